@@ -1,48 +1,39 @@
-"""The Python examples in the docs of 0.1.0, and the scripts that it exported."""
+"""The Python examples in each release's docs, and the scripts that it exported."""
 
 import json
-import sys
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 import pytest
 
-import engine
+from gridsweep import engine
 
 DIRECTORY = Path(__file__).parent
-EXPECTED_VALUES = json.loads((DIRECTORY / "scripts" / "values.json").read_text("utf-8"))
+SCRIPTS = {
+    f"{path.parents[1].name}/scripts/{name}.txt": values
+    for path in sorted(DIRECTORY.glob("*/scripts/values.json"))
+    for name, values in json.loads(path.read_text("utf-8")).items()
+}
+EXAMPLES = sorted(path.relative_to(DIRECTORY).as_posix() for path in DIRECTORY.glob("*/docs/*"))
 
 
-@pytest.fixture
-def run_program(monkeypatch):
-    """Execute a file with this checkout's engine importable as `gridsweep.engine`."""
-    from engine import environment
-
-    package = ModuleType("gridsweep")
-    package.engine = engine
-    monkeypatch.setitem(sys.modules, "gridsweep", package)
-    monkeypatch.setitem(sys.modules, "gridsweep.engine", engine)
-    monkeypatch.setitem(sys.modules, "gridsweep.engine.environment", environment)
-
-    def execute_file(path):
-        exec(compile(path.read_text("utf-8"), path, "exec"), variables := {})
-        return variables
-
-    return execute_file
+def run_program(name):
+    path = DIRECTORY / name
+    exec(compile(path.read_text("utf-8"), path, "exec"), variables := {})
+    return variables
 
 
-@pytest.mark.parametrize("page", ["readme", "python", "gymnasium", "world-file"])
-def test_documented_examples_pass_their_own_assertions(page, run_program):
-    assert run_program(DIRECTORY / "docs" / f"{page}.txt")["engine"] is engine
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_documented_examples_pass_their_own_assertions(name):
+    assert run_program(name)["engine"] is engine
 
 
-@pytest.mark.parametrize("name", EXPECTED_VALUES)
-def test_exported_scripts_compute_the_same_values(name, run_program):
-    values = run_program(DIRECTORY / "scripts" / f"{name}.txt")["values"]
-    np.testing.assert_allclose(values, np.array(EXPECTED_VALUES[name], float), 1e-9, 1e-12)
+@pytest.mark.parametrize("name", SCRIPTS)
+def test_exported_scripts_compute_the_same_values(name):
+    expected = np.array(SCRIPTS[name], float)
+    np.testing.assert_allclose(run_program(name)["values"], expected, 1e-9, 1e-12)
 
 
-def test_the_documented_world_file_opens():
-    world = engine.World.load(DIRECTORY / "cliff.toml")
+def test_documented_world_file_opens():
+    world = engine.World.load(DIRECTORY / "0.1.0" / "cliff.toml")
     assert engine.solve(world.mdp, 1).values[36] == -13
