@@ -7,8 +7,8 @@ from contextlib import asynccontextmanager
 
 import streamlit as st
 
-from ui.routes import build_routes
-from ui.sessions import store
+from gridsweep.hosts.streamlit.routes import build_routes
+from gridsweep.hosts.streamlit.sessions import store
 
 
 @asynccontextmanager
@@ -20,4 +20,4 @@ async def run_workers(_app: st.App) -> AsyncIterator[None]:
     store.executor.stop_workers()
 
 
-app = st.App("ui/shell.py", routes=build_routes(), lifespan=run_workers)
+app = st.App("hosts/streamlit/shell.py", routes=build_routes(), lifespan=run_workers)

@@ -13,9 +13,9 @@ from typing import Any
 
 import numpy as np
 
-from engine import World
+from gridsweep.engine import World
 from tests.browser.driver import GAMMA, App, launch_chromium, run_server
-from tests.engine.viewmodel.driver import build_fragment
+from tests.driver import build_fragment
 
 from .common import build_lake, extract_release, print_header, print_row
 from .stopwatch import (

@@ -15,10 +15,10 @@ from typing import Any
 import numpy as np
 import psutil
 
-import engine
-from engine.viewmodel import decode_message
+from gridsweep import engine
+from gridsweep.viewmodel.payload.codec import decode_message
 from tests.browser.driver import run_server
-from tests.engine.viewmodel.driver import build_fragment
+from tests.driver import build_fragment
 
 from .common import build_lake, print_header, print_row
 

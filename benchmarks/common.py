@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 
-from engine import World
+from gridsweep.engine import World
 
 RELEASE = "e64e8c8"  # 0.1.0
 

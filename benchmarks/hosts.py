@@ -8,12 +8,12 @@ from typing import Any
 
 import nbformat
 
-from engine import World
-from publishing.build import build_site
+from gridsweep.engine import World
+from gridsweep.hosts.site.build import build_site
 from tests.browser.driver import App, launch_chromium, run_server
 from tests.browser.jupyter_server import run_all_cells, run_jupyterlab
 from tests.browser.static_server import serve_directory
-from tests.engine.viewmodel.driver import build_fragment
+from tests.driver import build_fragment
 
 from .browser import VIEWPORT, measure_edit, measure_gamma_move, wait_for_picture
 from .common import build_lake, print_header, print_row

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-import engine
-from engine.worlds.presets import ASSETS
+from gridsweep import engine
+from gridsweep.engine.worlds.presets import ASSETS
 
 from .common import print_header, print_row
 from .plain_loops import PlainLoops

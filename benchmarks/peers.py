@@ -9,7 +9,7 @@ import numpy as np
 from quantecon.markov import DiscreteDP
 from scipy import sparse
 
-from engine import MDP
+from gridsweep.engine import MDP
 
 from .common import measure_minimum
 

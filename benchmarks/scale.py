@@ -9,8 +9,8 @@ from multiprocessing import get_context
 
 import numpy as np
 
-import engine
-from engine import environment
+from gridsweep import engine
+from gridsweep.engine import environment
 
 from .common import build_lake, measure_minimum, print_header, print_row
 

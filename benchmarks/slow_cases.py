@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-import engine
+from gridsweep import engine
 
 from .common import build_lake, extract_release, measure_minimum, print_header, print_row
 
@@ -85,7 +85,9 @@ def compare_engines(job: str, size: int, slip: float, timeout: float) -> None:
     if "holes" in job:
         world = replace(world, tiles={"H": engine.Tile("terminal", reward=-1)})
     text, measure = world.dumps(), partial(run_with_timeout, timeout)
-    current, released = (measure(time_engine, name, job, text) for name in ("engine", "old.engine"))
+    current, released = (
+        measure(time_engine, name, job, text) for name in ("gridsweep.engine", "old.engine")
+    )
     times = [released]
     if "bands" not in job:
         expected = engine.solve(world.mdp, JOBS[job].gamma).values

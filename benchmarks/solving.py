@@ -7,7 +7,7 @@ from itertools import islice, product
 
 import numpy as np
 
-import engine
+from gridsweep import engine
 
 from . import peers
 from .common import (

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import stormpy
 
-from engine import MDP
+from gridsweep.engine import MDP
 
 from .peers import build_transitions
 

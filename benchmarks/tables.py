@@ -1,17 +1,15 @@
 """Jack's car rental: the memory to build it, and `solve` beside QuantEcon's methods."""
 
 import runpy
-import sys
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 from quantecon.markov import DiscreteDP
 
-import engine
+from gridsweep import engine
 
 from .common import measure_interleaved, measure_minimum, print_header, print_row
 from .peers import EPSILON
@@ -20,7 +18,6 @@ GAMMA = 0.9
 
 
 def load_arrays() -> tuple[np.ndarray, np.ndarray]:
-    vars(sys.modules.setdefault("gridsweep", ModuleType("gridsweep")))["engine"] = engine
     path = Path(__file__).parents[1] / "examples" / "car_rental.py"
     return runpy.run_path(str(path))["build_arrays"]()
 

@@ -4,11 +4,14 @@ from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
+from ..pages.session import Session, check_request
+from ..viewmodel.payload.codec import encode_message
+from ..viewmodel.results.own_run import MAX_STEPS, OwnAlgorithm, measure_own_run
+from ..viewmodel.state.session_state import SessionState
 from .model.mdp import validate_problem
 from .runner import Run, run
 from .validation import check_type
-from .viewmodel import ASSETS, Session, SessionState, check_request, encode_message
-from .viewmodel.results.own_run import MAX_STEPS, OwnAlgorithm, measure_own_run
+from .worlds.presets import ASSETS
 from .worlds.world import World
 
 try:

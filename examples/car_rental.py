@@ -7,8 +7,9 @@ overnight from the first location to the second.
 from math import exp, factorial
 
 import numpy as np
-from gridsweep import engine
 from plotly.subplots import make_subplots
+
+from gridsweep import engine
 
 SIZE, MAX_MOVED = 21, 5  # a location holds 0 to 20 cars
 RENTAL_INCOME, MOVE_COST = 10, 2

@@ -3,8 +3,9 @@
 The state is the capital, and the action is the stake, so the available actions differ by state.
 """
 
-from gridsweep import engine
 from plotly.subplots import make_subplots
+
+from gridsweep import engine
 
 GOAL, HEADS_PROBABILITY = 100, 0.4
 

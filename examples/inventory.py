@@ -5,8 +5,9 @@ The state is the stock, and the action is the quantity ordered, which arrives at
 
 from math import comb
 
-from gridsweep import engine
 from plotly.subplots import make_subplots
+
+from gridsweep import engine
 
 CAPACITY, PRICE, UNIT_COST, ORDER_COST, HOLDING_COST = 20, 8, 2, 10, 0.5
 DEMAND = [comb(6, count) / 2**6 for count in range(7)]  # binomial, with mean 3

@@ -1,4 +1,4 @@
-// What the view model sends. engine/viewmodel/payload/types.py declares the same types.
+// What the view model sends. viewmodel/payload/types.py declares the same types.
 
 /** A request for a change. A control adds its `value`. */
 export interface BoardEvent {

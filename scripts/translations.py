@@ -9,13 +9,14 @@ from pathlib import Path
 
 from babel.messages import Catalog, mofile, pofile
 
-from engine.analysis.textbook import load_figures
-from engine.viewmodel.lessons.catalog import load_lesson_file
-from engine.viewmodel.messages import LANGUAGES
-from engine.worlds.presets import ASSETS, load_presets
+from gridsweep.engine.analysis.textbook import load_figures
+from gridsweep.engine.worlds.presets import ASSETS, load_presets
+from gridsweep.viewmodel.lessons.catalog import load_lesson_file
+from gridsweep.viewmodel.messages import LANGUAGES
 
 ROOT = ASSETS.parent
 TRANSLATED_LANGUAGES = [language for language in LANGUAGES if language != "en"]
+_PACKAGES = ("engine", "viewmodel", "pages", "hosts")
 _MARKERS = ("_", "N_", "ngettext", "WorldError", "UnknownSymbolsError")
 _FIXED_DATE = datetime(2027, 1, 1, tzinfo=UTC)  # so that an update with no news changes no file
 
@@ -24,7 +25,7 @@ type MessageId = str | tuple[str, ...] | list[str]
 
 def _extract_from_code() -> Iterator[tuple[Path, MessageId]]:
     """By the syntax tree, since Babel's own extractor warns of each f-string among the fields."""
-    for path in sorted((ROOT / "engine").rglob("*.py")):
+    for path in sorted(path for name in _PACKAGES for path in (ROOT / name).rglob("*.py")):
         calls = [
             node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)
         ]

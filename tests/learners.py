@@ -5,7 +5,7 @@ from itertools import islice
 
 import pytest
 
-import engine
+from gridsweep import engine
 
 
 def describe_agent(agent_type, **parameters):

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from hypothesis import strategies as st
 
-from engine import Slip, Tile, World
+from gridsweep.engine import Slip, Tile, World
 
 DIRECTIONS = [(0, -1), (1, 0), (0, 1), (-1, 0), (1, -1), (1, 1), (-1, 1), (-1, -1)]
 UNEVEN_SLIPS = [Slip(0.2, 0.05, 0.1, 0.05), Slip(0.1, 0.2, 0.7), Slip(none=0.5), Slip(right=1.0)]

@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -5,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-import engine
-from engine.viewmodel.lessons.averages import AVERAGES
-from engine.viewmodel.lessons.metrics import METRICS
-from tests.engine.viewmodel.driver import Driver
+from gridsweep import engine
+from gridsweep.viewmodel.lessons.averages import AVERAGES
+from gridsweep.viewmodel.lessons.metrics import METRICS
+from tests.driver import Driver
 
 ROOT = Path(__file__).parents[1]
 PAGES = {
@@ -24,7 +25,13 @@ def list_code_blocks(page, language):
 def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path):
     script = tmp_path / "examples.py"
     script.write_text("\n".join(list_code_blocks(page, "python")), "utf-8")
-    process = subprocess.run([sys.executable, script], cwd=tmp_path, capture_output=True, text=True)
+    process = subprocess.run(
+        [sys.executable, script],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT)},
+        capture_output=True,
+        text=True,
+    )
     assert (process.returncode, process.stderr) == (0, "")
 
 

@@ -1,5 +1,4 @@
 import runpy
-import sys
 import tracemalloc
 from pathlib import Path
 from types import SimpleNamespace
@@ -8,14 +7,13 @@ import numpy as np
 import pytest
 from pytest import approx
 
-import engine
+from gridsweep import engine
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
 @pytest.fixture
 def run_example(monkeypatch, tmp_path):
-    monkeypatch.setitem(sys.modules, "gridsweep", SimpleNamespace(engine=engine))
     monkeypatch.chdir(tmp_path)
 
     def run_script(name):

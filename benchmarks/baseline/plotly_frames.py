@@ -7,8 +7,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 sys.path.insert(0, str(Path(__file__).parents[2]))
-import engine
-from engine.viewmodel.state.links import decode_link
+from gridsweep import engine
+from gridsweep.viewmodel.state.links import decode_link
 
 world, settings, _ = decode_link(st.query_params["w"])
 edits = st.session_state["edits"] = st.session_state.get("edits", 0) + st.button("Edit")

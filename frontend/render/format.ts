@@ -1,4 +1,4 @@
-// Numbers as text. engine/viewmodel/formatting.py follows the same conventions.
+// Numbers as text. viewmodel/formatting.py follows the same conventions.
 const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
 const GROUPED = new Intl.NumberFormat("en"); // much faster than toLocaleString

@@ -1,4 +1,4 @@
-// Decodes the bytes that engine/viewmodel/payload/codec.py encodes.
+// Decodes the bytes that viewmodel/payload/codec.py encodes.
 const ARRAY_TYPES = {
   uint8: Uint8Array,
   uint16: Uint16Array,

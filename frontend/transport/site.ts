@@ -7,7 +7,7 @@ import { RecordedHost } from "./recorded.ts";
 
 const POLL_DELAY_MS = 40;
 
-/** What publishing/build.py writes into index.html. */
+/** What hosts/site/build.py writes into index.html. */
 export interface Site {
   appDirectory: string;
   runtimeDirectory: string;
@@ -15,7 +15,7 @@ export interface Site {
   strings: Record<string, Record<"loading" | "failed" | "retry", string>>;
 }
 
-/** From publishing/static/worker.js. */
+/** From hosts/site/static/worker.js. */
 interface WorkerMessage {
   fraction?: number;
   isReady?: boolean;

@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from tests.browser.driver import App, launch_chromium, run_server
-from tests.engine.viewmodel.driver import build_fragment
+from tests.driver import build_fragment
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
-from engine.viewmodel.state.links import decode_link
+from gridsweep.viewmodel.state.links import decode_link
 
 ROOT = Path(__file__).parents[2]
 GAMMA = "γ: discount each later reward"

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-import engine
+from gridsweep import engine
 from tests.browser.driver import GAMMA, App
 
 THETA = "ε, or θ: stop when Δ < ε"

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 from tests.browser.driver import ROOT
-from tests.engine.viewmodel.driver import build_fragment
+from tests.driver import build_fragment
 
 
 def test_painting_stepping_back_and_video_export(server_url, tmp_path):

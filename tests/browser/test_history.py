@@ -5,9 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-import engine
+from gridsweep import engine
 from tests.browser.driver import GAMMA, ROOT, find_free_port, run_server
-from tests.engine.viewmodel.driver import build_fragment
+from tests.driver import build_fragment
 
 
 def go_back(app, count=1):

@@ -13,10 +13,12 @@ from tests.browser.driver import ROOT, App, run_server
 
 SHIPPED = (
     "engine/",
-    "ui/",
+    "viewmodel/",
+    "pages/",
+    "hosts/",
     "assets/",
     ".streamlit/",
-    "launcher.py",
+    "gridsweep.py",
     "streamlit_app.py",
     "py.typed",
 )

@@ -3,7 +3,7 @@ import struct
 import pytest
 from playwright.sync_api import expect
 
-import engine
+from gridsweep import engine
 from tests.browser.driver import ROOT
 
 PAGES = ["playground", "discount", "compare", "lessons"]

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-import engine
+from gridsweep import engine
 
 PHONE = {"size": (390, 844), "has_touch": True, "is_mobile": True}
 

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.driver import App
-from tests.engine.viewmodel.driver import Driver
+from tests.driver import Driver
 
 
 @pytest.fixture(scope="module")

@@ -7,11 +7,11 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-import engine
-from engine.viewmodel.registry import ALGORITHMS
+from gridsweep import engine
+from gridsweep.viewmodel.registry import ALGORITHMS
 from tests.browser.driver import ROOT, App
 from tests.browser.static_server import serve_directory
-from tests.engine.viewmodel.driver import Driver, build_fragment
+from tests.driver import Driver, build_fragment
 
 
 def wait_for_python(app):
@@ -35,7 +35,7 @@ def site_root(tmp_path_factory):
     (root / "worlds").mkdir()
     (root / "worlds" / "corridor.toml").write_text('gamma = 0.5\nmap = "S..G"')
     options = ["--worlds", root / "worlds", "--lessons", ROOT / "tests/released/lessons"]
-    command = [sys.executable, "-m", "publishing.build", root / "course" / "rl", *options]
+    command = [sys.executable, "-m", "gridsweep.hosts.site.build", root / "course" / "rl", *options]
     subprocess.run(command, cwd=ROOT, check=True)
     return root
 

@@ -10,8 +10,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 from pytest import approx
 
-import engine
-from engine import MDP, environment, load_presets, preset, solve
+from gridsweep import engine
+from gridsweep.engine import MDP, environment, load_presets, preset, solve
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-import engine
-from engine.notebook import Playground
-from engine.viewmodel import decode_message
-from tests.engine.viewmodel.driver import Driver
+from gridsweep import engine
+from gridsweep.engine.notebook import Playground
+from gridsweep.viewmodel.payload.codec import decode_message
+from tests.driver import Driver
 
 CORRIDOR = engine.World.parse("S..G")
 

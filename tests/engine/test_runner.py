@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-import engine
-from engine import World, preset, run, value_iteration
-from engine.planning.custom import attach_mdp
+from gridsweep import engine
+from gridsweep.engine import World, preset, run, value_iteration
+from gridsweep.engine.planning.custom import attach_mdp
 
 
 def test_a_cap_is_not_convergence():

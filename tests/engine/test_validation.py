@@ -5,7 +5,7 @@ import inspect
 import numpy as np
 import pytest
 
-import engine
+from gridsweep import engine
 
 WORLD = engine.World.parse("S.G")
 MDP = WORLD.mdp

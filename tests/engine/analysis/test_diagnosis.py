@@ -2,8 +2,8 @@ import gymnasium
 import numpy as np
 import pytest
 
-import engine
-from engine import MDP, World, diagnose_values, preset, solve
+from gridsweep import engine
+from gridsweep.engine import MDP, World, diagnose_values, preset, solve
 
 LAKE = preset("frozen-lake-4x4").mdp
 

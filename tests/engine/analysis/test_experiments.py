@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from engine import EXPERIMENTS
+from gridsweep.engine import EXPERIMENTS
 
 
 def run_experiment(key, **arguments):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import engine
+from gridsweep import engine
 from tests.oracle import generate_worlds
 
 

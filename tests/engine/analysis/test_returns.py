@@ -5,8 +5,8 @@ from hypothesis import given
 from numpy.testing import assert_allclose
 from pytest import approx
 
-import engine
-from engine import Tile, World, find_unbounded_loops, preset, summarize_policy
+from gridsweep import engine
+from gridsweep.engine import Tile, World, find_unbounded_loops, preset, summarize_policy
 from tests.oracle import generate_worlds
 
 

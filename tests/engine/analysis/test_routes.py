@@ -1,7 +1,7 @@
 import gymnasium
 import pytest
 
-from engine import MDP, Dial, World, preset, route, route_bands, solve
+from gridsweep.engine import MDP, Dial, World, preset, route, route_bands, solve
 
 
 def test_on_ice_the_route_reaches_the_goal_by_slipping():

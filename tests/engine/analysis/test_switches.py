@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from pytest import approx
 
-import engine
-from engine import Dial, World, preset, route_bands, solve, switch_points
-from engine.analysis.switching.band_values import evaluate_band
-from engine.analysis.switching.continuation import find_first_positive
-from engine.analysis.switching.series import AdvantageSeries
+from gridsweep import engine
+from gridsweep.engine import Dial, World, preset, route_bands, solve, switch_points
+from gridsweep.engine.analysis.switching.band_values import evaluate_band
+from gridsweep.engine.analysis.switching.continuation import find_first_positive
+from gridsweep.engine.analysis.switching.series import AdvantageSeries
 from tests.oracle import generate_worlds
 
 CASES, SOLVER_CASES = (

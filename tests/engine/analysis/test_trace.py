@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-import engine
-from engine.analysis import timing
-from engine.analysis.trace import Trace, compute_policy_loss
-from engine.markov.evaluation import evaluate_from_start
+from gridsweep import engine
+from gridsweep.engine.analysis import timing
+from gridsweep.engine.analysis.trace import Trace, compute_policy_loss
+from gridsweep.engine.markov.evaluation import evaluate_from_start
 
 
 def test_a_trace_measures_every_sweep():

@@ -6,9 +6,9 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-import engine
-from engine.drawing import colors
-from engine.drawing.numbers import format_cell
+from gridsweep import engine
+from gridsweep.engine.drawing import colors
+from gridsweep.engine.drawing.numbers import format_cell
 
 
 def list_texts(displayed):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from pytest import approx
 
-import engine
-from engine import MDP, TrainingSession, World, preset, solve
+from gridsweep import engine
+from gridsweep.engine import MDP, TrainingSession, World, preset, solve
 from tests.case_files import load_cases
 from tests.learners import AGENTS, CONTROL_AGENTS, PREDICTION_AGENTS, train_episodes
 

@@ -9,8 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 from pytest import approx
 
-import engine
-from engine import ReplayableRun, TrainingSession, World, preset, solve
+from gridsweep import engine
+from gridsweep.engine import ReplayableRun, TrainingSession, World, preset, solve
 from tests.learners import AGENTS, get_frame, train_episodes
 
 LEARNERS = [engine.monte_carlo, engine.sarsa, engine.q_learning, engine.dyna_q]

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from pytest import approx
 
-import engine
-from engine import World, preset, prospects, solve
+from gridsweep import engine
+from gridsweep.engine import World, preset, prospects, solve
 from tests.oracle import generate_worlds
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 from hypothesis import given
 
-from engine import MDP
-from engine.markov.graph import Graph, find_end_components
+from gridsweep.engine import MDP
+from gridsweep.engine.markov.graph import Graph, find_end_components
 from tests.oracle import generate_worlds
 
 

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from engine import MDP, Tile, World, evaluate, paint, random_world, uniform_policy
-from engine.markov import linear
-from engine.markov.chain import factor_chain
-from engine.markov.fronts import lay_out_fronts
+from gridsweep.engine import MDP, Tile, World, evaluate, paint, random_world, uniform_policy
+from gridsweep.engine.markov import linear
+from gridsweep.engine.markov.chain import factor_chain
+from gridsweep.engine.markov.fronts import lay_out_fronts
 
 
 def build_world_with_jumps_and_wind(height, width, slip):

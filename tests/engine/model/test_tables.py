@@ -11,8 +11,8 @@ from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 from pytest import approx
 
-import engine
-from engine import MDP, solve
+from gridsweep import engine
+from gridsweep.engine import MDP, solve
 from tests.oracle import generate_worlds
 
 CASES = json.loads((Path(__file__).parents[2] / "cases" / "tables.json").read_text("utf-8"))

@@ -7,8 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-import engine
-from engine import World, policy_evaluation, policy_iteration, preset, run, solve, value_iteration
+from gridsweep import engine
+from gridsweep.engine import (
+    World,
+    policy_evaluation,
+    policy_iteration,
+    preset,
+    run,
+    solve,
+    value_iteration,
+)
 from tests import oracle
 from tests.oracle import generate_worlds
 

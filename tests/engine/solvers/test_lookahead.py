@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-import engine
-from engine.solvers import discounted, undiscounted
+from gridsweep import engine
+from gridsweep.engine.solvers import discounted, undiscounted
 from tests import oracle
 
 

@@ -9,13 +9,13 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-import engine
-from engine import NoLimitError, Tile, World, evaluate, policy_of, solve
-from engine.analysis import textbook
-from engine.markov.chain import ActionEvaluator
-from engine.markov.graph import Graph, find_closed_actions
-from engine.solvers.refinement import refine_values
-from engine.worlds.presets import ASSETS
+from gridsweep import engine
+from gridsweep.engine import NoLimitError, Tile, World, evaluate, policy_of, solve
+from gridsweep.engine.analysis import textbook
+from gridsweep.engine.markov.chain import ActionEvaluator
+from gridsweep.engine.markov.graph import Graph, find_closed_actions
+from gridsweep.engine.solvers.refinement import refine_values
+from gridsweep.engine.worlds.presets import ASSETS
 from tests import oracle
 from tests.oracle import generate_worlds
 

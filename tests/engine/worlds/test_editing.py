@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine import (
+from gridsweep.engine import (
     Tile,
     World,
     WorldError,
@@ -18,7 +18,7 @@ from engine import (
     set_reward,
     solve,
 )
-from engine.markov.absorption import can_reach_goal
+from gridsweep.engine.markov.absorption import can_reach_goal
 from tests.oracle import generate_worlds
 
 

@@ -8,7 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
-from engine import MDP, MapReading, Tile, UnknownSymbolsError, World, WorldError, read_world, solve
+from gridsweep.engine import (
+    MDP,
+    MapReading,
+    Tile,
+    UnknownSymbolsError,
+    World,
+    WorldError,
+    read_world,
+    solve,
+)
 from tests.case_files import load_cases
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from pytest import approx
 
-from engine import Slip, Tile, World, WorldError, load_presets, preset, solve
+from gridsweep.engine import Slip, Tile, World, WorldError, load_presets, preset, solve
 from tests import oracle
 from tests.case_files import load_cases
 

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from engine import Tile, World, WorldError, load_presets, preset
-from engine.worlds.presets import ASSETS
+from gridsweep.engine import Tile, World, WorldError, load_presets, preset
+from gridsweep.engine.worlds.presets import ASSETS
 from tests.case_files import load_cases
 from tests.oracle import generate_worlds
 

@@ -1,0 +1,149 @@
+"""Write the app as a static site, which runs the engine in the browser."""
+
+import argparse
+import hashlib
+import json
+import shutil
+import subprocess
+import sys
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+from string import Template
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ...engine import World, load_presets
+from ...engine.worlds.presets import ASSETS
+from ...viewmodel.lessons.catalog import load_lesson_file
+from ...viewmodel.messages import LANGUAGES
+from ...viewmodel.state.session_state import PAGES
+from ...viewmodel.state.settings import check_world_size
+from .opening import COURSE_GROUP, translate_loading_strings
+from .runtime import write_runtime
+
+_STATIC = Path(__file__).parent / "static"
+_RECORD_OPENINGS = """
+import pathlib, sys
+from gridsweep.hosts.site.opening import record_opening
+for language in sys.argv[2:]:
+    pathlib.Path(sys.argv[1], f"opening-{language}.bin").write_bytes(record_opening(language))
+"""
+
+
+def build_site(output: Path, worlds: Path | None = None, lessons: Path | None = None) -> None:
+    """`output` must be absent, empty, or an earlier build."""
+    earlier = [*output.glob("gridsweep-app-*"), *output.glob("gridsweep-runtime-*")]
+    if not earlier and output.exists() and any(output.iterdir()):
+        raise ValueError(f"{output} is not empty, and is not an earlier build of the site.")
+    with TemporaryDirectory() as temporary_directory:
+        source, site = Path(temporary_directory, "source"), Path(temporary_directory, "site")
+        stage_source(source, worlds, lessons)
+        site.mkdir()
+        write_runtime(site / "runtime")
+        runtime = _rename_by_content(site / "runtime")
+        _write_app(site / "app", source, runtime)
+        _write_pages(site, _rename_by_content(site / "app"), runtime)
+        for directory in earlier:
+            shutil.rmtree(directory)
+        shutil.copytree(site, output, dirs_exist_ok=True)
+
+
+def stage_source(source: Path, worlds: Path | None, lessons: Path | None) -> None:
+    """The working directory of the site's Python: the app, its assets and the course's files."""
+    for name in ("engine", "viewmodel", "pages", "hosts", "assets"):
+        ignore = shutil.ignore_patterns("__pycache__", "*.po", "*.pot", "streamlit", "static")
+        shutil.copytree(ASSETS.parent / name, source / name, ignore=ignore)
+    shutil.copy(ASSETS.parent / "gridsweep.py", source)
+    (source / "lessons").mkdir()
+    for path in _list_files(lessons):
+        load_lesson_file(path)
+        shutil.copy(path, source / "lessons")
+    paths = _list_files(worlds)
+    for path in paths:
+        (source / "assets" / "worlds" / path.name).write_text(_read_world(path).dumps(), "utf-8")
+    groups = source / "assets" / "preset-groups.toml"
+    keys = json.dumps([path.stem for path in paths], ensure_ascii=False)
+    groups.write_text(f'"{COURSE_GROUP}" = {keys}\n{groups.read_text("utf-8")}', "utf-8")
+
+
+def _list_files(directory: Path | None) -> list[Path]:
+    if directory and not directory.is_dir():
+        raise ValueError(f"{directory} is not a directory.")
+    return sorted(directory.glob("*.toml")) if directory else []
+
+
+def _read_world(path: Path) -> World:
+    if path.stem in load_presets():
+        raise ValueError(f"{path} has the name of a built-in world. Rename the file.")
+    try:
+        check_world_size(world := World.load(path))
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from None
+    return replace(world, name=world.name or path.stem)
+
+
+def _write_app(app: Path, source: Path, runtime: Path) -> None:
+    app.mkdir()
+    with zipfile.ZipFile(app / "source.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in sorted(filter(Path.is_file, source.rglob("*"))):
+            archive.write(path, path.relative_to(source))
+    # In the staged source, so that the recorded World menu lists the course's worlds.
+    command = [sys.executable, "-E", "-c", _RECORD_OPENINGS, str(app), *LANGUAGES]
+    subprocess.run(command, cwd=source, check=True)
+    for name in ("board.js", "icon.svg"):
+        shutil.copy(ASSETS / name, app)
+    fetched = [app / "source.zip", *(p for p in runtime.iterdir() if not p.suffix.endswith("js"))]
+    settings = {
+        "runtimeDirectory": runtime.name,
+        "numpyWheel": next(runtime.glob("*.whl")).name,
+        "totalBytes": sum(path.stat().st_size for path in fetched),
+    }
+    _fill_template("worker.js", app / "worker.js", settings)
+
+
+def _write_pages(site: Path, app: Path, runtime: Path) -> None:
+    strings = {language: translate_loading_strings(language) for language in LANGUAGES}
+    settings = {"appDirectory": app.name, "runtimeDirectory": runtime.name, "strings": strings}
+    _fill_template("index.html", site / "index.html", settings, app=app.name)
+    for page in PAGES:
+        (site / page).mkdir()
+        _fill_template("redirect.html", site / page / "index.html", page)
+    paths = [path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file()]
+    urls = sorted(f"./{path.removesuffix('index.html')}" for path in paths)
+    _fill_template("service-worker.js", site / "service-worker.js", urls)
+
+
+def _fill_template(name: str, target: Path, settings: Any, **fields: str) -> None:
+    template = Template((_STATIC / name).read_text("utf-8"))
+    literal = json.dumps(settings).replace("<", "\\u003c")
+    target.write_text(template.safe_substitute(SETTINGS=literal, **fields), "utf-8")
+
+
+def _rename_by_content(directory: Path) -> Path:
+    """A URL that changes with its content can be cached for ever, and never mixes two builds."""
+    content = b"".join(path.read_bytes() for path in sorted(directory.iterdir()))
+    digest = hashlib.sha256(content).hexdigest()[:12]
+    return directory.rename(directory.with_name(f"gridsweep-{directory.name}-{digest}"))
+
+
+def run_build_command() -> None:
+    parser = argparse.ArgumentParser("scripts/build-site", description=__doc__)
+    parser.add_argument("directory", type=Path, help="where to write the site")
+    for name in ("worlds", "lessons"):
+        parser.add_argument(
+            f"--{name}",
+            type=Path,
+            metavar="DIRECTORY",
+            default=Path(name) if Path(name).is_dir() else None,
+            help=f"your own {name}, as .toml files (default: {name}, if it exists)",
+        )
+    arguments = parser.parse_args()
+    try:
+        build_site(arguments.directory, arguments.worlds, arguments.lessons)
+    except (ValueError, OSError, subprocess.CalledProcessError) as error:
+        parser.exit(1, f"{parser.prog}: {error}\n")
+
+
+if __name__ == "__main__":
+    run_build_command()

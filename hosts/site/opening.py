@@ -1,0 +1,33 @@
+"""What the static site shows before Python has loaded, recorded when the site is built."""
+
+from ...pages.payload import build_payload
+from ...pages.run_parts import Runs, build_inspector
+from ...viewmodel.exports.html_file import encode_recording
+from ...viewmodel.messages import N_, current_language, translate_text
+from ...viewmodel.state.session_state import SessionState
+
+COURSE_GROUP = N_("This course")  # the World menu's heading for a lecturer's own worlds
+_LOADING_STRINGS = {
+    "loading": N_("Loading Python… Your edits are kept until it is ready."),
+    "failed": N_("Python could not be loaded. Check the connection."),
+    "retry": N_("Try again"),
+}
+
+
+def translate_loading_strings(language: str) -> dict[str, str]:
+    with current_language.set(language):
+        return {key: translate_text(message) for key, message in _LOADING_STRINGS.items()}
+
+
+def record_opening(language: str) -> bytes:
+    """The first page of a new session, with every job finished and every cell's inspector."""
+    state = SessionState()
+    state.request_playback()
+    with current_language.set(language):
+        payload = build_payload(state)
+        while state.jobs.unfinished_jobs:
+            if state.jobs.advance_jobs():
+                payload = build_payload(state)
+        (result,) = Runs(state, [state.setup]).results
+        inspectors = [build_inspector(result, cell) for cell in range(state.world.mdp.states)]
+    return encode_recording(payload, inspectors)

@@ -1,0 +1,1 @@
+"""What each page asks for and shows, and `Session`, which answers a board's requests."""

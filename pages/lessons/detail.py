@@ -1,0 +1,88 @@
+"""What stands under a lesson's text: an inspector, charts, or the linear system."""
+
+from ...engine.analysis.timing import measure_timings
+from ...viewmodel.lessons.averages import compute_exact_value
+from ...viewmodel.lessons.lesson import Lesson
+from ...viewmodel.messages import _
+from ...viewmodel.payload import run_charts
+from ...viewmodel.payload.blocks import build_charts, build_text
+from ...viewmodel.payload.figure import Figure, get_color
+from ...viewmodel.results.run_result import RunResult
+from ...viewmodel.state.session_state import SessionState
+from ...viewmodel.state.settings import Settings
+from ..content import PageContent
+from ..playground.linear_system import show_matrices, show_successor_row
+from ..run_parts import add_optimum, request_learner
+
+
+def show_detail(
+    state: SessionState,
+    page: PageContent,
+    lesson: Lesson,
+    results: list[RunResult],
+    boards: list[Settings],
+) -> None:
+    titles = [lesson.translate_text(board.title) for board in lesson.boards]
+    learners = [
+        request_learner(state, result, boards[index].runs, titles[index], index)
+        for index, result in enumerate(results)
+        if result.algorithm.learns
+    ]
+    first, blocks = results[0], list(page.results or [])
+    match lesson.detail:
+        case _ if lesson.curves and learners:
+            learned = next(result for result in results if result.algorithm.learns)
+            page.figures = [_build_curve(curve, learners, learned) for curve in lesson.curves]
+        case "backup":
+            blocks.append({"kind": "inspector"})
+        case "convergence" if first.algorithm.learns:
+            page.figures = [_build_curve("error", learners, first)]
+        case "convergence":
+            page.figures = [run_charts.build_convergence_figure(first)]
+        case "errors":
+            page.figures = [run_charts.build_error_figure(results, titles)]
+        case "experience":
+            page.figures = [run_charts.build_curve_figure("policy_value", learners, by_steps=True)]
+            add_optimum(page.figures[0], first)
+        case "timing":
+            page.figures = [_build_timing_figure(min(first.setup.world.shape[0], 50))]
+    blocks += build_charts("lesson", [figure.build_chart() for figure in page.figures])
+    if learners and page.figures:
+        charts_policy = "policy_value" in lesson.curves or lesson.detail == "experience"
+        if note := run_charts.describe_runs(learners, [first] if charts_policy else []):
+            blocks.append(build_text(note, "quiet"))
+    if boards[0].shown_view == "matrices":
+        show_matrices(page, first)
+    elif boards[0].shown_view == "successor" and len(boards) == 1:
+        show_successor_row(page, first, boards[0].cell)
+    page.results = blocks
+
+
+def _build_curve(curve: str, learners: list[run_charts.Learner], result: RunResult) -> Figure:
+    """With the exact value beside a curve that has one."""
+    figure = run_charts.build_curve_figure(curve, learners)
+    figure.y_title = figure.name
+    for episode, _world in result.setup.changes:
+        figure.add_vertical_rule(episode)
+    if curve == "policy_value":
+        add_optimum(figure, result)
+    elif curve == "estimate":
+        run_charts.add_level(figure, _("exact"), compute_exact_value(result))
+    elif curve == "steps":  # the first episodes are random walks, which would flatten the rest
+        lines = [trace["y"] for trace in figure.traces if trace["name"] and len(trace["y"])]
+        limit = 3 * max((y[len(y) // 2 :].mean() for y in lines), default=0)
+        if any(y.max() > limit for y in lines):
+            figure.y_axis["range"] = [0, limit]
+    return figure
+
+
+def _build_timing_figure(side: int) -> Figure:
+    """The time of a sweep and of a dense solve up to this side, and extrapolated from there."""
+    measured = [measure_timings(length) for length in sorted({*range(5, side, 5), side})]
+    extrapolated = [measured[-1], measured[-1].extrapolate_to(10**6)]
+    figure = Figure(_("Time"), _("states"), _("seconds"), True, x_axis={"type": "log", "dtick": 1})
+    for index, name in enumerate((_("sweep"), _("dense solve"))):
+        for timings, label, dash in ((measured, name, "solid"), (extrapolated, "", "dot")):
+            x, y = [one.state_count for one in timings], [one[1 + index] for one in timings]
+            figure.add_line(label, x, y, get_color(index), dash)
+    return figure

@@ -1,0 +1,148 @@
+"""`build_payload`: the one place where a session's state becomes what the board shows."""
+
+import logging
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from ..viewmodel.exports import EXPORTERS
+from ..viewmodel.messages import LANGUAGES, _, current_language, translate_error, translate_text
+from ..viewmodel.payload.blocks import (
+    build_button,
+    build_control,
+    build_group,
+    build_icon_button,
+    build_options,
+    build_text,
+)
+from ..viewmodel.payload.picture import PictureData, create_blank_panel, encode_picture
+from ..viewmodel.payload.strings import build_strings
+from ..viewmodel.payload.types import Block, Download, Part, Payload
+from ..viewmodel.state.session_state import PAGES, SessionState
+from ..viewmodel.tasks import FAILURE_MESSAGE
+from .compare import build_compare_page
+from .content import Deferred, PageContent
+from .controls import build_method_menu, build_world_bar
+from .discount import build_discount_page
+from .drawers import build_drawer
+from .drawers.export import create_export_source
+from .lessons import build_lessons_page
+from .playground import build_playground
+
+_PAGE_BUILDERS = {
+    "playground": build_playground,
+    "discount": build_discount_page,
+    "compare": build_compare_page,
+    "lessons": build_lessons_page,
+}
+
+
+def build_payload(state: SessionState, held_versions: Collection[str] = ()) -> Payload:
+    """From the results that are ready. The others are left as unfinished jobs in `state.jobs`."""
+    language = current_language.get()
+
+    def build_part[Content](version: str, build: Callable[[], Content]) -> Part[Content]:
+        version = f"{language} {version}"
+        return Part(version=version, content=None if version in held_versions else build())
+
+    state.jobs.begin_payload()
+    page = _build_page(state)
+    state.jobs.end_payload()
+    download = _build_download(state, page)
+    messages = _list_messages(state)
+    if state.jobs.has_failures:
+        page.results = page.results or []
+    inspector = page.inspector
+    return Payload(
+        language=language,
+        page=state.page,
+        strings=build_part("strings", build_strings),
+        navigation=build_options({key: translate_text(label) for key, label in PAGES.items()}),
+        header=_build_header(language),
+        toolbar=page.toolbar,
+        brushes=page.brushes,
+        tools=page.tools,
+        banner=[_build_headline(page), *messages, *page.banner],
+        picture=build_part(
+            f"picture {page.picture.version}", lambda: encode_picture(page.picture.build())
+        ),
+        inspector=build_part(f"inspector {inspector.version}", inspector.build)
+        if inspector
+        else None,
+        isInspectable=page.is_inspectable,
+        steeredState=page.steered_state,
+        animation=page.animation,
+        timeline=page.timeline,
+        controls=[*page.controls, *messages],
+        results=page.results,
+        drawer=build_drawer(state, page),
+        download=download,
+    )
+
+
+def _build_page(state: SessionState) -> PageContent:
+    """After a fault in one page, the user can still undo, edit, or save the world."""
+    try:
+        return _PAGE_BUILDERS[state.page](state)
+    except Exception:
+        logging.getLogger(__name__).exception("The page %s could not be built.", state.page)
+    picture = PictureData([create_blank_panel(state.world)], "failure")
+    page = PageContent(Deferred(f"failure {hash(state.world)}", lambda: picture))
+    page.toolbar = [build_world_bar(state)]
+    page.tools = [build_icon_button("undo", _("Undo"), {"kind": "undo_edit"})]
+    page.controls = [build_method_menu(state.settings.method, {})]
+    page.results = [build_text(translate_text(FAILURE_MESSAGE), "error")]
+    return page
+
+
+def _list_messages(state: SessionState) -> list[Block]:
+    failure = translate_text(FAILURE_MESSAGE) * state.jobs.has_failures
+    texts = (state.error, "error"), (failure, "error"), (state.notice, "answer")
+    return [build_text(text, style) for text, style in texts if text]
+
+
+def _build_header(language: str) -> list[Block]:
+    menu = build_control(
+        "select",
+        "language",
+        _("Language"),
+        {"kind": "set_language"},
+        value=language,
+        options=build_options(LANGUAGES),
+        style="unlabelled",
+    )
+    event = {"kind": "toggle_presenter"}
+    return [menu, build_button("present", _("Presenter view"), event, icon="present")]
+
+
+def _build_headline(page: PageContent) -> Block:
+    panels = (
+        ("backup", _("Backup (B)"), page.is_inspectable or page.inspector),
+        ("chart", _("Chart (C)"), page.figures),
+    )
+    buttons = [
+        build_button(f"toggle-{name}", label, {"kind": "toggle_panel", "name": name}, style="small")
+        for name, label, is_available in panels
+        if is_available
+    ]
+    close = build_icon_button("close", _("Leave the presenter view"), {"kind": "toggle_presenter"})
+    return build_group("headline", "", [build_text(page.headline, "title"), *buttons, close])
+
+
+def _build_download(state: SessionState, page: PageContent) -> Download | None:
+    """A requested file, once and as soon as the page's results are complete."""
+    request, is_waiting = state.export, state.jobs.unfinished_jobs
+    if not request or not (exporter := EXPORTERS.get(request.subject)):
+        return None
+    if request.subject != "world" and any(not job.task.is_background for job in is_waiting):
+        return None
+    state.export = None
+    try:
+        text = exporter.write(create_export_source(state, page, request.argument))
+    except ValueError as error:
+        state.error = translate_error(error)
+        return None
+    data = np.frombuffer(text.encode("utf-8", "replace"), np.uint8)
+    return Download(
+        id=request.id, name=exporter.file_name, mediaType=exporter.media_type, data=data
+    )

@@ -1,0 +1,90 @@
+"""The Playground of a notebook that plays a student's own values beside the exact ones."""
+
+import numpy as np
+
+from ...viewmodel.formatting import format_number, format_position, format_setting
+from ...viewmodel.messages import N_, _
+from ...viewmodel.payload.blocks import build_charts, build_icon_button, build_text
+from ...viewmodel.payload.diagnostics import describe_no_limit
+from ...viewmodel.payload.figure import Figure, get_color
+from ...viewmodel.payload.picture import PanelData, PictureData, create_blank_panel
+from ...viewmodel.payload.run_picture import describe_world
+from ...viewmodel.results.own_run import OwnAlgorithm, OwnRun, compute_own_run
+from ...viewmodel.state.session_state import SessionState
+from ...viewmodel.tasks import Task
+from .. import controls
+from ..brushes import list_tile_brushes
+from ..content import Deferred, PageContent, build_timeline
+
+
+def build_own_run_page(state: SessionState, source: OwnAlgorithm | OwnRun) -> PageContent:
+    """A function runs again after each edit. A finished run keeps its world, and has no brushes."""
+    world, gamma = state.world, state.settings.gamma
+    if not isinstance(source, OwnRun):
+        task = Task(compute_own_run, (source, world, gamma), N_("Solving…"))
+        job = state.jobs.request_job(task)
+        result, version = job.result, job.version
+    else:
+        result, version = source, str(id(source))
+        world, gamma = source.world, source.gamma
+    caption = f"{describe_world(world)} · γ = {format_setting(gamma)}"
+    titles = _("Your values"), _("Exact")
+    picture = PictureData([create_blank_panel(world, t) for t in titles], version, caption=caption)
+    page = PageContent(Deferred(version, lambda: picture), caption)
+    if not isinstance(source, OwnRun):
+        page.toolbar = [controls.build_world_bar(state)]
+        page.brushes = [brush for brush in list_tile_brushes() if brush["paint"]]
+        page.tools = [build_icon_button("undo", _("Undo"), {"kind": "undo_edit"})]
+        page.controls = [controls.build_gamma_slider(state)]
+    else:
+        export = controls.build_drawer_button(state, "export", _("Export"), "download")
+        page.controls = [build_text(caption, "title"), export]
+    if isinstance(result, OwnRun):
+        page.timeline = build_timeline(state.settings.frame, state.play_id)
+        _fill_picture(picture, result)
+        _show_errors(page, result)
+    elif result:
+        page.results = [build_text(_("Your function failed. {error}", error=result), "error")]
+    else:
+        picture.status, page.results = "placeholder", None
+        page.timeline = build_timeline(state.settings.frame, state.play_id)
+    return page
+
+
+def _fill_picture(picture: PictureData, run: OwnRun) -> None:
+    track, (own, exact) = run.track, picture.panels
+    picture.panels[0] = PanelData(
+        [run.world],
+        np.array([frame.values for frame in track.frames]),
+        track.action_masks,
+        own.title,
+        track.steps,
+        [_("Step {k}", k=f"{step:,}") for step in track.steps],
+        routes=track.routes,
+        route_indices=track.route_indices,
+    )
+    if optimum := run.reference.optimum:
+        picture.panels[1] = PanelData(
+            [run.world], optimum.values[None], optimum.best[None], exact.title
+        )
+
+
+def _show_errors(page: PageContent, run: OwnRun) -> None:
+    if (exact := run.reference.values) is None:
+        page.results = [build_text(describe_no_limit(run.world, run.reference.no_limit_state or 0))]
+        return
+    summary = _("At step {k}, your values equal the exact ones.", k=f"{run.track.steps[-1]:,}")
+    if run.errors[-1]:
+        values = run.track.frames[-1].values
+        differing = np.flatnonzero(values != exact)  # equal infinities have no difference
+        worst_state = differing[abs(values[differing] - exact[differing]).argmax()]
+        summary = _(
+            "At step {k}, the largest error is {error}, at {position}.",
+            k=f"{run.track.steps[-1]:,}",
+            error=format_number(run.errors[-1]),
+            position=format_position(worst_state, run.world.shape[1]),
+        )
+    figure = Figure(_("True error"), _("step k"), is_logarithmic=True, has_cursor=True)
+    figure.add_line(_("true error"), run.track.steps, run.errors, get_color(1))
+    page.figures = [figure]
+    page.results = [build_text(summary), *build_charts("own", [figure.build_chart()])]

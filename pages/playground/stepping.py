@@ -1,0 +1,190 @@
+"""One episode, transition by transition; or one sweep, cell by cell."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...engine.planning.frames import Frame
+from ...viewmodel.formatting import format_number
+from ...viewmodel.messages import N_, _
+from ...viewmodel.payload.backup_inspector import add_backups
+from ...viewmodel.payload.blocks import build_button, build_input
+from ...viewmodel.payload.diagnostics import Diagnostic
+from ...viewmodel.payload.inspector import InspectorBuilder
+from ...viewmodel.payload.picture import PanelData, PictureData
+from ...viewmodel.payload.run_picture import (
+    build_track_panel,
+    describe_setup,
+    list_inspector_labels,
+)
+from ...viewmodel.payload.types import Block, Event, Inspector, Timeline
+from ...viewmodel.payload.update_inspector import add_substep
+from ...viewmodel.registry import Parameter
+from ...viewmodel.results.planner_run import compute_frame
+from ...viewmodel.results.replay import EpisodeReplay, Substep, compute_replay, get_window_length
+from ...viewmodel.results.run_result import RunResult
+from ...viewmodel.state.session_state import SessionState
+from ...viewmodel.tasks import Task
+from ..content import Deferred, PageContent, build_timeline
+
+
+def build_open_button(state: SessionState) -> Block:
+    label = _("Step by step") if state.settings.algorithm.learns else _("Cell by cell")
+    return build_button("open-step", label, {"kind": "open_step"}, value=False)
+
+
+def show_opened_step(state: SessionState, page: PageContent, result: RunResult) -> None:
+    """The number of the episode or sweep is clamped to those that the run has."""
+    learns, settings = result.algorithm.learns, state.settings
+    last = result.setup.episode_count if learns else result.step_count
+    opened = min(settings.opened, last)
+    window_length = get_window_length(state.world.mdp.states)
+    window = -1 if settings.substep < 0 else settings.substep // window_length
+    show = _show_episode if learns else _show_sweep
+    shown = show(state, page, result, opened, window) if opened else None
+    number = Parameter("opened", N_("Episode") if learns else N_("Sweep"), 1, 1, max(last, 1))
+    close = {"kind": "set_values", "changes": {"opened": 0, "frame": opened}}
+    blocks = [
+        build_input(number, opened, style="inline"),
+        build_button("open-step", _("Whole run"), close, value=True),
+    ]
+    page.timeline = timeline = build_timeline(-1, name="substep", blocks=blocks)
+    if shown:
+        timeline["step"], page.is_inspectable = settings.substep, False
+        _link_neighbors(timeline, *shown, opened, last)
+    else:
+        timeline["event"] = {"kind": "set_value", "name": "frame"}
+        timeline["step"] = opened
+        timeline["afterLast"] = _build_move(min(opened + 1, last), 0)
+    # The sentence on the whole run, and its chart, say nothing of this step.
+    if shown and page.results:
+        page.results, page.banner = [{"kind": "inspector"}], []
+
+
+def _build_move(opened: int, substep: int) -> Event:
+    return {"kind": "set_values", "changes": {"opened": opened, "substep": substep}}
+
+
+def _link_neighbors(
+    timeline: Timeline, steps: Sequence[int], count: int, opened: int, last: int
+) -> None:
+    """Stepping off either end opens the next window, or else the next episode or sweep."""
+    timeline["event"]["lastStep"] = steps[-1]
+    if steps[0] or opened > 1:
+        timeline["beforeFirst"] = (
+            _build_move(opened, steps[0] - 1) if steps[0] else _build_move(opened - 1, -1)
+        )
+    if steps[-1] + 1 < count:
+        timeline["afterLast"] = _build_move(opened, steps[-1] + 1)
+    elif opened < last:
+        timeline["afterLast"] = _build_move(opened + 1, 0)
+
+
+def _show_episode(
+    state: SessionState, page: PageContent, result: RunResult, episode: int, window: int
+) -> tuple[Sequence[int], int] | None:
+    setup, view = result.setup, state.settings.shown_view
+    task = Task(compute_replay, (setup, result.replay, episode, window), N_("Replaying…"))
+    job, view = state.jobs.request_job(task), view if view in ("q", "visits") else "values"
+    if not (replay := job.result):
+        return None
+
+    def build_picture() -> PictureData:
+        panel = build_track_panel(setup, replay.track, view, [episode] * len(replay.substeps))
+        panel.captions = [_caption_substep(replay, episode, step) for step in replay.track.steps]
+        panel.trails = [substep.trail for substep in replay.substeps]
+        panel.highlights = list(map(list_highlights, replay.substeps))
+        labels = {"unknown": _("not visited"), **list_inspector_labels(False)}
+        labels |= list_highlight_labels(replay.substeps)
+        return PictureData([panel], str(job.id), view, caption=describe_setup(setup), labels=labels)
+
+    def build_inspector() -> Inspector:
+        builder, rule = InspectorBuilder(), result.algorithm.get_rule(setup.values)
+        for step, substep in zip(replay.track.steps, replay.substeps, strict=True):
+            add_substep(builder, setup.world, rule, substep, step, replay)
+        return builder.build_inspector()
+
+    page.picture = Deferred(f"{job.version} {view}", build_picture)
+    page.inspector = Deferred(job.version, build_inspector)
+    return replay.track.steps, replay.substep_count
+
+
+def _caption_substep(replay: EpisodeReplay, episode: int, step: int) -> str:
+    fields = {"k": f"{episode:,}", "count": f"{replay.move_count:,}"}
+    if step > replay.move_count:
+        t = f"{2 * replay.move_count - step:,}"
+        return _("Episode {k} · working backwards, t = {t}", t=t, k=fields["k"])
+    return _("Episode {k} · step {step} of {count}", step=f"{step:,}", **fields)
+
+
+def list_highlights(substep: Substep) -> list[tuple[int, float]]:
+    """Each state's eligibility trace, up to 1; or 1 where planning made an update."""
+    weights: dict[int, float] = {}
+    if transition := substep.transition:
+        for (state, _action), trace in transition.traces.items():
+            weights[state] = min(max(weights.get(state, 0), trace), 1)
+        weights |= {update.state: 1.0 for update in transition.updates if update.is_planning}
+    return [(state, round(weight, 3)) for state, weight in weights.items() if weight >= 0.001]
+
+
+def list_highlight_labels(substeps: Sequence[Substep]) -> dict[str, str]:
+    transitions = [substep.transition for substep in substeps if substep.transition]
+    if any(transition.traces for transition in transitions):
+        return {"highlight": _("eligibility trace")}
+    has_planning = any(u.is_planning for transition in transitions for u in transition.updates)
+    return {"highlight": _("planning update")} if has_planning else {}
+
+
+def _show_sweep(
+    state: SessionState, page: PageContent, result: RunResult, sweep: int, window: int
+) -> tuple[Sequence[int], int] | None:
+    setup, track = result.setup, result.track
+    frame: Frame | None = track.frames[track.find_index(sweep)]
+    if sweep not in track.steps:
+        frame = state.jobs.request_job(Task(compute_frame, (setup, sweep), N_("Solving…"))).result
+    if frame is None:
+        return None
+    states = np.flatnonzero(frame.mdp.active_mask)
+    if frame.phase == "solve" or frame.stable is not None or not len(states):
+        text = _("This step treats all cells at once, so it has no order to step through.")
+        page.add_diagnostics([Diagnostic(text)])
+        return None
+    length = get_window_length(frame.mdp.states)
+    last_window = (len(states) - 1) // length
+    first = length * (last_window if window < 0 else min(window, last_window))
+    steps, version = (
+        range(first, min(first + length, len(states))),
+        f"{page.picture.version} {sweep} {first}",
+    )
+
+    def build_picture() -> PictureData:
+        is_updated = np.arange(frame.mdp.states) <= states[steps, None]
+        deltas = np.maximum.accumulate(abs(frame.values - frame.previous)[states])
+        values = np.where(is_updated, frame.values, frame.previous)
+        panel = PanelData(
+            [setup.world], values, frame.action_mask & is_updated[:, :, None], steps=steps
+        )
+        panel.captions = [
+            _(
+                "Sweep {k} · cell {index} of {count} · Δ so far = {delta}",
+                k=f"{sweep:,}",
+                index=f"{i + 1:,}",
+                count=f"{len(states):,}",
+                delta=format_number(deltas[i]),
+            )
+            for i in steps
+        ]
+        labels = list_inspector_labels(True)
+        return PictureData([panel], version, caption=describe_setup(setup), labels=labels)
+
+    def build_inspector() -> Inspector:
+        builder = InspectorBuilder()
+        for index in steps:
+            add_backups(builder, setup, [frame], int(states[index]))
+        return builder.build_inspector()
+
+    page.picture, page.inspector = (
+        Deferred(version, build_picture),
+        Deferred(version, build_inspector),
+    )
+    return steps, len(states)

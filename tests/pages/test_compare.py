@@ -1,0 +1,72 @@
+import numpy as np
+
+from tests.driver import Driver
+
+
+def list_methods(driver):
+    return [settings.method for settings in driver.state.settings.list_contenders()]
+
+
+def test_it_opens_on_the_family_of_planners():
+    text = Driver(page="compare").text
+    for row in (
+        "Value iteration 32 32",
+        "Truncated policy iteration, j = 5 8 36",
+        "Policy iteration 5 193",
+    ):
+        assert row in text
+
+
+def test_two_settings_of_one_method_are_told_apart():
+    contenders = [{"method": "value_iteration"}, {"method": "value_iteration", "in_place": True}]
+    text = Driver("frozen-lake-4x4", "compare", contenders=contenders, theta=1e-8).text
+    assert "Value iteration 438 438" in text
+    assert "Value iteration, in place 324 324" in text
+
+
+def test_add_picks_a_new_method_and_there_are_two_to_four_boards():
+    driver = Driver("SG", "compare", episodes=5).press_button("Add")
+    assert len(set(list_methods(driver))) == 4
+    assert not driver.find_control("Add")
+    for _ in range(2):
+        driver.send_event("toggle_drawer", drawer="contender-0").press_button("Remove")
+    assert list_methods(driver)[0] == "policy_iteration"
+    assert not driver.send_event("toggle_drawer", drawer="contender-0").find_control("Remove")
+
+
+def test_a_stopped_run_is_named():
+    assert (
+        "Policy iteration: Stopped by the sweep limit at k = 100"
+        in Driver(page="compare", cap=100).text
+    )
+
+
+def test_on_the_cliff_sarsa_earns_more_while_it_learns():
+    contenders = [{"method": "sarsa"}, {"method": "q_learning"}]
+    driver = Driver(
+        "cliff",
+        "compare",
+        contenders=contenders,
+        tuned=False,
+        alpha=0.5,
+        episodes=500,
+        compared_runs=3,
+    )
+    lines = driver.get_lines()
+    assert np.mean(lines["SARSA"][20:]) > np.mean(lines["Q-learning"][20:]) + 10
+    assert "means over 3 seeds" in driver.text
+
+
+def test_one_method_can_be_set_against_itself():
+    contenders = [{"method": "sarsa"}, {"method": "q_learning"}]
+    driver = Driver("S.G", "compare", contenders=contenders, episodes=5)
+    driver.press_button("SARSA").press_button("n")
+    assert [panel["title"] for panel in driver.picture["panels"]] == [
+        f"SARSA, n = {n}" for n in (1, 2, 4, 16)
+    ]
+
+
+def test_a_capped_run_is_optimal_only_so_far():
+    text = Driver("sutton-barto-3-5", "compare", gamma=0.9999).text
+    assert "1,999, so far" in text
+    assert "never" not in text

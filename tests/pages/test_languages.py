@@ -1,0 +1,163 @@
+"""Choosing a language, and a walk through the app in each that finds any English left."""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from gridsweep import engine
+from gridsweep.viewmodel.lessons.catalog import list_figures, list_lesson_paths
+from gridsweep.viewmodel.registry import ALGORITHMS
+from tests.driver import Driver, build_fragment
+
+each_language = pytest.mark.parametrize("language", ["zh-Hant", "zh-Hans"])
+NAMES = re.compile(
+    r"gridsweep|Gymnasium|FrozenLake|Python|Sutton|Barto|Russell|Norvig|English|SARSA|Dyna|Softmax"
+    r"|SVG|PNG|CSV|HTML|LaTeX|max|\{\w+\}|</?sup>"
+)
+SHOWN_KEYS = {
+    *("text", "label", "help", "title", "group", "description", "header", "rows", "lines"),
+    *("caption", "captions", "stepCaption", "actionNames", "placeholder", "terms", "result"),
+}
+
+
+def list_shown_texts(node, is_shown=False):
+    if isinstance(node, str):
+        yield from [node] if is_shown else []
+    elif isinstance(node, list | tuple):
+        is_token = len(node) == 2 and isinstance(node[1], str) and is_shown == "tokens"
+        for item in node[:1] if is_token else node:  # an inspector's token is a text and a role
+            yield from list_shown_texts(item, is_shown)
+    elif isinstance(node, dict) and node.get("kind") == "math":
+        yield from re.findall(r"\\text\{(.*?)\}", node["text"])
+    elif isinstance(node, dict) and node.get("kind") != "code":
+        is_chart = "figure" in node or node.get("type") == "scatter"
+        for key, value in node.items():
+            is_text = key in SHOWN_KEYS or (key == "name" and is_chart)
+            if key != "event":
+                yield from list_shown_texts(
+                    value, "tokens" if key in ("terms", "result") else is_text
+                )
+
+
+def check_translated(driver):
+    texts = [*list_shown_texts(driver.payload), *driver.payload["strings"]["content"].values()]
+    texts = [NAMES.sub("", re.sub(r"\$[^$]+\$", "", text)) for text in texts]
+    assert [text for text in texts if re.search("[A-Za-z]{3}", text)] == []
+    return driver
+
+
+def open_app(language, world="three-routes", page="playground", **settings):
+    url = f"?lang={language}{build_fragment(world, page, **settings)}"
+    return check_translated(Driver(url=url).wait_for_jobs())
+
+
+def walk_drawers(driver):
+    """Every drawer that the page has a button for, and every tab of each."""
+    for block in driver.blocks:
+        if block.get("event", {}).get("kind") == "toggle_drawer":
+            check_translated(driver.send_event(**block["event"]))
+            for tab in driver.blocks:
+                if tab.get("event", {}).get("kind") == "open_drawer":
+                    check_translated(driver.send_event(**tab["event"]))
+            driver.send_event("open_drawer", drawer="")
+
+
+def test_the_walk_notices_english():
+    with pytest.raises(AssertionError, match="Playground"):
+        open_app("en")
+
+
+@each_language
+@pytest.mark.parametrize("method", ALGORITHMS)
+def test_every_method_is_translated(language, method):
+    driver = open_app(language, "russell-norvig", method=method, episodes=20, runs=2)
+    walk_drawers(driver)
+    for view in ALGORITHMS[method].views[::-1]:
+        check_translated(driver.set_value("view", view))
+    check_translated(driver.send_event("try_policy"))
+    check_translated(driver.send_event("open_step").set_value("substep", 1))
+    check_translated(driver.send_event("toggle_steering", value=True))
+
+
+@each_language
+def test_every_preset_and_a_random_map_are_translated(language):
+    for world in (*engine.load_presets(), engine.random_world(8, 8), "S.", "S#G", "#"):
+        open_app(language, world)
+
+
+@each_language
+def test_discount_and_compare_are_translated(language):
+    for dial in ("gamma", "step", "slip"):
+        walk_drawers(open_app(language, "bridge", "discount", dial=dial))
+    walk_drawers(open_app(language, page="compare"))
+    contenders = [{"method": "sarsa", "alpha": alpha} for alpha in (0.1, 0.5)]
+    walk_drawers(open_app(language, page="compare", contenders=contenders, episodes=20))
+
+
+@pytest.mark.parametrize("name", list_lesson_paths())
+def test_every_lesson_is_translated(name):
+    driver = check_translated(Driver(url=f"?lang=zh-Hant#page=lessons&lesson={name}"))
+    check_translated(driver.send_event("guess_answer", value=0))
+    check_translated(driver.send_event("set_language", value="zh-Hans"))
+
+
+@pytest.mark.parametrize("number", list_figures())
+def test_every_textbook_figure_is_translated(number):
+    driver = Driver(url=f"?lang=zh-Hant#page=lessons&lesson=textbook&figure={number}")
+    check_translated(check_translated(driver).send_event("set_language", value="zh-Hans"))
+
+
+@each_language
+@pytest.mark.parametrize("key", ["svg", "worksheet"])
+def test_exported_pictures_are_translated_and_name_their_language(language, key):
+    markup = open_app(language).send_event("export_file", format=key).download
+    assert f'lang="{language}"' in markup
+    text = re.sub(r"<style>.*</style>|<[^>]*>", " ", markup, flags=re.S)
+    assert re.findall("[A-Za-z]{3,}", NAMES.sub("", text)) == []
+
+
+@each_language
+def test_errors_are_translated(language):
+    driver = open_app(language).send_event("open_drawer", drawer="homework")
+    check_translated(driver.send_event("check_homework", value="1 2"))
+    assert check_translated(driver.send_event("open_url", value="#w=2.AA")).state.error
+    assert "第 1 " in check_translated(driver.send_event("import_text", value="S.G\n.")).state.error
+
+
+@pytest.mark.parametrize(
+    ("query", "browser_languages", "expected"),
+    [
+        ("", ["zh-TW", "en"], "zh-Hant"),
+        ("", ["zh-HK"], "zh-Hant"),
+        ("", ["fr", "zh-CN"], "zh-Hans"),
+        ("", ["zh-Hans-HK"], "zh-Hans"),
+        ("", ["en-GB", "zh"], "en"),
+        ("", ["fr"], "en"),
+        ("?lang=zh-Hans", ["zh-TW"], "zh-Hans"),
+        ("?lang=en", ["zh-TW"], "en"),
+        ("?lang=xx", ["zh-TW"], "zh-Hant"),
+    ],
+)
+def test_the_url_wins_over_the_browser(query, browser_languages, expected):
+    assert Driver(url=query, languages=browser_languages).payload["language"] == expected
+
+
+def test_the_menu_loses_nothing_and_a_link_keeps_its_choice():
+    driver = Driver("S.G").paint_cells("hole", 1).set_value("gamma", 0.5)
+    world, settings = driver.state.world, driver.state.settings
+    driver.send_event("set_language", value="zh-Hans")
+    assert (driver.state.world, driver.state.settings) == (world, settings)
+    assert Driver(url=driver.history[-1]["url"], languages=["en"]).find_control("撤销")
+    assert driver.press_button("撤销").state.world.rows == ("S.G",)
+
+
+def test_concurrent_users_each_have_their_own_language():
+    def list_headlines(language):
+        driver = Driver("S.G", languages=[language])
+        banners = [driver.set_value("cell", n % 2).payload["banner"] for n in range(20)]
+        return {banner[0]["blocks"][0]["text"].split(" · ")[1] for banner in banners}
+
+    with ThreadPoolExecutor(3) as pool:
+        headlines = list(pool.map(list_headlines, ["en", "zh-TW", "zh-CN"]))
+    assert headlines == [{"Value iteration"}, {"價值迭代"}, {"值迭代"}]

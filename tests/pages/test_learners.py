@@ -1,0 +1,181 @@
+import re
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from gridsweep import engine
+from gridsweep.viewmodel.registry import ALGORITHMS
+from tests.driver import Driver
+from tests.pages.test_playground import evaluate_line
+
+LEARNERS = [key for key, algorithm in ALGORITHMS.items() if algorithm.learns]
+
+
+def open_learner(world, method, **changes):
+    return Driver(world, method=method, **{"tuned": False, "episodes": 30, **changes})
+
+
+def test_unvisited_cells_have_no_value_arrow_or_route():
+    driver = open_learner("S.G#.", "q_learning")
+    assert np.isnan(driver.get_values()[4])
+    assert (driver.panel["actionMasks"][-1], driver.panel["routes"][0]["states"]) == (0, [0])
+    assert {"symbol": "unknown", "label": "not visited"} in driver.picture["legend"]
+
+
+def test_visits_count_every_step():
+    driver = open_learner("S..\n...", "monte_carlo", episodes=1, max_steps=10, view="visits")
+    assert (driver.get_values().sum(), driver.picture["scale"]["palette"]) == (10, "count")
+
+
+@pytest.mark.parametrize("method", LEARNERS)
+def test_a_replayed_episode_leads_from_one_frame_of_the_run_to_the_next(method):
+    driver = open_learner("book-grid", method)
+    before, after = driver.get_values(11), driver.get_values(12)
+    driver.set_value("opened", 12)
+    np.testing.assert_array_equal(driver.get_values(0), before)
+    driver.set_value("substep", -1)
+    np.testing.assert_allclose(driver.get_values(-1), after, atol=1e-6)
+
+
+def test_an_episode_that_the_timeline_dropped_can_be_opened():
+    driver = open_learner("book-grid", "sarsa", episodes=1000)
+    assert 501 not in driver.panel["steps"]
+    driver.press_button("Step by step").enter_value("Episode", 501)
+    assert driver.panel["captions"][1].startswith("Episode 501 · step 1 of")
+    left, right = evaluate_line(driver.get_inspector_lines(1)[1])
+    assert left == approx(right, abs=2e-4)
+    assert driver.send_event(**driver.payload["timeline"]["afterLast"]).state.settings.opened == 502
+
+
+def test_a_long_episode_comes_in_windows():
+    driver = open_learner("S#G", "q_learning", max_steps=700, opened=1)
+    assert driver.panel["steps"] == list(range(300))
+    driver.send_event(**driver.payload["timeline"]["afterLast"])
+    assert (
+        driver.send_event(**driver.payload["timeline"]["event"], value=-1).state.settings.substep
+        == 599
+    )
+
+
+def test_monte_carlo_fills_in_its_returns_backwards():
+    driver = open_learner(
+        "S..G", "monte_carlo_prediction", evaluated="drawn", policy="DDD", opened=1
+    )
+    tables = [
+        [line.split("G = ")[1] for line in driver.get_inspector_lines(i) if "G = " in line]
+        for i in (3, 4, 6)
+    ]
+    assert tables == [["…"] * 3, ["…", "…", "1"], ["0.81", "0.9", "1"]]
+
+
+@pytest.mark.parametrize(
+    ("method", "label"), [("sarsa_lambda", "eligibility trace"), ("dyna_q", "planning update")]
+)
+def test_a_step_shows_its_other_updates_on_the_board(method, label):
+    driver = open_learner("dyna-maze", method, opened=1)
+    assert len(driver.panel["highlights"][30]) > 1
+    assert {"symbol": "highlight", "label": label} in driver.picture["legend"]
+
+
+def test_a_sweep_can_be_stepped_cell_by_cell_with_its_running_delta():
+    driver = Driver("G..S", in_place=True).press_button("Cell by cell")
+    assert [driver.get_values(i).round(4).tolist() for i in range(3)] == [
+        [0, 1, 0, 0],
+        [0, 1, 0.9, 0],
+        [0, 1, 0.9, 0.81],
+    ]
+    assert driver.panel["captions"][2] == "Sweep 1 · cell 3 of 3 · Δ so far = 1"
+
+
+def test_steering_teaches_the_chosen_agent():
+    driver = open_learner("S.G", "q_learning", alpha=0.5).press_button("Steer")
+    for _ in range(5):  # the third move starts the next episode
+        driver.press_button("→")
+    assert driver.get_values() == approx([0.225, 0.75, 0])
+    assert "You reached a goal. Steps: 2." in driver.text
+
+
+def test_steering_towards_a_cell_takes_a_diagonal():
+    driver = Driver('moves = 8\nmap = ["S..", "...", "..G"]').press_button("Steer")
+    assert driver.send_event("steer_towards", state=8).payload["steeredState"] == 4
+
+
+def test_painting_can_keep_what_was_learned_and_the_link_holds_the_change():
+    driver = open_learner("S..G\n....", "q_learning", keep_learning=True, frame=20)
+    learned = driver.get_values(20)
+    driver.paint_cells("wall", [0, 1]).paint_cells("wall", [0, 2])
+    reopened = Driver(url=driver.history[-1]["url"])
+    assert reopened.panel["steps"][-1] == 50
+    assert reopened.panel["worldIndices"][20:22] == [0, 1]
+    assert reopened.state.world.rows[0] == "S##G"
+    np.testing.assert_array_equal(reopened.get_values(20), learned)
+    np.testing.assert_array_equal(reopened.get_values(), driver.get_values())
+    assert driver.press_button("Undo").press_button("Undo").state.settings.stages == ()
+
+
+def test_curves_are_means_over_runs_with_a_labelled_interval():
+    driver = open_learner("cliff", "sarsa", runs=3, episodes=20)
+    mdp = engine.preset("cliff").mdp
+    runs = [engine.run(engine.sarsa(mdp, 1, seed=seed), cap=20).frames[1:] for seed in range(3)]
+    expected = np.mean([[frame.total_reward for frame in frames] for frames in runs], axis=0)
+    assert driver.get_lines(1)["Reward per episode"] == approx(expected)
+    assert "means over 3 seeds; a band is ±1 standard error" in driver.text
+    assert len(driver.charts) == 5
+    assert (
+        -25
+        < driver.get_lines()["best ε-greedy"][0]
+        < driver.get_lines()["optimum"][0]
+        == approx(-13)
+    )
+
+
+def test_a_poor_policy_is_explained_and_the_offered_change_helps():
+    driver = Driver(method="q_learning").press_button("Textbook settings")
+    assert "No aids are on" in driver.text
+    assert "It has explored too little" in driver.text
+    driver.press_button("Use the recommended settings")
+    assert "Aids on: exploring starts" in driver.text
+    assert float(re.search(r"worth (\S+) from", driver.text)[1]) > 0.8 * 3.08
+    assert "explored" not in driver.text
+
+
+def test_the_exact_answer_can_stand_beside_the_estimate():
+    driver = open_learner("random-walk", "td_prediction", view="exact")
+    assert driver.get_values(panel=1)[1:6] == approx(np.arange(1, 6) / 6, abs=1e-6)
+
+
+def test_the_actor_critics_arrows_show_its_probabilities():
+    probabilities = (
+        open_learner("SG", "actor_critic", episodes=200).panel["probabilities"].reshape(-1, 2, 4)
+    )
+    assert probabilities[-1, 0].argmax() == 2
+    assert 254 < probabilities[-1, 0].sum() < 260
+
+
+@pytest.mark.parametrize(
+    "method",
+    [key for key, entry in ALGORITHMS.items() if entry.tuned and not entry.evaluates],
+)
+def test_every_control_method_learns_the_opening_world_as_shipped(method):
+    driver = Driver(url="").enter_value("Method", method)
+    optimum = engine.solve(driver.state.world.mdp, 0.9).values @ driver.state.world.mdp.start
+    assert float(re.search(r"worth (\S+) from", driver.text)[1]) > 0.8 * optimum
+
+
+@pytest.mark.parametrize("page", ["playground", "compare"])
+def test_with_no_floor_no_method_reports_a_run(page):
+    contenders = [{"method": "sarsa"}, {"method": "q_learning"}]
+    driver = Driver("##G", page, method="q_learning", view="visits", contenders=contenders)
+    assert "There is no floor" in driver.text
+    assert "weep" not in driver.text
+
+
+def test_a_trial_is_not_offered_inside_a_sweep():
+    driver = Driver("cliff").press_button("Try this policy").press_button("Cell by cell")
+    assert (driver.find_control("Try this policy"), driver.payload["animation"]) == (None, None)
+
+
+def test_only_a_chart_of_the_policys_value_has_its_note():
+    assert "endless policy" in Driver("cliff", method="sarsa", episodes=5).text
+    assert "endless policy" not in Driver("cliff", method="td_prediction", episodes=5).text

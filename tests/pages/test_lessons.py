@@ -1,0 +1,159 @@
+import re
+
+import pytest
+
+from gridsweep.engine import EXPERIMENTS
+from gridsweep.engine.analysis.textbook import load_figures
+from gridsweep.engine.worlds.presets import ASSETS
+from gridsweep.viewmodel.lessons.catalog import list_figures, list_lesson_paths, load_lesson
+from gridsweep.viewmodel.lessons.experiments import SETUPS
+from tests.driver import Driver, build_fragment
+from tests.pages.test_claims import list_extremes, read_number
+
+NAMES = list(list_lesson_paths())
+
+
+def open_lesson(name):
+    return Driver(url=f"#page=lessons&lesson={name}")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_lesson_asks_first_and_its_claims_hold(name):
+    lesson, driver = load_lesson(name), open_lesson(name)
+    assert lesson.claims
+    assert (driver.payload["timeline"], driver.picture["marks"], driver.panel["steps"]) == (
+        None,
+        [],
+        [0],
+    )
+    text = driver.press_button(lesson.answer).text
+    assert f"Right. {lesson.answer}." in text
+    assert not re.search("does not hold|undefined|…", text)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_at_the_ends_of_its_controls_no_lesson_quotes_a_stopped_run(name):
+    lesson = load_lesson(name)
+    for control in lesson.controls:
+        driver = open_lesson(name).press_button("Just show me")
+        stops = lesson.stops.get(control)
+        for value in (stops[0], stops[-1]) if stops else list_extremes(lesson.get_control(control)):
+            driver.set_value(control, value)
+            styles = [block.get("style") for block in driver.blocks]
+            assert "live" in styles or "Stopped by the sweep limit" in driver.text
+            assert not re.search(
+                r"does not hold|(?<![\d.,])1 (sweeps|rounds|steps|episodes)", driver.text
+            )
+
+
+def test_a_lessons_link_holds_its_controls_and_its_guess():
+    driver = open_lesson("horizon").press_button("Just show me").set_value("gamma", 0.7)
+    assert "At γ = 0.7," in Driver(url=driver.history[-1]["url"]).text
+
+
+def test_a_lesson_leaves_the_playground_alone_until_it_is_opened_there():
+    driver = Driver(url=build_fragment("cliff", "lessons")).enter_value("Lesson", "horizon")
+    assert driver.set_value("gamma", 0.3).state.settings.gamma == 1
+    state = driver.press_button("Open in the playground").state
+    assert (state.page, state.world.name, state.settings.gamma) == (
+        "playground",
+        "Frozen Lake 4×4",
+        0.3,
+    )
+    assert driver.press_button("Undo").state.world.shape == (4, 12)
+
+
+@pytest.mark.parametrize("number", range(1, len(load_figures()) + 1))
+def test_each_textbook_table_is_set_up_and_agrees(number):
+    figure, driver = (
+        load_figures()[number - 1],
+        Driver(url=f"#page=lessons&lesson=textbook&figure={number}"),
+    )
+    assert f"{figure.printed.size} of {figure.printed.size} printed numbers agree" in driver.text
+    assert driver.panel["terminalText"] == "value"
+    values = driver.press_button("Open in the playground").get_values(driver.state.settings.frame)
+    assert values == pytest.approx(figure.compute_values().ravel(), abs=1e-4)
+
+
+@pytest.mark.parametrize("number", [0, -1, 999])
+def test_an_unknown_figure_number_opens_the_first(number):
+    driver = open_lesson("textbook").send_event("open_figure", value=number)
+    assert driver.press_button("Open in the playground").state.world == load_figures()[0].world
+
+
+EXPERIMENT_SENTENCES = {
+    "example-6-2": r"TD's smallest error is 0\.03\d? \(TD\(0\), α = 0\.05\)",
+    "example-6-5": r"has 15 steps, and 7 with king's moves.* average 2\d\.?\d? and 1\d",
+    "example-6-6": r"−2[678] for SARSA, −5[012] for Q-learning and −2[012] for Expected",
+    "figure-7-2": r"n = [248] has the smallest error",
+    "figure-8-2": r"episode 2\d with n = 0, in episode [4-7] with n = 5, and in episode [23] with",
+    "figure-8-4": r"Dyna-Q collects [1-4]\d\S* more reward, and Dyna-Q\+ collects [6-9]\d",
+    "figure-8-5": r"takes Dyna-Q 1[6-9]\S* steps and Dyna-Q\+ 1[0-4]",
+}
+
+
+@pytest.mark.parametrize("key", EXPERIMENTS)
+def test_each_experiment_is_one_click_and_opens_in_the_playground(key):
+    experiment = next(one for one in SETUPS if one.key == key)
+    driver = open_lesson("textbook").press_button(experiment.location)
+    assert re.search(EXPERIMENT_SENTENCES[key], driver.text)
+    assert len(driver.get_lines()) > 2
+    if key == "figure-8-5":
+        assert [driver.get_values(panel=i)[48] for i in (0, 1)] == pytest.approx(
+            [0.95 ** (length - 1) for length in (16, 10)], abs=1e-4
+        )
+    state = driver.press_button("Open in the playground").state
+    assert (state.page, state.settings.method) == ("playground", experiment.settings["method"])
+    assert state.setup.world == experiment.boards[0][1]
+
+
+@pytest.mark.parametrize(
+    ("name", "control", "value", "sentence"),
+    [
+        ("improvement", "sweeps", 1000, "This j takes 5 rounds and 4,001 sweeps."),
+        ("contraction", "gamma", 0.999, "none leaves more than 0.999 of the error"),
+        ("loop", "gamma", 0.999, "the start is worth 50, and 0% of episodes"),
+        ("optimality", "gamma", 1, "the best cell is worth +∞"),
+        ("horizon", "gamma", 0, "the horizon is 1 step,"),
+        ("stopping", "theta", 1, "Now: 1 sweep,"),
+    ],
+)
+def test_a_far_setting_gets_the_real_answer(name, control, value, sentence):
+    driver = open_lesson(name).press_button("Just show me").set_value(control, value)
+    assert sentence in driver.text
+    assert ("Stopped by" in driver.text) == (name == "optimality")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_text_names_its_gamma_if_a_control_changes_gamma(name):
+    lesson = load_lesson(name)
+    assert "gamma" not in lesson.controls or "γ = {gamma}" in lesson.text
+
+
+def test_the_steps_that_the_model_lesson_quotes_lie_within_its_chart():
+    driver = open_lesson("model").press_button("Just show me")
+    ends = {trace["name"]: trace["x"][-1] for trace in driver.charts[0]["figure"]["data"]}
+    for name in ("Monte Carlo", "Dyna"):
+        assert read_number(re.search(rf"{name} walks ([\d,]+)", driver.text)[1]) < ends[name]
+
+
+def test_a_control_shows_its_own_value_when_the_first_board_fixes_that_setting():
+    assert (
+        open_lesson("stale-model")
+        .press_button("Hardly ever")
+        .find_control("Bonus κ of Dyna-Q+")["value"]
+        == 0.001
+    )
+
+
+def test_monte_carlo_and_td_see_the_same_walks():
+    first, second = open_lesson("bias-variance").press_button("Just show me").picture["panels"]
+    assert first["episodes"] == second["episodes"]
+
+
+def test_the_course_page_links_to_every_lesson_and_figure():
+    text = (ASSETS.parent / "docs" / "course.md").read_text("utf-8")
+    assert set(re.findall(r"lesson=([\w-]+)\)", text)) == set(NAMES)
+    for label, number in re.findall(r"\[([^]]+)\]\([^)]+figure=(\d+)\)", text):
+        figure = list_figures()[int(number)]
+        assert label in (getattr(figure, "source", None) or figure.location)

@@ -1,0 +1,202 @@
+import re
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from gridsweep import engine
+from gridsweep.viewmodel.registry import ALGORITHMS
+from tests.driver import Driver, flatten_blocks
+
+OPEN_32 = "\n".join(["S" + "." * 31, *["." * 32] * 30, "." * 31 + "G"])
+
+
+def evaluate_line(line):
+    """The left and right side of an inspector's line, as numbers."""
+    terms, total = line.split(" ", 1)[1].replace("−", "-").rsplit("=", 1)
+    python = re.sub(r"(\d)\[", r"\1*[", terms.replace("⅓", "(1/3)*").replace("⅔", "(2/3)*"))
+    return eval(python.translate(str.maketrans("[]×", "()*"))), float(total)
+
+
+def test_it_opens_on_three_routes_and_plays():
+    driver = Driver(url="").wait_for_jobs()
+    assert driver.payload["timeline"]["playId"]
+    assert "optimal from sweep 13; the values converged at sweep 32" in driver.text
+    assert "slip 0.2 · step reward 0" in driver.text
+    assert driver.payload["brushes"][0]["label"] == "Hole"
+    ticks = driver.find_control("γ: discount each later reward")["ticks"]
+    assert ticks == approx([0.641312, 0.923863], abs=1e-6)
+
+
+@pytest.mark.parametrize(("in_place", "sweeps"), [(False, 438), (True, 324)])
+def test_the_lake_takes_the_known_sweeps(in_place, sweeps):
+    assert (
+        f"converged at sweep {sweeps}"
+        in Driver("frozen-lake-4x4", theta=1e-8, in_place=in_place).text
+    )
+
+
+@pytest.mark.parametrize(
+    ("world", "changes", "sentence"),
+    [
+        ("S..", {}, "There is no goal and every reward is zero"),
+        ('step = -1\nmap = "S.."', {}, "There is no goal, so"),
+        ("S#G", {}, "No goal can be reached"),
+        ('map = "SG"\ntiles.G.reward = 0', {}, "Every reward is zero"),
+        ("#G", {"method": "sarsa"}, "There is no floor"),
+        ("SG", {"gamma": 0}, "only the next reward counts"),
+        ("frozen-lake-4x4", {"cap": 5}, "Stopped by the sweep limit at k = 5, before converging"),
+        ("zhao-2x2", {"gamma": 1}, "+∞ in 4 cells: a loop through row 1, column 1 pays 1 a step"),
+        ("sutton-barto-3-5", {"gamma": 1}, "a loop through row 0, column 1 pays 2 a step"),
+        ('step = -1\ngamma = 1\nmap = ".#SG"', {}, "−∞ in 1 cell, where an episode may never end"),
+    ],
+)
+def test_a_sentence_says_why_there_is_no_ordinary_answer(world, changes, sentence):
+    assert sentence in Driver(world, **changes).text
+
+
+def test_unbounded_values_end_the_timeline_as_infinities():
+    assert Driver('step = -1\ngamma = 1\nmap = ".#SG"').get_values().tolist() == [-np.inf, 0, 1, 0]
+
+
+def test_the_presenter_view_shows_that_a_run_was_stopped():
+    banner = flatten_blocks(Driver("sutton-barto-3-5", gamma=0.999).payload["banner"])
+    text = " ".join(block.get("text", "") for block in banner)
+    assert "Value iteration · γ = 0.999" in text
+    assert "Stopped by the sweep limit" in text
+
+
+def test_a_false_stop_is_not_called_optimal_and_can_run_on():
+    driver = Driver(OPEN_32, gamma=0.5)
+    assert "outlined cells still have an arrow that is not optimal" in driver.text
+    assert (
+        "The policy is optimal from sweep 61"
+        in driver.press_button("Run on").press_button("Run on").text
+    )
+
+
+def test_running_on_by_policy_iteration_resolves_ties_at_gamma_one():
+    driver = Driver("dyna-maze", gamma=1).press_button("Run on, by policy iteration")
+    assert "The policy is optimal from" in driver.text
+
+
+def test_the_chart_keeps_the_error_under_its_bound_and_shows_zero():
+    lines = Driver().get_lines()
+    assert all(
+        e <= b * (1 + 1e-9) for e, b in zip(lines["true error"], lines["γᵏ bound"], strict=True)
+    )
+    driver = Driver("cliff", method="policy_iteration")
+    axis = driver.charts[0]["figure"]["layout"]["yaxis"]
+    assert (driver.get_lines()["true error"][-1], axis["ticktext"][-1]) == (
+        axis["tickvals"][-1],
+        "0",
+    )
+    assert driver.picture["improvementSteps"][-2:] == [502, 504]
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_backup_adds_up_to_the_value_on_the_board(in_place):
+    driver = Driver("frozen-lake-4x4", in_place=in_place, cell=10)
+    sums = [evaluate_line(line) for line in driver.get_inspector_lines(6)[1:5]]
+    assert [left for left, _ in sums] == approx([right for _, right in sums], abs=1e-5)
+    assert max(right for _, right in sums) == approx(driver.get_values(6)[10], abs=1e-5)
+
+
+def test_no_two_learners_share_a_rule_except_with_their_planning_variant():
+    rules = {
+        key: Driver("SG", method=key, episodes=2).payload["inspector"]["content"]["layouts"][0][
+            "rule"
+        ]
+        for key, algorithm in ALGORITHMS.items()
+        if algorithm.learns and key != "dyna_q"
+    }
+    assert len(set(rules.values())) == len(rules)
+
+
+def test_only_the_methods_own_settings_are_shown():
+    def list_labels(method):
+        driver = Driver("cliff", method=method, episodes=20, tuned=False).press_button("Settings")
+        return {block.get("label"): block.get("value") for block in driver.blocks}
+
+    assert "ε, or θ: stop when Δ < ε" in list_labels("value_iteration")
+    assert "Step size α" in list_labels("sarsa").keys() - list_labels("monte_carlo")
+    assert "Planning steps n" in list_labels("dyna_q").keys() - list_labels("q_learning")
+    assert list_labels("sarsa")["Step limit"] == 192
+
+
+def test_a_drawn_policy_improves_to_the_optimum():
+    driver = Driver("S..G", method="own")
+    assert "In 3 cells, pink arrows" in driver.text
+    assert "worth 0.81. It is optimal in every cell" in driver.press_button("Improve one step").text
+
+
+def test_a_drawn_policy_can_have_unequal_probabilities():
+    weights = {"weight0": 1, "weight1": 0, "weight2": 3, "weight3": 0}
+    driver = Driver("HSG", method="own").paint_cells(weights, [0, 1])
+    assert driver.panel["probabilities"][4:8].tolist() == [64, 0, 192, 0]
+    assert Driver(url=driver.history[-1]["url"]).get_values()[1] == 0.75
+
+
+def test_policy_iteration_starts_from_the_policy_that_was_drawn():
+    driver = Driver("S..G", method="policy_iteration", first_policy="drawn", policy="AAA")
+    assert driver.panel["actionMasks"][:3].tolist() == [1, 1, 1]
+
+
+def test_the_best_epsilon_greedy_policy_is_a_planner():
+    mdp = engine.exploring(engine.preset("cliff").mdp, 0.1)
+    value = engine.solve(mdp, 1).values[36]
+    assert (
+        f"worth {value:.3g} from".replace("-", "−") in Driver("cliff", method="epsilon_greedy").text
+    )
+
+
+def test_the_successor_row_counts_discounted_visits():
+    assert Driver("S..G", gamma=0.5, view="successor").get_values().tolist() == [1, 0.5, 0.25, 0]
+
+
+def test_small_worlds_show_their_matrices():
+    text = Driver("S.G", method="policy_evaluation", view="matrices").text
+    assert r"\begin{bmatrix}0.75&0.25\\0.25&0.5\end{bmatrix}" in text
+    assert "this world has 37" in Driver("cliff", view="matrices").text
+
+
+def test_a_trial_is_of_the_frame_on_screen():
+    assert re.search(
+        r"Goal [^)]+\) 74% 1.39%", Driver("frozen-lake-4x4").press_button("Try this policy").text
+    )
+    driver = Driver("frozen-lake-4x4", frame=2).press_button("Try this policy")
+    assert float(re.search(r"Goal [^)]+\) ([\d.]+)%", driver.text)[1]) < 10
+    assert "Goal" not in driver.set_value("frame", 3).text
+
+
+def test_a_trial_with_no_terminal_reports_the_return():
+    text = Driver("zhao-2x2", cell=0).press_button("Try this policy").text
+    assert "Goal" not in text
+    assert re.search(r"Return [^)]+\) 9.75", text)
+
+
+def test_pasted_values_are_checked_and_the_wrong_ones_marked():
+    driver = Driver("S..G").press_button("Check my values")
+    assert (
+        "Every value is right"
+        in driver.enter_value("Your values, one row a line", "0.81 0.9 1 0").text
+    )
+    driver.enter_value("Your values, one row a line", "1.00 1.00 1.00 0")
+    assert (
+        "you have 1, and it should be 0.81. They are what you get by leaving γ out" in driver.text
+    )
+    assert (driver.panel["actionMasks"] >> 15).tolist() == [1, 1, 0, 0]
+    assert evaluate_line(driver.get_inspector_lines()[3]) == approx((0.81, 0.81))
+
+
+def test_a_log_scale_reaches_its_negative_values():
+    scale = Driver(
+        'step = -0.1\nmap = "H.SH.G"\ntiles.G.reward = 5\ntiles.H.reward = -1', gamma=0
+    ).picture["scale"]
+    assert (scale["low"], scale["high"], scale["logFloor"]) == (-0.1, 5, 0.1)
+
+
+def test_the_export_of_a_world_without_floor_does_not_name_a_method_that_never_ran():
+    document = Driver("#G", method="sarsa").send_event("export_file", format="latex").download
+    assert "Value iteration" in document
+    assert "SARSA" not in document

@@ -1,0 +1,197 @@
+import base64
+import csv
+import gzip
+import io
+import re
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from gridsweep import engine
+from gridsweep.viewmodel.exports.latex import escape_latex
+from gridsweep.viewmodel.exports.tables import write_charts_csv
+from gridsweep.viewmodel.payload.codec import decode_message
+from gridsweep.viewmodel.payload.figure import Figure
+from tests.driver import Driver
+
+CORRIDOR = 'gamma = 0.5\nmap = "S..G"'
+MARKUP = r"</title><script>\input{x} 100% & $5_^~"
+
+
+def export_file(driver, file_format, **fields):
+    driver.download = None
+    return driver.send_event("export_file", format=file_format, **fields).download
+
+
+def list_texts(markup):
+    """The texts of each SVG document in `markup`."""
+    roots = map(ElementTree.fromstring, re.findall("<svg.*?</svg>", markup))
+    return [[element.text for element in root.findall(".//{*}text")] for root in roots]
+
+
+def select_numbers(texts):
+    return [text for text in texts if re.fullmatch(r"−?\d+\.\d\d", text)]
+
+
+def read_recording(html):
+    packed = re.findall(r'unpack\("(.+?)"', html)[1]
+    return decode_message(gzip.decompress(base64.b64decode(packed)))
+
+
+def test_the_svg_has_the_frame_its_caption_and_its_legend():
+    (texts,) = list_texts(export_file(Driver(CORRIDOR, frame=2), "svg"))
+    assert texts[:2] == ["Your world · Value iteration · γ = 0.5", "Sweep 2"]
+    assert select_numbers(texts) == ["0.00", "0.50", "1.00"]
+    assert {"value V", "policy", "goal"} <= set(texts)
+
+
+def test_a_strip_has_the_typed_steps_in_order():
+    (texts,) = list_texts(export_file(Driver(CORRIDOR), "strip", value="3, 1"))
+    assert [text for text in texts if text.startswith("Sweep")] == ["Sweep 3", "Sweep 1"]
+    assert select_numbers(texts) == ["0.25", "0.50", "1.00", "0.00", "0.00", "1.00"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [("", "Type 1 to 12"), ("-1", "Type 1 to 12"), ("1 " * 13, "Type 1"), ("99", "nearest is 4")],
+)
+def test_a_strip_refuses_steps_that_the_timeline_lacks(typed, expected):
+    driver = Driver(CORRIDOR)
+    assert export_file(driver, "strip", value=typed) is None
+    assert expected in driver.text
+
+
+def test_the_latex_table_has_the_values_and_the_policy():
+    text = export_file(Driver(CORRIDOR), "latex")
+    assert r"0.25 & 0.50 & 1.00 & 0.00 \\" in text
+    assert r"${\rightarrow}$ & " * 3 + "G" in text
+    assert text.isascii()
+
+
+def test_the_latex_file_is_a_document_whose_tables_scale_to_the_page():
+    text = export_file(Driver("windy-kings", "discount"), "latex")
+    assert text.startswith("\\documentclass{article}\n\\usepackage{graphicx}\n\\begin{document}")
+    assert text.endswith("\\end{document}\n")
+    assert text.count(r"\ifdim\width>\linewidth") == text.count(r"\begin{table}") == 2
+    assert text.count("{") == text.count("}")
+
+
+@pytest.mark.parametrize(
+    ("name", "language", "needs_xelatex", "font"),
+    [
+        ("Δ ≤ θ ★", "en", False, None),
+        ("« Forêt »", "en", True, None),
+        ("迷宮", "en", True, "TC"),
+        ("Maze", "zh-Hant", True, "TC"),
+        ("Maze", "zh-Hans", True, "SC"),
+    ],
+)
+def test_the_latex_preamble_follows_the_characters(name, language, needs_xelatex, font):
+    driver = Driver(replace(engine.World.parse(CORRIDOR), name=name), languages=[language])
+    text = export_file(driver, "latex")
+    assert text.startswith("% !TeX program = xelatex\n") == needs_xelatex
+    assert ("{ctex}" in text) == bool(font)
+    assert re.findall(r"setCJKmainfont\{Noto Serif CJK (\w+)", text) == ([font] if font else [])
+
+
+def test_latex_stacks_eight_tied_arrows():
+    text = export_file(Driver('moves = 8\nmap = "S."'), "latex")
+    cell = re.search(r"\\begin\{array\}(.*?)\\end\{array\}", text)[1]
+    assert [row.count("arrow") for row in cell.split(r"\\")] == [3, 3, 2]
+
+
+def test_latex_refuses_a_board_too_large_to_read():
+    driver = Driver("\n".join(["S" + "G" * 33] * 33))
+    assert export_file(driver, "latex") is None
+    assert "at most 1,100 cells" in driver.text
+
+
+def test_a_worksheet_gives_the_previous_sweep_and_its_key_gives_the_answer():
+    driver = Driver(CORRIDOR, frame=2)
+    given, blank = map(select_numbers, list_texts(export_file(driver, "worksheet")))
+    assert (given, blank) == (["0.00", "0.00", "1.00"], [])
+    assert select_numbers(list_texts(export_file(driver, "answers"))[1]) == ["0.00", "0.50", "1.00"]
+
+
+def test_the_worksheet_of_the_best_epsilon_greedy_policy_states_epsilon():
+    driver = Driver(CORRIDOR, method="epsilon_greedy", epsilon=0.25)
+    assert "ε = 0.25" in export_file(driver, "worksheet")
+    assert "ε" not in export_file(driver.set_value("method", "value_iteration"), "worksheet")
+
+
+@pytest.mark.parametrize(
+    ("world", "method"),
+    [(CORRIDOR, "own"), ("\n".join(["S" + "G" * 33] * 33), "value_iteration")],
+    ids=["hidden policy", "no numbers"],
+)
+def test_a_worksheet_that_cannot_be_solved_is_not_offered(world, method):
+    driver = Driver(world, method=method).send_event("open_drawer", drawer="export")
+    offered = {block.get("key") for block in driver.blocks}
+    assert offered & {"svg", "worksheet", "answers"} == {"svg"}
+
+
+@pytest.mark.parametrize("page", ["playground", "discount", "compare"])
+def test_every_page_exports_figures_in_which_a_name_stays_text(page):
+    driver = Driver(replace(engine.preset("three-routes"), name=MARKUP), page)
+    driver.send_event("open_drawer", drawer="export")
+    offered = {block.get("key") for block in driver.blocks}
+    assert {"svg", "latex", "worksheet", "answers", "charts"} <= offered
+    for file_format in ("svg", "worksheet", "answers"):
+        markup = export_file(driver, file_format)
+        assert "<script" not in markup
+        assert all(texts[0].startswith(MARKUP) for texts in list_texts(markup))
+    assert escape_latex(MARKUP) in export_file(driver, "latex")
+    assert len(export_file(driver, "charts").splitlines()) > 20
+
+
+def test_latex_escapes_every_special_character():
+    expected = r"$\backslash$a\{\} \%\&\$\#\_\textasciicircum{}\textasciitilde{} 10$^{-5}$"
+    assert escape_latex("\\a{}\n%&$#_^~ 10⁻⁵") == expected
+    assert escape_latex('--"?`') == r"-{}-\texttt{\symbol{34}}?\textasciigrave{}"
+
+
+def test_the_chart_csv_has_every_point_and_exact_zeros():
+    driver = Driver("frozen-lake-4x4", gamma=0.99, theta=1e-9)
+    rows = csv.DictReader(io.StringIO(export_file(driver, "charts")))
+    deltas = [float(row["y"]) for row in rows if row["line"] == "change Δ"]
+    run = engine.run(engine.value_iteration(driver.state.world.mdp, 0.99), theta=1e-9)
+    assert len(deltas) > 400
+    assert deltas == [frame.delta for frame in run.frames[1:]]
+    assert "change Δ,sweep k,4.0,0.0," in export_file(Driver(CORRIDOR), "charts")
+
+
+def test_the_chart_csv_has_bands_and_no_formula():
+    figure = Figure("=1+1", "x")
+    figure.add_interval([0], [-2], [2], "#000000")
+    figure.add_line("@name", [0], [-1], "#000000")
+    assert write_charts_csv([figure]).splitlines()[1] == "'=1+1,'@name,x,0.0,-1.0,-2.0,2.0"
+
+
+@pytest.mark.parametrize("name", engine.load_presets())
+def test_the_html_file_of_a_preset_is_under_1_mb_and_inspects_every_cell(name):
+    driver = Driver(name)
+    html = export_file(driver, "html")
+    assert len(html.encode()) < 1e6
+    recording = read_recording(html)
+    steps = recording["payload"]["picture"]["content"]["panels"][0]["steps"]
+    assert (steps[:2], steps[-1]) == ([0, 1], driver.panel["steps"][-1])
+    assert len(recording["inspectors"]) == driver.state.world.mdp.states
+    start = driver.state.world.mdp.start.argmax()
+    last_numbers = recording["inspectors"][start]["numbers"].reshape(len(steps), -1)[-1]
+    assert last_numbers[0] == approx(driver.get_values()[start], rel=1e-3)
+
+
+def test_a_long_run_is_thinned_to_fit():
+    driver = Driver(
+        replace(engine.preset("windy-kings"), slip=0.3, name=MARKUP), method="sarsa", episodes=300
+    )
+    html = export_file(driver, "html")
+    steps = read_recording(html)["payload"]["picture"]["content"]["panels"][0]["steps"]
+    assert len(html.encode()) < 1e6
+    assert html.count("<script") == 1
+    assert (steps[0], steps[-1]) == (0, 300)
+    assert (np.diff(steps) > 0).all()
+    assert len(steps) < len(driver.panel["steps"])

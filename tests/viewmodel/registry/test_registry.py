@@ -1,0 +1,48 @@
+from pathlib import Path
+
+from gridsweep.engine.planning.algorithms import value_iteration
+from gridsweep.viewmodel.registry import ALGORITHMS, PARAMETERS, Algorithm, Call, planners
+from gridsweep.viewmodel.state.settings import SETTINGS
+from tests.driver import Driver
+
+
+def test_parameters_with_one_name_have_one_default_and_range():
+    for algorithm in ALGORITHMS.values():
+        for parameter in algorithm.parameters:
+            shared = PARAMETERS[parameter.name]
+            assert (parameter.default, parameter.low, parameter.high) == (
+                shared.default,
+                shared.low,
+                shared.high,
+            )
+        for name, value in algorithm.tuned.items():
+            assert PARAMETERS[name].validate_value(value) == value
+
+
+def test_an_entry_is_all_that_a_new_planner_needs(monkeypatch):
+    algorithm = Algorithm(
+        key="optimistic",
+        label="Optimistic value iteration",
+        family="Mine",
+        rule=planners.OPTIMALITY_RULE,
+        factory=lambda setup: Call(value_iteration, setup.mdp, gamma=setup.gamma, initial=5.0),
+        parameters=(planners.THETA, planners.CAP),
+        primary=(planners.THETA,),
+    )
+    monkeypatch.setitem(ALGORITHMS, algorithm.key, algorithm)
+    monkeypatch.setitem(SETTINGS["method"].choices, algorithm.key, algorithm.label)
+    driver = Driver(url=Driver("S.G", method="optimistic").history[-1]["url"])
+    assert driver.get_values(0).tolist() == [5, 5, 0]
+    assert "initial=5.0" in driver.press_button("Export").text
+    contenders = [{"method": "optimistic"}, {"method": "value_iteration"}]
+    assert "Optimistic value iteration" in Driver("S.G", "compare", contenders=contenders).text
+
+
+def test_no_module_outside_the_registry_compares_a_methods_key():
+    root = Path(planners.__file__).parents[2]
+    paths = [*root.glob("viewmodel/**/*.py"), *root.glob("pages/**/*.py")]
+    sources = [path for path in paths if path.parent.name != "registry"]
+    comparisons = [f'{operator} "{key}"' for key in ALGORITHMS for operator in ("==", "!=")]
+    assert [
+        path.name for path in sources if any(c in path.read_text("utf-8") for c in comparisons)
+    ] == []

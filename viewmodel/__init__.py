@@ -1,0 +1,1 @@
+"""What the pages share: the registry, state, events, tasks, payloads, exports and messages."""

@@ -1,0 +1,143 @@
+"""A run as one HTML file: the board's bundle and a recording, both compressed."""
+
+import base64
+import gzip
+from dataclasses import replace
+
+import numpy as np
+
+from ...engine.drawing.svg import escape_text
+from ...engine.worlds.presets import ASSETS
+from ..messages import _, current_language
+from ..payload.blocks import build_text
+from ..payload.codec import encode_message
+from ..payload.picture import PictureData, encode_picture
+from ..payload.run_picture import build_runs_picture, describe_setup, list_inspector_labels
+from ..payload.strings import build_strings
+from ..payload.types import Block, Inspector, Part, Payload, Timeline
+from ..results.run_result import RunResult, Track
+from .source import ExportSource
+
+MAX_BYTES = 990_000
+MAX_INSPECTED_STATES = 1100
+_MAX_PLANNER_CELLS = 30_000  # frames × states, which bounds the time that the inspectors take
+_MAX_LEARNER_CELLS = 5000  # an update's text takes more time and space than a backup's numbers
+_MIN_FRAMES = 4
+_INSPECTOR_DIGITS = 4  # as frontend/controls/inspector.ts shows them
+
+_TEMPLATE = """<!doctype html>
+<html lang="{language}"><meta charset="utf-8">
+<meta name="viewport" content="width=device-width"><meta name="color-scheme" content="light dark">
+<title>{title}</title>
+<body><script type="module">
+const unpack = (text) => new Response(
+  new Blob([Uint8Array.fromBase64(text)]).stream().pipeThrough(new DecompressionStream("gzip")),
+  {{ headers: {{ "content-type": "text/javascript" }} }});
+const {{ mountRecording }} = await import(URL.createObjectURL(await unpack("{bundle}").blob()));
+mountRecording(await unpack("{recording}").bytes());
+</script></body></html>
+"""
+
+
+def write_html_file(source: ExportSource) -> str:
+    """With as many frames as fit in `MAX_BYTES`."""
+    result = source.get_result()
+    fields = {
+        "language": current_language.get(),
+        "title": escape_text(describe_setup(result.setup)),
+        "bundle": _pack_bytes((ASSETS / "board.js").read_bytes()),
+    }
+    available_bytes = MAX_BYTES - len(_TEMPLATE.format(**fields, recording="").encode())
+    max_cells = _MAX_LEARNER_CELLS if result.algorithm.learns else _MAX_PLANNER_CELLS
+    frame_count = min(max_cells // result.setup.world.mdp.states, len(result.track.steps))
+    while True:
+        thinned = replace(result, track=_thin_track(result.track, max(frame_count, _MIN_FRAMES)))
+        recording = _pack_bytes(_record_run(source, thinned))
+        if len(recording) <= available_bytes or frame_count <= _MIN_FRAMES:
+            return _TEMPLATE.format(**fields, recording=recording)
+        frame_count = int(0.7 * frame_count * available_bytes / len(recording))
+
+
+def encode_recording(payload: Payload, inspectors: list[Inspector]) -> bytes:
+    """For frontend/transport/recorded.ts. `inspectors` has an entry for each state."""
+    rounded = [one | {"numbers": _round_numbers(one["numbers"])} for one in inspectors]
+    return encode_message({"payload": payload, "inspectors": rounded})
+
+
+def _pack_bytes(data: bytes) -> str:
+    return base64.b64encode(gzip.compress(data, 6, mtime=0)).decode()
+
+
+def _round_numbers(numbers: np.ndarray) -> np.ndarray:
+    """Digits that are never shown would only resist compression."""
+    with np.errstate(all="ignore"):
+        scale = np.maximum(10 ** (_INSPECTOR_DIGITS - 1 - np.floor(np.log10(abs(numbers)))), 1)
+        rounded = np.copysign(np.floor(abs(numbers) * scale + 0.5) / scale, numbers)
+    return np.where(np.isfinite(rounded), rounded, numbers)
+
+
+def _thin_track(track: Track, frame_count: int) -> Track:
+    """The first frames are consecutive, and the gaps then widen up to the last frame."""
+    spare_count = max(len(track.steps) - frame_count, 0)
+    ranks = np.arange(min(frame_count, len(track.steps)))
+    skipped = spare_count * np.maximum(2 * ranks / (frame_count - 1) - 1, 0) ** 2
+    kept = (ranks + skipped.round().astype(int)).tolist()
+    return Track(
+        [track.steps[i] for i in kept],
+        [track.frames[i] for i in kept],
+        track.action_masks[kept],
+        [track.routes[track.route_indices[i]] for i in kept],
+        ranks.tolist(),
+    )
+
+
+def _record_run(source: ExportSource, result: RunResult) -> bytes:
+    settings, mdp = source.state.settings, result.setup.final_world.mdp
+    view = settings.shown_view if source.state.page == "playground" else "values"
+    picture = build_runs_picture("recorded", [result.setup], [result], [""], view)
+    states = range(mdp.states if mdp.states <= MAX_INSPECTED_STATES else 0)
+    inspectors = [source.build_inspector(result, state) for state in states]
+    if inspectors:
+        picture.labels = {**picture.labels, **list_inspector_labels(not result.algorithm.learns)}
+    payload = _build_payload(picture, has_inspector=bool(inspectors))
+    if inspectors:
+        payload["inspector"] = Part(version="first", content=inspectors[mdp.start.argmax()])
+    return encode_recording(payload, inspectors)
+
+
+def _build_payload(picture: PictureData, has_inspector: bool) -> Payload:
+    """The board, the timeline and the inspector: what works without Python."""
+    caption = build_text(picture.caption, "title")
+    results: list[Block] = [
+        build_text(_("Click a cell to inspect it."), "quiet"),
+        {"kind": "inspector"},
+    ]
+    timeline = Timeline(
+        step=-1,
+        event={"kind": "set_value", "name": "frame"},
+        playId="recorded",
+        beforeFirst=None,
+        afterLast=None,
+        blocks=[],
+    )
+    return Payload(
+        language=current_language.get(),
+        page="playground",
+        strings=Part(version="strings", content=build_strings()),
+        navigation=[],
+        header=[],
+        toolbar=[caption],
+        brushes=[],
+        tools=[],
+        banner=[caption],
+        picture=Part(version="picture", content=encode_picture(picture)),
+        inspector=None,
+        isInspectable=has_inspector,
+        steeredState=None,
+        animation=None,
+        timeline=timeline if len(picture.panels[0].steps) > 1 else None,
+        controls=[],
+        results=results if has_inspector else [],
+        drawer=[],
+        download=None,
+    )

@@ -1,0 +1,128 @@
+"""The numbers and the arrows on screen as a LaTeX document, with one table for each board."""
+
+import re
+import unicodedata
+from itertools import batched
+from string import Template
+
+from ...engine.drawing.board import MAX_LABELLED_CELLS, Board
+from ...engine.drawing.numbers import format_cell
+from ..messages import _, current_language, translate_text
+from ..payload.picture import QUANTITIES
+from .boards import Drawing
+from .source import ExportSource
+
+_ARROWS = {
+    (0, -1): r"\leftarrow",
+    (1, 0): r"\downarrow",
+    (0, 1): r"\rightarrow",
+    (-1, 0): r"\uparrow",
+    (1, -1): r"\swarrow",
+    (1, 1): r"\searrow",
+    (-1, 1): r"\nearrow",
+    (-1, -1): r"\nwarrow",
+    (0, 0): r"\bullet",
+}
+_MATH = {"γ": r"\gamma", "α": r"\alpha", "ε": r"\varepsilon", "λ": r"\lambda", "θ": r"\theta"}
+_MATH |= {"π": r"\pi", "κ": r"\kappa", "β": r"\beta", "·": r"\cdot", "×": r"\times", "−": "-"}
+_MATH |= {"∞": r"\infty", "<": "<", ">": ">", "|": "|", "\\": r"\backslash", "′": "'"}
+_MATH |= {"Δ": r"\Delta", "δ": r"\delta", "≤": r"\leq", "≥": r"\geq", "★": r"\star"}
+_MATH |= {chr(0x2080 + digit): f"_{digit}" for digit in range(10)}
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "#$%&_{}"}
+    | {"~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {'"': r"\texttt{\symbol{34}}", "`": r"\textasciigrave{}"}
+    | {character: f"${command}$" for character, command in _MATH.items()}
+)
+_WALL = r"\rule{1.5ex}{1.5ex}"
+_MAX_INLINE_ARROWS = 4
+_CJK_CHARACTER = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
+# TeX measures the grids, so a table also fits the document that it is pasted into.
+_TABLE = Template(r"""\begin{table}[htbp]
+\centering
+% Scale down to fit the page (graphicx).
+\resizebox*{!}{\ifdim\totalheight>0.8\textheight 0.8\textheight\else\totalheight\fi}{%
+\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%
+\begin{tabular}{@{}c@{}}
+$numbers \\ \noalign{\medskip}
+$arrows
+\end{tabular}}}
+\caption{$caption}
+\end{table}
+""")
+
+
+def escape_latex(text: str) -> str:
+    def format_exponent(match: re.Match[str]) -> str:
+        return f"$^{{{unicodedata.normalize('NFKC', match[0]).replace('−', '-')}}}$"
+
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    escaped = re.sub("-(?=-)", "-{}", printable.translate(_ESCAPES))  # TeX sets -- as a dash
+    return re.sub("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+", format_exponent, escaped)
+
+
+def write_latex(source: ExportSource) -> str:
+    drawing = Drawing(source.build_picture())
+    quantity = translate_text(
+        QUANTITIES["values" if drawing.picture.quantity == "q" else drawing.picture.quantity]
+    )
+    tables = []
+    for board in drawing.select_boards(source.step):
+        if board.layout.cells.size > MAX_LABELLED_CELLS:  # illegible, and can exhaust TeX's memory
+            limit = f"{MAX_LABELLED_CELLS:,}"
+            raise ValueError(_("A figure holds at most {limit} cells.", limit=limit))
+        caption = " · ".join([drawing.picture.caption, *board.titles, quantity, _("policy")])
+        numbers, arrows = _list_cells(board, drawing.scale.decimals)
+        width = board.layout.cells.shape[1]
+        tables.append(
+            _TABLE.substitute(
+                numbers=_format_tabular(numbers, width),
+                arrows=_format_tabular(arrows, width),
+                caption=escape_latex(caption).replace(" = ", "~=~"),
+            )
+        )
+    return _build_document("\n".join(tables))
+
+
+def _build_document(body: str) -> str:
+    lines = [r"\documentclass{article}", r"\usepackage{graphicx}"]
+    if not body.isascii():  # pdfLaTeX stops at a character that it has no definition for
+        lines.insert(0, "% !TeX program = xelatex")
+    if _CJK_CHARACTER.search(body):
+        lines.append(r"\usepackage[scheme=plain]{ctex}")
+        # ctex's default font on Linux lacks common traditional characters.
+        font = f"Noto Serif CJK {'SC' if current_language.get() == 'zh-Hans' else 'TC'}"
+        lines.append(rf"\IfFontExistsTF{{{font}}}{{\setCJKmainfont{{{font}}}}}{{}}")
+    return "\n".join([*lines, r"\begin{document}", "", body, r"\end{document}", ""])
+
+
+def _list_cells(board: Board, decimals: int | None) -> tuple[list[str], list[str]]:
+    assert board.values is not None and board.action_mask is not None
+    numbers, arrows = [], []
+    for tile, value, mask in zip(
+        board.layout.list_tiles(), board.values, board.action_mask, strict=True
+    ):
+        pairs = zip(board.layout.directions, mask, strict=True)
+        commands = [f"{{{_ARROWS[offset]}}}" for offset, is_taken in pairs if is_taken]
+        number = escape_latex("".join(format_cell(value, decimals)))
+        numbers.append(_WALL if tile.role == "wall" else number)
+        if tile.role in ("floor", "start"):
+            arrows.append(_format_arrows(commands))
+        else:
+            arrows.append(_WALL if tile.role == "wall" else escape_latex(tile.symbol))
+    return numbers, arrows
+
+
+def _format_arrows(commands: list[str]) -> str:
+    """More than `_MAX_INLINE_ARROWS` tied actions are stacked, to keep the column narrow."""
+    if len(commands) <= _MAX_INLINE_ARROWS:
+        return f"${''.join(commands)}$" if commands else ""
+    rows = r" \\ ".join(map("".join, batched(commands, 3, strict=False)))
+    return rf"$\begin{{array}}{{@{{}}c@{{}}}}{rows}\end{{array}}$"
+
+
+def _format_tabular(cells: list[str], width: int) -> str:
+    rows = "".join(
+        " & ".join(row) + " \\\\ \\hline\n" for row in batched(cells, width, strict=True)
+    )
+    return f"\\begin{{tabular}}{{|{'c|' * width}}}\n\\hline\n{rows}\\end{{tabular}}"

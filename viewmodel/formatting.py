@@ -1,0 +1,49 @@
+"""Numbers as text. frontend/render/format.ts follows the same conventions."""
+
+import math
+
+from ..engine.drawing.numbers import format_significant
+from .messages import N_, _
+
+_DURATION_UNITS = (
+    (86_400, N_("{number} days")),
+    (3600, N_("{number} hours")),
+    (60, N_("{number} minutes")),
+    (1, N_("{number}\N{NO-BREAK SPACE}s")),
+    (1e-3, N_("{number}\N{NO-BREAK SPACE}ms")),
+    (1e-6, N_("{number}\N{NO-BREAK SPACE}µs")),
+)
+
+
+def format_number(value: float, digits: int = 3) -> str:
+    """With `digits` significant digits, or every digit before the decimal point."""
+    return _("undefined") if math.isnan(value) else format_significant(value, digits)
+
+
+def format_setting(value: float) -> str:
+    """A value that the user chose, with enough digits that 0.9999999 never reads as 1."""
+    return format_number(value, 15 if 0.999 < value < 1 else 6)
+
+
+def format_signed(value: float) -> str:
+    return ("+" if 0 < value < math.inf else "") + format_number(value)
+
+
+def format_percent(probability: float) -> str:
+    """Never rounds a risk to 0%, nor a near certainty to 100%."""
+    if 0.9995 < probability < 1 - 1e-9:
+        return ">99.9%"
+    if 0 < probability < 1e-4:
+        return "<0.01%"
+    return f"{format_number(100 * probability, 3 if probability > 0.01 else 2)}%"
+
+
+def format_duration(seconds: float) -> str:
+    fitting = (unit for unit in _DURATION_UNITS if seconds >= unit[0])
+    unit_seconds, message = next(fitting, _DURATION_UNITS[-1])
+    return _(message, number=format_number(seconds / unit_seconds, 2))
+
+
+def format_position(state: int, width: int) -> str:
+    row, column = divmod(int(state), width)
+    return _("row {row}, column {column}", row=row, column=column)

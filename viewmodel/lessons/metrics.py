@@ -1,0 +1,162 @@
+"""The numbers that a lesson can quote about a run, each with its format."""
+
+import math
+from collections.abc import Callable
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.analysis.switching.band_values import compute_horizon
+from ...engine.analysis.timing import Timings, measure_timings
+from ...engine.errors import NoLimitError
+from ...engine.markov.absorption import Prospects, prospects
+from ...engine.markov.evaluation import (
+    compute_start_value,
+    evaluate,
+    evaluate_from_start,
+    policy_of,
+)
+from ...engine.model.arrays import Array
+from ...engine.solvers.solution import solve
+from ...engine.worlds.editing import rescale
+from ..formatting import format_duration, format_number, format_percent, format_setting
+from ..results.run_result import RunResult
+from ..state.settings import Settings
+from .averages import compute_exact_value
+
+_MILLION = 10**6
+
+
+class Metric(NamedTuple):
+    measure: Callable[[RunResult, Settings], float]
+    format: Callable[[float], str] = format_number
+    depends_on_run: bool = True  # if so, it is no answer when the run was stopped early
+
+
+def _compute_prospects(result: RunResult, within: int | None = None) -> Prospects:
+    return prospects(result.last_frame.mdp, result.get_policy(result.last_index), within)
+
+
+def _get_optimum(result: RunResult) -> float:
+    return result.reference.optimal_start_value if result.reference else math.nan
+
+
+def _get_final_error(result: RunResult) -> float:
+    """A planner's largest error, or a learner's RMS error."""
+    errors = result.record.curves["error"][1] if result.record else result.trace.errors
+    return errors[-1] if len(errors) else math.nan
+
+
+def _compute_contraction(result: RunResult) -> float:
+    """The largest share of the error that survived a sweep, while rounding played no part."""
+    ratios = (new / old for old, new in pairwise(result.trace.errors) if old > 1e-6)
+    return max(ratios, default=math.nan)
+
+
+def _count_steps_to_learn(result: RunResult) -> float:
+    """Steps of experience until the greedy policy first came within a fifth of the optimum."""
+    if not result.record:
+        return math.inf
+    curves, optimum = result.record.curves, _get_optimum(result)
+    is_good = curves["policy_value"][1] >= optimum - 0.2 * abs(optimum)
+    return curves["total_steps"][1][is_good].min(initial=math.inf)
+
+
+def mask_changed_states(result: RunResult, settings: Settings) -> Array:
+    """(S,): where changing the rewards to a·r + b has changed the optimal actions."""
+    world, optimum = result.setup.world, result.reference and result.reference.optimum
+    original = rescale(world, 1 / settings.scale, -settings.shift / settings.scale)
+    try:
+        best = solve(original.mdp, result.setup.gamma).best
+    except NoLimitError:
+        optimum = None
+    return (best != optimum.best).any(axis=1) if optimum else np.zeros(world.mdp.states, bool)
+
+
+def _measure_timings(result: RunResult, state_count: int | None = None) -> Timings:
+    timings = measure_timings(min(result.setup.world.shape[0], 50))
+    return timings.extrapolate_to(state_count or result.setup.world.mdp.states)
+
+
+def _get_values(result: RunResult) -> Array:
+    return np.nan_to_num(result.last_frame.values, nan=0, posinf=np.inf, neginf=-np.inf)
+
+
+def _count_optimal_policies(result: RunResult) -> float:
+    """The deterministic policies that take an optimal action in every state."""
+    if not (optimum := result.reference and result.reference.optimum):
+        return math.nan
+    counts = optimum.best[result.last_frame.mdp.decision_mask].sum(axis=1)
+    return math.prod(map(float, counts))
+
+
+def _compute_optimal_goal_probability(result: RunResult) -> float:
+    if not (optimum := result.reference and result.reference.optimum):
+        return math.nan
+    return prospects(result.last_frame.mdp, policy_of(optimum.best)).goal
+
+
+def _compute_highest_exact_value(result: RunResult) -> float:
+    values = result.reference.values if result.reference else None
+    return math.nan if values is None else values.max()
+
+
+def _count_improved_states(result: RunResult, sign: int) -> float:
+    """Where the last arrows' exact value is above (`sign` 1) or below (−1) the run's target."""
+    if not result.reference or (before := result.reference.values) is None:
+        return math.nan
+    try:
+        after = evaluate(result.last_frame.mdp, policy_of(result.last_mask), result.setup.gamma)
+    except NoLimitError:
+        return math.nan
+    return int(((sign * after > sign * before) & ~np.isclose(after, before, 1e-9, 1e-12)).sum())
+
+
+METRICS = {
+    "gamma": Metric(lambda r, s: s.gamma, format_setting, False),
+    "theta": Metric(lambda r, s: s["theta"], format_number, False),
+    "horizon": Metric(lambda r, s: compute_horizon(s.gamma), format_number, False),
+    "epsilon": Metric(lambda r, s: s["epsilon"], format_setting, False),
+    "episodes": Metric(lambda r, s: s["episodes"], format_number, False),
+    "runs": Metric(lambda r, s: s.runs, format_number, False),
+    "states": Metric(lambda r, s: r.setup.world.mdp.states, format_number, False),
+    "sweeps": Metric(lambda r, s: r.step_count),
+    "rounds": Metric(lambda r, s: getattr(r.last_frame, "round", 0) or r.step_count),
+    "optimal_from": Metric(
+        lambda r, s: math.inf if r.trace.optimal_from is None else r.trace.optimal_from
+    ),
+    "wrong": Metric(lambda r, s: int(r.suboptimal_mask.sum())),
+    "error": Metric(lambda r, s: _get_final_error(r)),
+    "shrink": Metric(lambda r, s: _compute_contraction(r)),
+    "value": Metric(lambda r, s: compute_start_value(r.last_frame.mdp, _get_values(r))),
+    "highest": Metric(lambda r, s: _get_values(r).max()),
+    "optimum": Metric(lambda r, s: _get_optimum(r), format_number, False),
+    "exact_value": Metric(lambda r, s: compute_exact_value(r), format_number, False),
+    "exact_highest": Metric(lambda r, s: _compute_highest_exact_value(r), format_number, False),
+    "optimal_goal": Metric(
+        lambda r, s: _compute_optimal_goal_probability(r), format_percent, False
+    ),
+    "optimal_policies": Metric(lambda r, s: _count_optimal_policies(r), format_number, False),
+    "better": Metric(lambda r, s: _count_improved_states(r, 1)),
+    "worse": Metric(lambda r, s: _count_improved_states(r, -1)),
+    "worth": Metric(lambda r, s: evaluate_from_start(r.last_frame.mdp, r.last_mask, s.gamma)),
+    "goal": Metric(lambda r, s: _compute_prospects(r).goal, format_percent),
+    "hole": Metric(lambda r, s: _compute_prospects(r).hole, format_percent),
+    "goal_in_100": Metric(lambda r, s: _compute_prospects(r, 100).goal, format_percent),
+    "hole_in_100": Metric(lambda r, s: _compute_prospects(r, 100).hole, format_percent),
+    "time_out_at_100": Metric(lambda r, s: _compute_prospects(r, 100).never, format_percent),
+    "steps": Metric(lambda r, s: _compute_prospects(r).steps),
+    "steps_to_learn": Metric(lambda r, s: _count_steps_to_learn(r)),
+    "changed": Metric(lambda r, s: int(mask_changed_states(r, s).sum()), format_number, False),
+    "sweep_time": Metric(lambda r, s: _measure_timings(r).sweep_seconds, format_duration, False),
+    "dense_time": Metric(
+        lambda r, s: _measure_timings(r).dense_solve_seconds, format_duration, False
+    ),
+    "sweep_time_million": Metric(
+        lambda r, s: _measure_timings(r, _MILLION).sweep_seconds, format_duration, False
+    ),
+    "dense_time_million": Metric(
+        lambda r, s: _measure_timings(r, _MILLION).dense_solve_seconds, format_duration, False
+    ),
+}

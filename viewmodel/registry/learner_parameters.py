@@ -1,0 +1,123 @@
+"""The parameters of the learners."""
+
+from dataclasses import replace
+
+from ...engine.learning.training import get_default_max_steps
+from ..messages import N_
+from . import planners
+from .parameter import Parameter, Values
+
+
+def _is_epsilon_greedy(values: Values) -> bool:
+    return values["exploration"] == "epsilon_greedy"
+
+
+EPISODES = Parameter("episodes", N_("Episodes"), 3000, 1, 50_000, step=100)
+MAX_STEPS = Parameter(
+    "max_steps",
+    N_("Step limit"),
+    0,
+    0,
+    10_000,
+    step=50,
+    automatic=get_default_max_steps,
+    help=N_("An episode is cut off after this many steps."),
+)
+INITIAL_VALUE = Parameter("initial_value", N_("Q₀ or V₀"), 0.0, -1e9, 1e9, step=0.5, symbol="Q₀")
+ALPHA = Parameter(
+    "alpha",
+    N_("Step size α"),
+    0.1,
+    step=0.05,
+    symbol="α",
+    stops=[n / 100 for n in range(101)],
+    stop_labels=(0, 0.25, 0.5, 0.75, 1),
+)
+ALPHA_EXPONENT = Parameter(
+    "alpha_exponent",
+    N_("α decays as 1/Nᵖ: p"),
+    0.0,
+    step=0.1,
+    symbol="p",
+    help=N_("N counts the updates of an estimate. At p = 0 the step size is constant."),
+)
+SAMPLE_MEAN = Parameter("sample_mean", N_("Average all returns"), True)
+MONTE_CARLO_STEP_SIZE = tuple(
+    replace(parameter, is_used=lambda values: not values["sample_mean"])
+    for parameter in (ALPHA, ALPHA_EXPONENT)
+)
+
+EPSILON = replace(planners.EPSILON, is_used=_is_epsilon_greedy)
+TEMPERATURE = Parameter(
+    "temperature",
+    N_("Temperature τ"),
+    1.0,
+    1e-3,
+    100,
+    step=0.1,
+    symbol="τ",
+    stops=[float(f"{10 ** (n / 10):.2g}") for n in range(-30, 21)],
+    stop_labels=(0.001, 0.1, 1, 100),
+    is_used=lambda values: not _is_epsilon_greedy(values),
+)
+EXPLORATION = (
+    Parameter(
+        "exploration",
+        N_("Exploration"),
+        "epsilon_greedy",
+        choices={"epsilon_greedy": N_("ε-greedy"), "softmax": N_("Softmax")},
+    ),
+    EPSILON,
+    TEMPERATURE,
+    Parameter("decay", N_("ε decays"), False, is_used=_is_epsilon_greedy),
+    Parameter(
+        "decay_ratio",
+        N_("Last ε ÷ first ε"),
+        0.01,
+        1e-6,
+        step=0.01,
+        is_used=lambda values: _is_epsilon_greedy(values) and values["decay"],
+    ),
+)
+
+# Monte Carlo control has exploring starts in the textbook, so it keeps a setting of its own.
+START_ANYWHERE = Parameter(
+    "start_anywhere", N_("Exploring starts"), False, help=N_("Any cell, and any first action.")
+)
+EXPLORING_STARTS = replace(START_ANYWHERE, name="exploring_starts", default=True)
+
+FIRST_VISIT = Parameter("first_visit", N_("First visit only"), True)
+N_STEPS = Parameter("n_steps", N_("Steps n"), 1, 1, 512, symbol="n")
+TRACE_DECAY = Parameter("trace_decay", N_("Trace decay λ"), 0.8, step=0.1, symbol="λ")
+TARGET_INTERVAL = Parameter(
+    "target_interval",
+    N_("Target table: updates a copy"),
+    1,
+    1,
+    100_000,
+    step=10,
+    symbol="C",
+    help=N_("The maximum is read from a copy of Q that is refreshed after this many updates."),
+)
+PLANNING_STEPS = Parameter("planning_steps", N_("Planning steps n"), 10, 0, 100, step=5, symbol="n")
+QUEUE_STEPS = replace(PLANNING_STEPS, name="queue_steps", low=1)
+EXPLORATION_BONUS = Parameter(
+    "exploration_bonus",
+    N_("Bonus κ of Dyna-Q+"),
+    0.0,
+    step=0.001,
+    symbol="κ",
+    help=N_("Planning adds κ√τ to the reward of an action that was last tried τ steps ago."),
+)
+MODEL_WINDOW = Parameter(
+    "model_window",
+    N_("Outcomes in the model"),
+    1000,
+    1,
+    1000,
+    help=N_("The model keeps this many of each action's latest outcomes. The book's keeps 1."),
+)
+PRIORITY_THRESHOLD = Parameter(
+    "priority_threshold", N_("Smallest priority θ"), 1e-4, 0, 1e9, step=1e-4, symbol="θ"
+)
+ACTOR_ALPHA = Parameter("actor_alpha", N_("Actor's step size"), 0.1, step=0.05, symbol="αₕ")

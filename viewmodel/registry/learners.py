@@ -1,0 +1,230 @@
+"""The registry's entries for the agents."""
+
+import tomllib
+from functools import partial
+from typing import Any
+
+from ...engine import learning
+from ...engine.worlds.presets import ASSETS
+from ..messages import N_
+from . import learner_parameters as p
+from .algorithm import Algorithm, Call, Expression, RunSetup
+from .parameter import Parameter, Value, Values
+from .planners import EVALUATED, SEED, build_policy
+
+_PREDICTION = N_("Prediction from episodes")
+_CONTROL = N_("Control from episodes")
+_MODEL = N_("Learning with a model")
+_POLICY_GRADIENT = N_("Policy gradient")
+
+_DEFAULTS = tomllib.loads((ASSETS / "learner-defaults.toml").read_text("utf-8"))
+_AGENT_KEYWORDS = {
+    "queue_steps": "planning_steps",
+    "initial_value": "initial",
+    "priority_threshold": "theta",
+}
+_TRAINING_NAMES = {
+    *("episodes", "max_steps", "seed", "start_anywhere", "exploring_starts", "decay"),
+    *("decay_ratio", "exploration", "sample_mean", "evaluated"),
+}
+_V, _Q = "V(s)", "Q(s,a)"
+_ONE_STEP = r"\reward{r} + \discount{\gamma}\,\next{%s}"
+_N_STEP = r"\reward{\textstyle\sum_i \gamma^{i-1} r_i} + \discount{\gamma^n}\,\next{%s}"
+_GREEDY_TARGET = _ONE_STEP % r"\max\nolimits_{a'} Q(s',a')"
+
+
+def _format_rule(estimate: str, target: str) -> str:
+    own = rf"\state{{{estimate}}}"
+    return rf"{own} \gets {own} + \rate{{\alpha}}\,[{target} - {own}]"
+
+
+def _format_trace_rule(estimate: str, next_estimate: str) -> str:
+    own, trace = rf"\state{{{estimate}}}", "z" + estimate[1:]
+    error = rf"\delta = {_ONE_STEP % next_estimate} - {estimate}"
+    return rf"{own} \gets {own} + \rate{{\alpha}}\,\delta\,{trace},\quad {error}"
+
+
+def _format_n_step_rule(estimate: str, next_estimate: str, values: Values) -> str:
+    if values["n_steps"] == 1:
+        return _format_rule(estimate, _ONE_STEP % next_estimate)
+    return _format_rule(estimate, _N_STEP % next_estimate.replace("'", "_n"))
+
+
+def _format_q_learning_rule(values: Values) -> str:
+    table = "Q" if values["target_interval"] == 1 else "Q^{-}"
+    return _format_rule(_Q, _GREEDY_TARGET.replace("Q", table))
+
+
+def _call_training(agent_type: type[learning.Agent], setup: RunSetup) -> Call:
+    values = setup.values
+    keywords: dict[str, Any] = {
+        _AGENT_KEYWORDS.get(name, name): value
+        for name, value in values.items()
+        if name not in _TRAINING_NAMES
+    }
+    if "evaluated" in values:
+        keywords["policy"] = build_policy(setup, values["evaluated"])
+    options: dict[str, Any] = {
+        "seed": values["seed"],
+        "max_steps": values["max_steps"] or None,
+        "exploring_starts": values.get("start_anywhere", values.get("exploring_starts")),
+    }
+    if values.get("decay"):
+        options["decay"] = values["decay_ratio"] ** (1 / values["episodes"])
+    if setup.changes:
+        sources = (f"{k}: engine.World.parse({world.dumps()!r}).mdp" for k, world in setup.changes)
+        mdps = {k: world.mdp for k, world in setup.changes}
+        options["changes"] = Expression(mdps, f"{{{', '.join(sources)}}}")
+    agent = Call(agent_type, setup.mdp, gamma=setup.gamma, **keywords)
+    return Call(learning.train_agent, agent, setup.mdp, **options)
+
+
+def _define_learner(
+    agent_type: type[learning.Agent], *own_parameters: Parameter, **fields: Any
+) -> Algorithm:
+    """Adds the parameters, views and charts that follow from the kind of agent."""
+    is_control = issubclass(agent_type, learning.ControlAgent)
+    evaluates = issubclass(agent_type, learning.PredictionAgent)
+    step_size = p.MONTE_CARLO_STEP_SIZE if p.SAMPLE_MEAN in own_parameters else None
+    parameters = (
+        *((EVALUATED,) if evaluates else ()),
+        *own_parameters,
+        *(step_size or (p.ALPHA, p.ALPHA_EXPONENT)),
+        *(p.EPISODES, p.MAX_STEPS, p.INITIAL_VALUE, SEED),
+        *(p.EXPLORATION if is_control else ()),
+        *(() if p.EXPLORING_STARTS in own_parameters else (p.START_ANYWHERE,)),
+    )
+    charts = ("error", "reward", "steps", "cumulative_reward")
+    return Algorithm(
+        factory=partial(_call_training, agent_type),
+        parameters=parameters,
+        primary=(p.EPSILON, p.TEMPERATURE) if is_control else (step_size or (p.ALPHA,))[:1],
+        views=("values", *("q",) * is_control, "visits", "error", "exact"),
+        charts=charts if evaluates else ("policy_value", *charts[1:], "error"),
+        tuned=_load_tuned_values(fields["key"], parameters),
+        learns=True,
+        evaluates=evaluates,
+        **fields,
+    )
+
+
+def _load_tuned_values(key: str, parameters: tuple[Parameter, ...]) -> dict[str, Value]:
+    """The agent's table in learner-defaults.toml, under the names of its parameters."""
+    table, names = dict(_DEFAULTS.get(key, {})), {parameter.name for parameter in parameters}
+    if "final_epsilon" in table:
+        table |= {"decay": True, "decay_ratio": round(table["final_epsilon"] / table["epsilon"], 6)}
+    table["start_anywhere"] = table.get("exploring_starts", False)
+    table["sample_mean"] = table.get("alpha_exponent") == 1
+    keywords = {name: _AGENT_KEYWORDS.get(name, name) for name in names}
+    return {name: table[keyword] for name, keyword in sorted(keywords.items()) if keyword in table}
+
+
+LEARNERS = (
+    _define_learner(
+        learning.MonteCarloPrediction,
+        p.FIRST_VISIT,
+        p.SAMPLE_MEAN,
+        key="monte_carlo_prediction",
+        label=N_("Monte Carlo prediction"),
+        family=_PREDICTION,
+        rule=_format_rule(_V, r"\reward{G}"),
+    ),
+    _define_learner(
+        learning.TDPrediction,
+        p.N_STEPS,
+        key="td_prediction",
+        label=N_("TD prediction"),
+        family=_PREDICTION,
+        rule=partial(_format_n_step_rule, _V, "V(s')"),
+    ),
+    _define_learner(
+        learning.TDLambda,
+        p.TRACE_DECAY,
+        key="td_lambda",
+        label=N_("TD(λ)"),
+        family=_PREDICTION,
+        rule=_format_trace_rule(_V, "V(s')"),
+    ),
+    _define_learner(
+        learning.MonteCarloControl,
+        p.FIRST_VISIT,
+        p.EXPLORING_STARTS,
+        p.SAMPLE_MEAN,
+        key="monte_carlo",
+        label=N_("Monte Carlo control"),
+        family=_CONTROL,
+        rule=_format_rule(_Q, r"\reward{G}"),
+        is_on_policy=True,
+    ),
+    _define_learner(
+        learning.Sarsa,
+        p.N_STEPS,
+        key="sarsa",
+        label=N_("SARSA"),
+        family=_CONTROL,
+        rule=partial(_format_n_step_rule, _Q, "Q(s',a')"),
+        is_on_policy=True,
+    ),
+    _define_learner(
+        learning.SarsaLambda,
+        p.TRACE_DECAY,
+        key="sarsa_lambda",
+        label=N_("SARSA(λ)"),
+        family=_CONTROL,
+        rule=_format_trace_rule(_Q, "Q(s',a')"),
+        is_on_policy=True,
+    ),
+    _define_learner(
+        learning.ExpectedSarsa,
+        key="expected_sarsa",
+        label=N_("Expected SARSA"),
+        family=_CONTROL,
+        rule=_format_rule(_Q, _ONE_STEP % r"\textstyle\sum_{a'} \pi(a'|s')\,Q(s',a')"),
+        is_on_policy=True,
+    ),
+    _define_learner(
+        learning.QLearning,
+        p.TARGET_INTERVAL,
+        key="q_learning",
+        label=N_("Q-learning"),
+        family=_CONTROL,
+        rule=_format_q_learning_rule,
+    ),
+    _define_learner(
+        learning.DoubleQLearning,
+        key="double_q_learning",
+        label=N_("Double Q-learning"),
+        family=_CONTROL,
+        rule=_format_rule("Q_1(s,a)", _ONE_STEP % r"Q_2(s', \operatorname{arg\,max} Q_1)"),
+    ),
+    _define_learner(
+        learning.DynaQ,
+        p.PLANNING_STEPS,
+        p.EXPLORATION_BONUS,
+        p.MODEL_WINDOW,
+        key="dyna_q",
+        label=N_("Dyna-Q"),
+        family=_MODEL,
+        rule=_format_rule(_Q, _GREEDY_TARGET),
+    ),
+    _define_learner(
+        learning.PrioritizedSweeping,
+        p.QUEUE_STEPS,
+        p.PRIORITY_THRESHOLD,
+        key="prioritized_sweeping",
+        label=N_("Prioritized sweeping"),
+        family=_MODEL,
+        rule=_format_rule(
+            _Q, _GREEDY_TARGET.replace("{r}", r"{\hat r}").replace(r"\max", r"\hat{\mathbb E}\max")
+        ),
+    ),
+    _define_learner(
+        learning.ActorCritic,
+        p.ACTOR_ALPHA,
+        key="actor_critic",
+        label=N_("Actor-critic"),
+        family=_POLICY_GRADIENT,
+        rule=_format_rule(_V, _ONE_STEP % "V(s')")
+        + r",\quad h \gets h + \alpha_h \gamma^t \delta\, \nabla \ln \pi",
+    ),
+)

@@ -1,0 +1,191 @@
+"""The registry's entries for dynamic programming."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...engine.learning.algorithms import exploring
+from ...engine.markov.evaluation import uniform_policy
+from ...engine.planning.algorithms import (
+    exact_evaluation,
+    policy_evaluation,
+    policy_iteration,
+    value_iteration,
+)
+from ..messages import N_
+from .algorithm import Algorithm, Call, Expression, RunSetup
+from .parameter import Parameter
+
+_FAMILY = N_("Dynamic programming")
+_LOOKAHEAD = r"\sum_{s'} \probability{p(s'|s,a)}\,[\reward{r} + \discount{\gamma}\,\next{%s(s')}]"
+OPTIMALITY_RULE = r"\state{V_{k+1}(s)} = \max_a " + _LOOKAHEAD % "V_k"
+EVALUATION_RULE = r"\state{V_{k+1}(s)} = \sum_a \rate{\pi(a|s)} " + _LOOKAHEAD % "V_k"
+EXACT_RULE = r"\state{v_\pi(s)} = \sum_a \rate{\pi(a|s)} " + _LOOKAHEAD % r"v_\pi"
+IMPROVEMENT_RULE = r"\state{\pi'(s)} = \operatorname*{arg\,max}_a " + _LOOKAHEAD % "V"
+
+THETA = Parameter(
+    "theta",
+    N_("ε, or θ: stop when Δ < ε"),
+    1e-6,
+    low=1e-300,
+    symbol="θ",
+    help=N_("Δ is the largest change of a value in one sweep."),
+    stops=[float(f"1e-{n}") for n in (300, 100, 30, *range(15, -1, -1))],
+    stop_labels=(1e-15, 1e-10, 1e-5, 1),
+)
+CAP = Parameter("cap", N_("Sweep limit"), 2000, 0, 20_000, step=100)
+SEED = Parameter("seed", N_("Seed"), 0, 0, 10**6)
+EPSILON = Parameter(
+    "epsilon",
+    N_("ε: explore with this probability"),
+    0.1,
+    step=0.05,
+    symbol="ε",
+    stops=[n / 100 for n in range(101)],
+    stop_labels=(0, 0.25, 0.5, 0.75, 1),
+)
+EVALUATED = Parameter(
+    "evaluated",
+    N_("Policy"),
+    "uniform",
+    choices={"uniform": N_("Every action alike"), "drawn": N_("The one you drew")},
+)
+_SWEEPS = Parameter("sweeps", N_("Sweeps a round, j"), 5, 1, 1000, symbol="j")
+_IN_PLACE = Parameter(
+    "in_place", N_("In place"), False, help=N_("Use each new value at once, in row order.")
+)
+_EXACT = Parameter(
+    "exact", N_("Evaluate exactly"), False, help=N_("By a linear solve, not by sweeps.")
+)
+_FIRST_POLICY = Parameter(
+    "first_policy",
+    N_("First policy"),
+    "greedy",
+    choices={"greedy": N_("Greedy for V₀"), **(EVALUATED.choices or {})},
+)
+_INITIAL = (
+    Parameter(
+        "initial",
+        N_("First guess V₀"),
+        "zeros",
+        choices={"zeros": N_("Zeros"), "constant": N_("A constant"), "random": N_("Random")},
+    ),
+    Parameter(
+        "constant",
+        N_("Size of V₀"),
+        10.0,
+        -1e9,
+        1e9,
+        is_used=lambda values: values["initial"] != "zeros",
+    ),
+    replace(SEED, is_used=lambda values: values["initial"] == "random"),
+)
+_SWEEPING = (THETA, CAP, *_INITIAL)
+
+
+def build_policy(setup: RunSetup, choice: str) -> Call | Expression:
+    if choice == "uniform":
+        return Call(uniform_policy, setup.mdp)
+    policy = setup.policy.compute_probabilities(setup.world.mdp)
+    return Expression(policy, f"np.array({policy.tolist()})")
+
+
+def _build_keywords(setup: RunSetup, *names: str) -> dict[str, Any]:
+    """γ, V₀, the first policy, and the parameters that the function takes under their own names."""
+    values = setup.values
+    keywords: dict[str, Any] = {"gamma": setup.gamma} | {name: values[name] for name in names}
+    if values["initial"] == "constant":
+        keywords["initial"] = values["constant"]
+    elif values["initial"] == "random":
+        size, seed = abs(values["constant"]), values["seed"]
+        keywords["initial"] = Expression(
+            np.random.default_rng(seed).uniform(-size, size, setup.world.mdp.states),
+            f"np.random.default_rng({seed}).uniform({-size}, {size}, mdp.states)",
+        )
+    if values.get("first_policy", "greedy") != "greedy":
+        keywords["policy"] = build_policy(setup, values["first_policy"])
+    return keywords
+
+
+def _call_policy_iteration(setup: RunSetup) -> Call:
+    names = () if setup.values["exact"] else ("theta",)
+    return Call(policy_iteration, setup.mdp, **_build_keywords(setup, *names))
+
+
+def _call_policy_evaluation(setup: RunSetup) -> Call:
+    policy = build_policy(setup, setup.values["evaluated"])
+    if setup.values["exact"]:
+        return Call(exact_evaluation, setup.mdp, policy, **_build_keywords(setup))
+    return Call(policy_evaluation, setup.mdp, policy, **_build_keywords(setup, "in_place"))
+
+
+PLANNERS = (
+    Algorithm(
+        key="value_iteration",
+        label=N_("Value iteration"),
+        family=_FAMILY,
+        rule=OPTIMALITY_RULE,
+        factory=lambda setup: Call(
+            value_iteration, setup.mdp, **_build_keywords(setup, "in_place")
+        ),
+        parameters=(*_SWEEPING, _IN_PLACE),
+        primary=(THETA,),
+    ),
+    Algorithm(
+        key="policy_iteration",
+        label=N_("Policy iteration"),
+        family=_FAMILY,
+        rule=EVALUATION_RULE,
+        factory=_call_policy_iteration,
+        parameters=(_FIRST_POLICY, *_SWEEPING, _EXACT),
+        primary=(THETA,),
+    ),
+    Algorithm(
+        key="truncated",
+        label=N_("Truncated policy iteration"),
+        family=_FAMILY,
+        rule=EVALUATION_RULE,
+        factory=lambda setup: Call(policy_iteration, setup.mdp, **_build_keywords(setup, "sweeps")),
+        parameters=(_SWEEPS, _FIRST_POLICY, *_SWEEPING),
+        primary=(THETA,),
+    ),
+    Algorithm(
+        key="policy_evaluation",
+        label=N_("Policy evaluation"),
+        family=_FAMILY,
+        rule=EVALUATION_RULE,
+        factory=_call_policy_evaluation,
+        parameters=(EVALUATED, *_SWEEPING, _IN_PLACE, _EXACT),
+        primary=(THETA,),
+        evaluates=True,
+    ),
+    Algorithm(
+        key="own",
+        label=N_("Draw your own policy"),
+        family=_FAMILY,
+        rule=EXACT_RULE,
+        factory=lambda setup: Call(
+            exact_evaluation, setup.mdp, build_policy(setup, "drawn"), gamma=setup.gamma
+        ),
+        views=("values", "q", "loss", "successor", "matrices"),
+        charts=(),
+        evaluates=True,
+        draws_policy=True,
+        is_comparable=False,
+    ),
+    Algorithm(
+        key="epsilon_greedy",
+        label=N_("Best ε-greedy policy"),
+        family=_FAMILY,
+        rule=OPTIMALITY_RULE.replace("p(s'", r"p_\varepsilon(s'"),
+        factory=lambda setup: Call(
+            value_iteration,
+            Call(exploring, setup.mdp, setup.values["epsilon"]),
+            **_build_keywords(setup),
+        ),
+        parameters=(EPSILON, *_SWEEPING),
+        primary=(EPSILON,),
+        is_comparable=False,
+    ),
+)

@@ -1,0 +1,180 @@
+"""The searches and evaluations along a dial, for the Discount page and the γ slider's marks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import tee
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.analysis.returns import PolicySummary, summarize_policy
+from ...engine.analysis.routes import Route
+from ...engine.analysis.switching.band_values import (
+    compute_optimal_policy,
+    evaluate_band,
+    get_inner_bounds,
+)
+from ...engine.analysis.switching.bands import Band, collect_bands, search_bands
+from ...engine.analysis.switching.dials import Dial
+from ...engine.analysis.switching.switches import (
+    SearchProgress,
+    Switch,
+    collect_switches,
+    generate_events,
+)
+from ...engine.errors import NoLimitError
+from ...engine.markov.absorption import Prospects, prospects
+from ...engine.markov.evaluation import policy_of
+from ...engine.model.arrays import Array
+from ...engine.model.mdp import MDP
+from ...engine.solvers.solution import solve
+from ...engine.worlds.world import World
+from ..messages import N_
+from ..tasks import Report, Task, Throttle, compute_fraction
+from .reference import is_light_problem
+from .run_result import NO_ROUTE, find_route
+
+_MAX_QUICK_STATES = 150
+_MAX_FINE_STATES = 400
+
+
+class SingleStartDial(Dial):
+    """Routes begin at the first start, so every figure beside them must describe that start too."""
+
+    def build_problem(self, value: float) -> tuple[MDP, float]:
+        mdp, gamma = super().build_problem(value)
+        return _keep_first_start(mdp), gamma
+
+
+@dataclass(frozen=True)
+class DialSetup:
+    world: World
+    name: str
+    gamma: float = 0.0  # fixed, where the dial is not γ
+
+    def build_dial(self) -> Dial:
+        if self.name == "gamma":
+            return Dial.gamma(_keep_first_start(self.world.mdp))
+        return SingleStartDial(**vars(Dial.of(self.world, self.name, self.gamma)))
+
+
+class ExhaustiveSearch(NamedTuple):
+    switches: tuple[Switch, ...]
+    bands: SearchProgress[Band]
+
+
+class DialBoard(NamedTuple):
+    values: Array  # or expected visits, and in a terminal the probability of ending there
+    action_mask: Array
+    route: Route
+    no_limit_state: int | None = None
+
+
+def _keep_first_start(mdp: MDP) -> MDP:
+    if np.count_nonzero(mdp.start) <= 1:
+        return mdp
+    return replace(mdp, start=(np.arange(mdp.states) == mdp.start.argmax()).astype(float))
+
+
+def _publish_search[Result](
+    dial: Dial, steps: Iterator[tuple[float, Result]]
+) -> Iterator[Report[Result]]:
+    """Each step is the dial value that the search has reached, and its result so far."""
+    throttle = Throttle(0.5)
+    for high, result in steps:
+        fraction = compute_fraction(high - dial.low, dial.high - dial.low)
+        if throttle.is_due():
+            yield Report(fraction, result)
+            throttle.restart_interval()
+        else:
+            yield Report(fraction)
+    yield Report(1.0, result)
+
+
+def create_bands_task(setup: DialSetup, is_background: bool) -> Task[SearchProgress[Band]]:
+    """The γ slider's marks and the Discount page share this search."""
+    label = "" if is_background else N_("Searching for the routes…")
+    is_light = is_light_problem(setup.world.mdp, gamma=1)
+    return Task(compute_bands, (setup,), label, is_light, is_background)
+
+
+def compute_bands(setup: DialSetup) -> Iterator[Report[SearchProgress[Band]]]:
+    """The first search, which is sampled where the complete one would take seconds."""
+    dial, mdp = setup.build_dial(), setup.world.mdp
+    is_quick = mdp.states <= _MAX_QUICK_STATES or mdp.is_deterministic
+    search = search_bands(dial, exhaustive=None if is_quick else False)
+    yield from _publish_search(dial, ((step.high, step) for step in search))
+
+
+def compute_switches(setup: DialSetup) -> Iterator[Report[ExhaustiveSearch]]:
+    """The second search, which follows every state and so finds any band that sampling missed."""
+    dial = setup.build_dial()
+    first, second = tee(generate_events(dial))
+    steps = zip(collect_switches(dial, first), collect_bands(dial, second), strict=True)
+    yield from _publish_search(
+        dial, ((bands.high, ExhaustiveSearch(found.items, bands)) for found, bands in steps)
+    )
+
+
+def compute_board(
+    setup: DialSetup, value: float, shows_visits: bool
+) -> Iterator[Report[DialBoard]]:
+    mdp, gamma = setup.build_dial().build_problem(value)
+    try:
+        solution = solve(mdp, gamma)
+    except NoLimitError as error:
+        no_arrows = np.zeros((mdp.states, mdp.actions), bool)
+        yield Report(1.0, DialBoard(np.full(mdp.states, np.nan), no_arrows, NO_ROUTE, error.state))
+        return
+    values = solution.values
+    if shows_visits:
+        outcome = prospects(mdp, policy_of(solution.best))
+        values = np.where(outcome.ending > 0, outcome.ending, outcome.visits)
+    yield Report(1.0, DialBoard(values, solution.best, find_route(mdp, solution.best)))
+
+
+def compute_prospects(
+    setup: DialSetup, values: tuple[float, ...]
+) -> Iterator[Report[list[Prospects]]]:
+    """Of the optimal policy at each of the dial's `values`."""
+    dial, found = setup.build_dial(), []
+    for value in values:
+        found.append(prospects(*compute_optimal_policy(dial, value)))
+        yield Report(compute_fraction(len(found), len(values)))
+    yield Report(1.0, found)
+
+
+def compute_rivalry(
+    setup: DialSetup, values: tuple[float, float]
+) -> Iterator[Report[list[list[PolicySummary]]]]:
+    """The policies that are optimal at two values of the dial, each evaluated at both."""
+    dial = setup.build_dial()
+    policies = [compute_optimal_policy(dial, value)[1] for value in values]
+    summaries: list[list[PolicySummary]] = []
+    for mdp, gamma in map(dial.build_problem, values):
+        yield Report(len(summaries) / 2)
+        summaries.append([summarize_policy(mdp, policy, gamma) for policy in policies])
+    yield Report(1.0, summaries)
+
+
+def compute_band_values(
+    setup: DialSetup, bands: tuple[Band, ...], values: tuple[float, ...]
+) -> Iterator[Report[list[list[float]]]]:
+    dial, rows = setup.build_dial(), []
+    for band in bands:
+        rows.append(row := list[float]())
+        for start_value in evaluate_band(dial, band, values):
+            row.append(start_value)
+            yield Report(compute_fraction(len(rows) - 1 + len(row) / len(values), len(bands)))
+    yield Report(1.0, rows)
+
+
+def sample_range(
+    setup: DialSetup, bands: tuple[Band, ...], low: float, high: float
+) -> tuple[float, ...]:
+    """Even steps; and both sides of each switch, if they are few, to draw a jump as a jump."""
+    count = 40 if setup.world.mdp.states <= _MAX_FINE_STATES else 12
+    extra = [side for band in bands for side in get_inner_bounds(band)] * (len(bands) <= count)
+    extra += (0.95, 0.98, 0.99, 0.999) * (setup.name == "gamma")  # where curves are steepest
+    even = np.linspace(low, high, count).tolist()
+    return tuple(sorted({*even, *(value for value in extra if low <= value <= high)}))

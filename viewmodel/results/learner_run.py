@@ -1,0 +1,187 @@
+"""A learner's run and its learning curves, published as they grow."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from ...engine.errors import NoLimitError
+from ...engine.learning import Episode, TrainingSession, exploring
+from ...engine.learning.replay import ReplayableRun
+from ...engine.markov.evaluation import compute_start_value, evaluate_from_start, policy_of
+from ...engine.model.mdp import MDP
+from ...engine.solvers.solution import solve
+from ..registry import ALGORITHMS, Call, RunSetup
+from ..tasks import Report, Throttle, compute_fraction
+from .reference import Reference, compute_reference, compute_truncated_return
+from .run_result import LearningRecord, RunResult
+from .snapshot import Snapshot, build_snapshot_track, take_snapshot
+
+CURVE_HORIZON = 200
+_PREVIEW_SECONDS = 0.003
+_MAX_SNAPSHOT_CELLS = 120_000
+_MAX_POINTS = 200
+_CHECKPOINT_BYTES = 4_000_000
+
+
+def start_session(setup: RunSetup) -> TrainingSession:
+    call = ALGORITHMS[setup.method].factory(setup)
+    return Call(TrainingSession, *call.arguments, **call.keywords).value
+
+
+class CurveRecorder:
+    """Measures every episode's reward and length, and some episodes' estimates."""
+
+    def __init__(self, setup: RunSetup) -> None:
+        self.setup, states = setup, setup.world.mdp.states
+        # A short run is charted episode by episode, and a long one is smoothed.
+        self._point_count = _MAX_POINTS if setup.episode_count <= _MAX_POINTS else 50
+        point_count = self._point_count if states <= 150 else 50 if states <= 1024 else 12
+        self._measured = set(np.linspace(0, setup.episode_count, point_count + 1).round().tolist())
+        self._rewards: list[float] = []
+        self._lengths: list[int] = []
+        self._points: list[tuple[float, ...]] = []
+        self._seconds = 0.0
+        self._references: dict[MDP, Reference] = {}
+        self._evaluate_mask = lru_cache(8)(
+            self._evaluate_mask_bytes
+        )  # the greedy policy seldom changes
+
+    def get_reference(self, frame: Episode) -> Reference:
+        if frame.mdp not in self._references:
+            arguments = self.setup.final_world, frame.mdp, frame.gamma, frame.policy
+            self._references[frame.mdp] = compute_reference(*arguments)
+        return self._references[frame.mdp]
+
+    def record_frames(self, frames: Iterator[Episode]) -> Iterator[Episode]:
+        for episode in range(self.setup.episode_count + 1):
+            start_time = time.perf_counter()
+            frame = next(frames)
+            self._seconds += time.perf_counter() - start_time
+            if episode:
+                self._rewards.append(frame.total_reward)
+                self._lengths.append(frame.step_count)
+            if episode in self._measured:
+                measures = self._compute_error(frame), self._compute_finite_value(frame)
+                estimate = compute_start_value(frame.mdp, frame.values)
+                self._points.append((episode, frame.total_step_count, estimate, *measures))
+            yield frame
+
+    def compute_policy_value(self, frame: Episode) -> float:
+        if frame.policy is not None:
+            return np.nan
+        return self._evaluate_mask(frame.mdp, frame.best.tobytes())[0]
+
+    def build_record(self) -> LearningRecord:
+        """Rewards and lengths are means over windows of episodes, which are equal in every run."""
+        window = -(-self.setup.episode_count // self._point_count)
+        count = len(self._rewards) // window
+        ends = window * np.arange(1, count + 1)
+        rewards, lengths = (
+            np.reshape(values[: count * window], (count, window)).mean(axis=1)
+            for values in (self._rewards, self._lengths)
+        )
+        episodes, total_steps, estimates, errors, policy_values = np.array(self._points).T
+        curves = {
+            "reward": (ends, rewards),
+            "steps": (ends, lengths),
+            "cumulative_reward": (ends, window * rewards.cumsum()),
+            "estimate": (episodes, estimates),
+            "error": (episodes, errors),
+            "policy_value": (episodes, policy_values),
+            "total_steps": (episodes, total_steps),
+        }
+        return LearningRecord(curves, self._seconds)
+
+    def _compute_finite_value(self, frame: Episode) -> float:
+        if frame.policy is not None:
+            return np.nan
+        return self._evaluate_mask(frame.mdp, frame.best.tobytes())[1]
+
+    def _evaluate_mask_bytes(self, mdp: MDP, mask: bytes) -> tuple[float, float]:
+        """The exact start value, and one that is cut off if infinite, so that runs have a mean."""
+        action_mask = np.frombuffer(mask, bool).reshape(mdp.states, -1)
+        value = evaluate_from_start(mdp, action_mask, self.setup.gamma)
+        if np.isfinite(value):
+            return value, value
+        return value, compute_truncated_return(mdp, policy_of(action_mask), 1, CURVE_HORIZON)
+
+    def _compute_error(self, frame: Episode) -> float:
+        """The root mean square over the states in which the agent acts."""
+        if (exact := self.get_reference(frame).values) is None:
+            return np.nan
+        with np.errstate(over="ignore"):
+            return float(np.sqrt(np.mean((frame.values - exact)[frame.mdp.decision_mask] ** 2)))
+
+
+def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResult]]:
+    has_route = not ALGORITHMS[setup.method].evaluates
+    session, deadline = start_session(setup), time.monotonic() + _PREVIEW_SECONDS
+    while session.episode < setup.episode_count and time.monotonic() < deadline:
+        session.run_episode()
+    if not setup.changes:  # a preview could still be in an earlier world
+        track = build_snapshot_track([session.episode], [take_snapshot(session)], has_route)
+        yield Report(0.0, RunResult(setup, track))
+
+    replay = ReplayableRun(start_session(setup), _CHECKPOINT_BYTES)
+    recorder, throttle = CurveRecorder(setup), Throttle()
+    kept_episodes = _choose_episodes(setup, share)
+    snapshots: dict[int, Snapshot] = {}
+    for frame in recorder.record_frames(iter(replay)):
+        is_done = frame.episode == setup.episode_count
+        fraction = 1.0 if is_done else compute_fraction(frame.episode, setup.episode_count)
+        if frame.episode in kept_episodes:
+            snapshots[frame.episode] = take_snapshot(replay.session)
+        if not (is_done or throttle.is_due()):
+            yield Report(fraction)
+            continue
+        shown = snapshots | {frame.episode: take_snapshot(replay.session)}
+        result = RunResult(
+            setup,
+            build_snapshot_track(list(shown), list(shown.values()), has_route),
+            "cap" if is_done else None,
+            recorder.get_reference(frame),
+            frame.episode,
+            recorder.compute_policy_value(frame),
+            record=recorder.build_record(),
+            replay=replay if is_done else None,
+        )
+        yield Report(fraction, result)
+        throttle.restart_interval()
+
+
+def compute_more_runs(setup: RunSetup, count: int) -> Iterator[Report[list[LearningRecord]]]:
+    """The curves of `count` runs with the seeds that follow the setup's."""
+    records: list[LearningRecord] = []
+    throttle = Throttle()
+    for offset in range(1, count + 1):
+        values = {**setup.values, "seed": setup.values["seed"] + offset}
+        reseeded = replace(setup, parameters=tuple(values.items()))
+        recorder = CurveRecorder(reseeded)
+        for frame in recorder.record_frames(iter(start_session(reseeded))):
+            yield Report(compute_fraction(offset - 1 + frame.episode / setup.episode_count, count))
+        records.append(recorder.build_record())
+        if offset < count and throttle.is_due():
+            yield Report(offset / count, list(records))
+            throttle.restart_interval()
+    yield Report(1.0, records)
+
+
+def compute_soft_optimum(mdp: MDP, gamma: float, epsilon: float) -> Iterator[Report[float]]:
+    """The start value of the best ε-greedy policy."""
+    try:
+        yield Report(1.0, compute_start_value(mdp, solve(exploring(mdp, epsilon), gamma).values))
+    except NoLimitError:
+        yield Report(1.0, np.nan)
+
+
+def _choose_episodes(setup: RunSetup, share: int) -> set[int]:
+    """The first episodes, those around each change of the world, and an even sample of the rest."""
+    count = min(max(_MAX_SNAPSHOT_CELLS // (setup.world.mdp.states * share), 12), _MAX_POINTS)
+    if setup.episode_count <= count:
+        return set(range(setup.episode_count + 1))
+    stride = -(-setup.episode_count // (count - count // 3))
+    changes = (k + offset for k, _world in setup.changes for offset in (0, 1))
+    return {*range(count // 3), *range(0, setup.episode_count, stride), *changes}

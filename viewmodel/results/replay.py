@@ -1,0 +1,106 @@
+"""One episode, replayed step by step. A long one is cut into windows, to bound memory."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.learning import TrainingSession, Transition, Update
+from ...engine.learning.agents.monte_carlo import MonteCarloAgent
+from ...engine.learning.replay import ReplayableRun
+from ..registry import RunSetup
+from ..tasks import Report
+from .learner_run import start_session
+from .run_result import Track
+from .snapshot import Snapshot, build_snapshot_track, take_snapshot
+
+_MAX_WINDOW_CELLS = 120_000
+_TRAIL_LENGTH = 12
+
+
+class Substep(NamedTuple):
+    """A move; or, after the last move, one of Monte Carlo's updates; or neither, at the start."""
+
+    trail: list[int]
+    transition: Transition | None = None
+    update: Update | None = None
+
+
+class EpisodeReplay(NamedTuple):
+    track: Track
+    substeps: list[Substep]
+    move_count: int
+    substep_count: int
+    moves: list[tuple[int, int, float]]  # Monte Carlo's table: (s, a, r) for each t
+    returns: dict[int, float]  # and G for each t
+
+
+def get_window_length(state_count: int) -> int:
+    return min(max(_MAX_WINDOW_CELLS // state_count, 12), 300)
+
+
+def compute_replay(
+    setup: RunSetup, checkpoints: ReplayableRun | None, episode: int, window: int
+) -> Iterator[Report[EpisodeReplay]]:
+    """`window` -1 is the last."""
+    session = (checkpoints or ReplayableRun(start_session(setup))).restore_session(episode)
+    is_monte_carlo = isinstance(session.agent, MonteCarloAgent)
+    move_count = session.copy_session().run_episode().step_count
+    total = 1 + move_count * (1 + is_monte_carlo)
+    length = get_window_length(session.mdp.states)
+    last_window = (total - 1) // length
+    first = length * (last_window if window < 0 else min(window, last_window))
+    steps = range(first, min(first + length, total))
+
+    moves: list[tuple[int, int, float]] = []
+    substeps, snapshots = [], []
+    returns: dict[int, float] = {}
+    for step, (substep, snapshot) in enumerate(islice(_replay_steps(session, steps), steps.stop)):
+        if substep.transition and is_monte_carlo:
+            moves.append(substep.transition[:3])
+        if substep.update and substep.update.time is not None:
+            returns[substep.update.time] = substep.update.target
+        if snapshot:
+            substeps.append(substep)
+            snapshots.append(snapshot)
+        yield Report(step / total)
+    track = build_snapshot_track(steps, snapshots, has_route=False)
+    yield Report(1.0, EpisodeReplay(track, substeps, move_count, total, moves, returns))
+
+
+def _replay_steps(
+    session: TrainingSession, kept_steps: range
+) -> Iterator[tuple[Substep, Snapshot | None]]:
+    """Every substep of the open episode, with a snapshot for those in `kept_steps`."""
+    is_monte_carlo = isinstance(session.agent, MonteCarloAgent)
+    path, snapshot = [session.state], take_snapshot(session)
+    yield Substep(path.copy()), snapshot if 0 in kept_steps else None
+    updates: list[Update] = []
+    while session.is_episode_open:
+        transition = session.run_step()
+        path.append(transition.next_state)
+        is_kept = len(path) - 1 in kept_steps
+        if is_monte_carlo:  # its estimates stand still until the backward pass
+            updates, transition = transition.updates, transition._replace(updates=[])
+        elif is_kept:
+            snapshot = take_snapshot(session)
+        yield Substep(path[-_TRAIL_LENGTH:], transition), snapshot if is_kept else None
+    for step, update in enumerate(updates, len(path)):
+        snapshot = _apply_update(snapshot, update)
+        yield Substep([update.state], update=update), snapshot if step in kept_steps else None
+
+
+def _apply_update(snapshot: Snapshot, update: Update) -> Snapshot:
+    values, mask, state = snapshot.values.copy(), snapshot.action_mask.copy(), update.state
+    if snapshot.q is None:
+        values[state] = update.new
+        return replace(snapshot, values=values)
+    q = snapshot.q.copy()
+    q[state, update.action] = update.new
+
+    row = np.where(np.isnan(q[state]), snapshot.initial_value, q[state])
+    values[state] = row.max()
+    mask[state] = (row == row.max()) & snapshot.mdp.decision_mask[state]
+    return replace(snapshot, values=values, q=q, action_mask=mask)

@@ -1,0 +1,63 @@
+"""A learner's estimates at one moment, as plain arrays that are quick to pickle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...engine.learning import ControlAgent, TrainingSession, Update
+from ...engine.learning.updates import UpdateFields, build_update
+from ...engine.model.arrays import Array
+from ...engine.model.mdp import MDP
+from .run_result import Track, build_track
+
+_MAX_PATH_LENGTH = 400
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """NaN marks an estimate that no experience has touched."""
+
+    mdp: MDP
+    values: Array  # (S,)
+    q: Array | None  # (S, A)
+    action_mask: Array  # (S, A): no arrows in a cell that was never visited
+    probabilities: Array | None  # (S, A): of a policy that is not simply greedy
+    visits: Array  # (S,)
+    counts: Array  # (S, A) or (S,): N
+    updates: Sequence[UpdateFields | None]  # the latest of each state
+    path: Sequence[int]  # the start of this episode
+    total_step_count: int
+    initial_value: float
+
+    def get_latest_update(self, state: int) -> Update | None:
+        fields = self.updates[state]
+        return build_update(fields) if fields else None
+
+
+def take_snapshot(session: TrainingSession) -> Snapshot:
+    frame, agent = session.get_frame(), session.agent
+    is_known = (frame.visits > 0) | ~frame.mdp.active_mask
+    q = None
+    if isinstance(agent, ControlAgent):
+        is_touched = (frame.counts > 0) | (frame.q != agent.initial)
+        q = np.where(is_touched | ~frame.mdp.active_mask[:, None], frame.q, np.nan)
+    return Snapshot(
+        frame.mdp,
+        np.where(is_known, frame.values, np.nan),
+        q,
+        frame.best & (is_known[:, None] | (frame.policy is not None)),
+        frame.probabilities,
+        frame.visits,
+        frame.counts,
+        agent.latest_updates.copy(),
+        frame.path[:_MAX_PATH_LENGTH],
+        frame.total_step_count,
+        float(np.asarray(agent.initial).mean()),
+    )
+
+
+def build_snapshot_track(
+    steps: Sequence[int], snapshots: Sequence[Snapshot], has_route: bool
+) -> Track:
+    return build_track(steps, snapshots, [one.action_mask for one in snapshots], has_route)

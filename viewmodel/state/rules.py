@@ -1,0 +1,109 @@
+"""A world's rules as parameters that a control can read and set."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+from ...engine.model.tables import MAX_REWARD
+from ...engine.validation import format_value
+from ...engine.worlds import editing
+from ...engine.worlds.world import World
+from ..messages import N_, _
+from ..registry import Parameter
+from .settings import MAX_SIDE
+
+ROWS = Parameter("rows", N_("Rows"), 1, 1, MAX_SIDE)
+COLUMNS = Parameter("columns", N_("Columns"), 1, 1, MAX_SIDE)
+RANDOM_HOLES = Parameter("holes", N_("Share of holes"), 0.15, step=0.05)
+RANDOM_SEED = Parameter("map_seed", N_("Map seed"), 0, 0, 10**6)
+
+_REWARD_RANGE = (0.0, -MAX_REWARD, MAX_REWARD)
+REWARD_RULES = (
+    Parameter("step", N_("Step reward"), *_REWARD_RANGE, step=0.01),
+    Parameter("bump", N_("Bump reward"), *_REWARD_RANGE, help=N_("Added when a move is blocked.")),
+    Parameter("goal", N_("Goal reward"), *_REWARD_RANGE),
+    Parameter("hole", N_("Hole reward"), *_REWARD_RANGE),
+    Parameter(
+        "pay",
+        N_("A cell pays"),
+        "enter",
+        choices={"enter": N_("On entering it"), "leave": N_("On leaving it")},
+    ),
+)
+MOTION_RULES = (
+    Parameter("slip", N_("Slip"), 0.0, step=0.05, help=N_("The probability of going sideways.")),
+    Parameter(
+        "wind_noise",
+        N_("Wind noise"),
+        0.0,
+        step=0.05,
+        help=N_("The probability that a wind is one cell stronger or weaker."),
+    ),
+    Parameter("moves", N_("Moves"), "4", choices={"4": N_("Four"), "8": N_("Eight, as a king")}),
+    Parameter(
+        "stay",
+        N_("Standing still"),
+        "no",
+        choices={
+            "no": N_("Not allowed"),
+            "yes": N_("Allowed"),
+            "drift": N_("Allowed; wind moves it"),
+        },
+    ),
+)
+SLIP_RULES = (
+    Parameter("left", N_("Slip left"), 0.0, step=0.05),
+    Parameter("right", N_("Slip right"), 0.0, step=0.05),
+    Parameter("back", N_("Slip back"), 0.0, step=0.05),
+    Parameter("none", N_("No move"), 0.0, step=0.05),
+)
+_RULES = {rule.name: rule for rule in (*REWARD_RULES, *MOTION_RULES, *SLIP_RULES)}
+_STAY_VALUES: dict[str, Any] = {"no": False, "yes": True, "drift": "drift"}
+
+
+def get_rule(world: World, name: str) -> Any:
+    slip = world.slip_probabilities
+    match name:
+        case "goal" | "hole":
+            resolved, symbol = editing.resolve_brush(world, name)
+            return float(resolved.get_reward(symbol))
+        case "slip":
+            return slip.left + slip.right
+        case "moves":
+            return str(world.moves)
+        case "stay":
+            return next(key for key, value in _STAY_VALUES.items() if value == world.stay)
+        case "wind":
+            return " ".join(map(str, world.wind))
+    return getattr(slip if name in slip._fields else world, name)
+
+
+def apply_rule(world: World, name: str, value: Any) -> World:
+    if name == "wind":
+        return replace(world, wind=_parse_wind(value))
+    slip, value = world.slip_probabilities, _RULES[name].validate_value(value)
+    match name:
+        case "goal" | "hole":
+            return editing.set_reward(*editing.resolve_brush(world, name), value)
+        case "slip":
+            sideways = slip._replace(left=value / 2, right=value / 2)
+            return replace(world, slip=sideways if slip.back or slip.none else value)
+        case "moves":
+            return replace(world, moves=int(value))
+        case "stay":
+            return replace(world, stay=_STAY_VALUES[value])
+        case _ if name in slip._fields:
+            return replace(world, slip=slip._replace(**{name: value}))
+    return replace(world, **{name: value})
+
+
+def _parse_wind(text: str) -> tuple[int, ...]:
+    words = re.findall(r"[^\s,;\[\]]+", text.replace("−", "-"))
+    if invalid := [word for word in words if not re.fullmatch(r"[-+]?\d{1,7}", word)]:
+        raise ValueError(
+            _(
+                "The wind needs a whole number for each column, not {value}.",
+                value=format_value(invalid[0]),
+            )
+        )
+    return tuple(map(int, words))
