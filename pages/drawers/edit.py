@@ -3,28 +3,26 @@
 from collections.abc import Iterable
 
 from ...engine.worlds.world import World
-from ...viewmodel.messages import N_, _, translate_error, translate_text
+from ...viewmodel.messages import N_, _, translate_text
 from ...viewmodel.payload.blocks import (
     build_button,
     build_control,
     build_group,
     build_input,
-    build_options,
     build_text,
 )
-from ...viewmodel.payload.picture import TILE_LABELS, encode_world
-from ...viewmodel.payload.types import Block, Card
+from ...viewmodel.payload.types import Block
 from ...viewmodel.registry import Parameter
 from ...viewmodel.state import rules
-from ...viewmodel.state.session_state import MapImport, SessionState
-from ...viewmodel.state.settings import check_world_size
+from ...viewmodel.state.session_state import SessionState
+from .legend_form import build_legend_form
 
 EDIT_TABS = {"": N_("Rewards"), "motion": N_("Motion"), "size": N_("Size"), "text": N_("File")}
 
 
 def build_edit_drawer(state: SessionState, tab: str) -> list[Block]:
     if state.map_import:
-        return _build_legend_form(state.map_import)
+        return build_legend_form(state.map_import)
     buttons = [
         build_button(
             f"tab-{key}",
@@ -92,39 +90,3 @@ def _build_file(state: SessionState) -> list[Block]:
             "file", "world-file", _("Open a world file or a map"), {"kind": "import_file"}
         ),
     ]
-
-
-def _build_legend_form(pending: MapImport) -> list[Block]:
-    roles = {"floor": N_("floor"), **{r: TILE_LABELS[r] for r in ("wall", "hole", "goal", "start")}}
-    options = build_options({role: translate_text(label) for role, label in roles.items()})
-    menus = [
-        build_control(
-            "select",
-            f"legend-{symbol}",
-            _("“{symbol}” is", symbol=symbol[:20]),
-            {"kind": "set_legend", "symbol": symbol},
-            value=role,
-            options=options,
-        )
-        for symbol, role in pending.legend.items()
-    ]
-    blocks: list[Block] = [
-        build_text(_("This map has symbols of its own. What does each stand for?")),
-        build_group("legend", "pairs", menus),
-    ]
-    try:
-        check_world_size(world := World.parse(pending.text, pending.legend))
-    except ValueError as error:
-        return [*blocks, build_text(translate_error(error), "error")]
-    preview = Card(
-        kind="card",
-        title=_("Preview"),
-        lines=[],
-        world=encode_world(world),
-        route=None,
-        colorIndex=0,
-        selected=False,
-        event=None,
-    )
-    button = build_button("confirm", _("Use this map"), {"kind": "confirm_legend"}, style="primary")
-    return [*blocks, preview, button]

@@ -3,10 +3,18 @@
 from ..messages import _, translate_error
 from ..payload.types import Event
 from ..state.session_state import SessionState
-from . import navigation, settings, steering, world
+from . import map_import, navigation, settings, steering, world
 from .handlers import HANDLERS
 
-__all__ = ["NAVIGATION_EVENTS", "apply_event", "navigation", "settings", "steering", "world"]
+__all__ = [
+    "NAVIGATION_EVENTS",
+    "apply_event",
+    "map_import",
+    "navigation",
+    "settings",
+    "steering",
+    "world",
+]
 
 # Each adds an entry to the browser's history. Every other event replaces the current entry.
 NAVIGATION_EVENTS = {"open_page", "open_preset", "open_lesson", "open_figure", "open_in_playground"}
