@@ -261,11 +261,24 @@ class MDP:
         return int(state)
 
     def validate_policy(self, policy: ArrayLike) -> ActionStateArray:
-        """A user's (S, A) probabilities as (A, S). Only decision states' rows are read."""
+        """A user's (S, A) probabilities, or one action number for each state, as (A, S).
+
+        Action numbers may be shaped like the grid. Only decision states' entries are read.
+        """
         given = convert_to_floats("policy", policy)
+        if given.shape in ((self.states,), self.shape):
+            actions = given.ravel()
+            given = (self.encode_one_hot(actions).T & self.available_actions).astype(float)
+            if (is_invalid := self.decision_mask & ~given.any(axis=1)).any():
+                state = int(is_invalid.argmax())
+                raise ValueError(
+                    f"policy at {self.describe_state(state)} is {actions[state]:g}; expected one "
+                    f"of the actions {np.flatnonzero(self.available_actions[state]).tolist()}."
+                )
         if given.shape != (self.states, self.actions):
             raise ValueError(
-                f"policy must have shape ({self.states}, {self.actions}), not {given.shape}."
+                f"policy must have shape ({self.states},) for action numbers, or "
+                f"({self.states}, {self.actions}) for probabilities, not {given.shape}."
             )
         available = self.available_actions.T
         default = self.encode_one_hot(available.argmax(axis=0))

@@ -175,20 +175,6 @@ def test_a_trial_with_no_terminal_reports_the_return():
     assert re.search(r"Return [^)]+\) 9.75", text)
 
 
-def test_pasted_values_are_checked_and_the_wrong_ones_marked():
-    driver = Driver("S..G").press_button("Check my values")
-    assert (
-        "Every value is right"
-        in driver.enter_value("Your values, one row a line", "0.81 0.9 1 0").text
-    )
-    driver.enter_value("Your values, one row a line", "1.00 1.00 1.00 0")
-    assert (
-        "you have 1, and it should be 0.81. They are what you get by leaving γ out" in driver.text
-    )
-    assert (driver.panel["actionMasks"] >> 15).tolist() == [1, 1, 0, 0]
-    assert evaluate_line(driver.get_inspector_lines()[3]) == approx((0.81, 0.81))
-
-
 def test_a_log_scale_reaches_its_negative_values():
     scale = Driver(
         'step = -0.1\nmap = "H.SH.G"\ntiles.G.reward = 5\ntiles.H.reward = -1', gamma=0

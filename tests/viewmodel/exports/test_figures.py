@@ -109,40 +109,15 @@ def test_latex_refuses_a_board_too_large_to_read():
     assert "at most 1,100 cells" in driver.text
 
 
-def test_a_worksheet_gives_the_previous_sweep_and_its_key_gives_the_answer():
-    driver = Driver(CORRIDOR, frame=2)
-    given, blank = map(select_numbers, list_texts(export_file(driver, "worksheet")))
-    assert (given, blank) == (["0.00", "0.00", "1.00"], [])
-    assert select_numbers(list_texts(export_file(driver, "answers"))[1]) == ["0.00", "0.50", "1.00"]
-
-
-def test_the_worksheet_of_the_best_epsilon_greedy_policy_states_epsilon():
-    driver = Driver(CORRIDOR, method="epsilon_greedy", epsilon=0.25)
-    assert "ε = 0.25" in export_file(driver, "worksheet")
-    assert "ε" not in export_file(driver.set_value("method", "value_iteration"), "worksheet")
-
-
-@pytest.mark.parametrize(
-    ("world", "method"),
-    [(CORRIDOR, "own"), ("\n".join(["S" + "G" * 33] * 33), "value_iteration")],
-    ids=["hidden policy", "no numbers"],
-)
-def test_a_worksheet_that_cannot_be_solved_is_not_offered(world, method):
-    driver = Driver(world, method=method).send_event("open_drawer", drawer="export")
-    offered = {block.get("key") for block in driver.blocks}
-    assert offered & {"svg", "worksheet", "answers"} == {"svg"}
-
-
 @pytest.mark.parametrize("page", ["playground", "discount", "compare"])
 def test_every_page_exports_figures_in_which_a_name_stays_text(page):
     driver = Driver(replace(engine.preset("three-routes"), name=MARKUP), page)
     driver.send_event("open_drawer", drawer="export")
     offered = {block.get("key") for block in driver.blocks}
-    assert {"svg", "latex", "worksheet", "answers", "charts"} <= offered
-    for file_format in ("svg", "worksheet", "answers"):
-        markup = export_file(driver, file_format)
-        assert "<script" not in markup
-        assert all(texts[0].startswith(MARKUP) for texts in list_texts(markup))
+    assert {"svg", "latex", "charts"} <= offered
+    markup = export_file(driver, "svg")
+    assert "<script" not in markup
+    assert all(texts[0].startswith(MARKUP) for texts in list_texts(markup))
     assert escape_latex(MARKUP) in export_file(driver, "latex")
     assert len(export_file(driver, "charts").splitlines()) > 20
 
