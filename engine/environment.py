@@ -1,9 +1,8 @@
 """Any world as a Gymnasium environment. This is the one module that imports Gymnasium."""
 
-from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
-from random import Random
+from itertools import islice
 from typing import Any
 
 import gymnasium
@@ -11,12 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .learning.checks import check_index
-from .learning.exploration import sample_index
 from .learning.sampler import Sampler
-from .learning.trial import Trial
+from .learning.trial import Trial, sample_episodes
 from .model.arrays import Array
 from .model.mdp import Outcome
-from .validation import check_integer, check_unit_interval, format_value
+from .validation import check_integer, format_value
 from .worlds.presets import preset
 from .worlds.world import World
 
@@ -100,36 +98,32 @@ def try_policy(
     gamma: float | None = None,
     progress_callback: Callable[[int], object] | None = None,
 ) -> Trial:
-    """Run an (S, A) policy through Gymnasium.
+    """Sample episodes of a policy in a world.
 
-    `gamma` is by default the world's. `progress_callback` receives the count of finished episodes.
+    Args:
+        world: A `World`, or the name of a preset.
+        policy: (S, A) probabilities, or (S,) action numbers.
+        episodes: The number of episodes.
+        max_steps: The number of steps after which an episode is truncated.
+        seed: One seed gives one result.
+        gamma: The discount factor of the returns; by default the world's.
+        progress_callback: Receives the number of finished episodes, after each.
+
+    Returns:
+        A `Trial`, with `.share(ending)`, `.estimate_return()` and each episode's `.returns`.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
     """
-    world = _resolve_world(world)
+    world, trial = _resolve_world(world), Trial()
     gamma = world.gamma if gamma is None else gamma
-    check_unit_interval("gamma", gamma)
     check_integer("episodes", episodes)
-    check_integer("max_steps", max_steps)
-    check_integer("seed", seed, minimum=0)
-    probabilities = world.mdp.validate_policy(policy).T.tolist()
-    env = gymnasium.make(ENVIRONMENT_ID, max_episode_steps=int(max_steps), world=world)
-    random = Random(int(seed)).random
-
-    trial = Trial(Counter(), [], [])
-    for episode in range(int(episodes)):
-        state, _ = env.reset(seed=None if episode else int(seed))
-        path, discounted_return, terminated, truncated = [state], 0.0, False, False
-        while not (terminated or truncated):
-            action = sample_index(probabilities[state], random())
-            state, reward, terminated, truncated, _ = env.step(action)
-            discounted_return += gamma ** (len(path) - 1) * reward
-            path.append(state)
-        ending = "never" if not terminated else "goal" if world.mdp.goal[state] else "hole"
-        trial.endings[ending] += 1
-        trial.returns.append(discounted_return)
-        if not episode:
-            trial.first_path.extend(path)
+    for episode in islice(
+        sample_episodes(world.mdp, policy, gamma, max_steps, seed), int(episodes)
+    ):
+        trial.add_episode(episode)
         if progress_callback:
-            progress_callback(episode + 1)
+            progress_callback(len(trial.returns))
     return trial
 
 

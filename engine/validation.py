@@ -19,11 +19,14 @@ def check_unit_interval(name: str, value: float) -> None:
         raise ValueError(f"{name} must be from 0 to 1, not {format_value(value)}.")
 
 
-def check_minimum(name: str, value: float, minimum: float = 0) -> None:
-    if not (_is_number(value) and value >= minimum):
-        raise ValueError(
-            f"{name} must be a number of at least {minimum}, not {format_value(value)}."
-        )
+def check_minimum(
+    name: str, value: float, minimum: float = 0, *, is_finite: bool = False, is_strict: bool = False
+) -> None:
+    is_valid = _is_number(value) and (value > minimum if is_strict else value >= minimum)
+    if not is_valid or (is_finite and value == np.inf):
+        kind = "a finite number" if is_finite else "a number"
+        bound = f"above {minimum}" if is_strict else f"of at least {minimum}"
+        raise ValueError(f"{name} must be {kind} {bound}, not {format_value(value)}.")
 
 
 def check_integer(name: str, value: int, minimum: int = 1) -> None:

@@ -17,18 +17,29 @@ from numpy.typing import ArrayLike
 
 from ..model.arrays import Array
 from ..model.mdp import MDP, check_mdp, validate_problem
-from ..validation import check_unit_interval
-from .checks import check_arguments, check_number, convert_initial, get_unchecked
+from ..validation import check_minimum, check_unit_interval
+from .checks import convert_initial, guard_observe_transition, guard_select_action
 from .exploration import compute_softmax, sample_index
-from .updates import Pair, UpdateFields, V
+from .updates import Pair, Row, Update, UpdateRecorder, V
 
 
 @dataclass(eq=False, repr=False)
-class Agent(ABC):
-    """The step size is α · N^−p, for p = `alpha_exponent` and N updates of the entry.
+class Agent(UpdateRecorder, ABC):
+    """The base class of all agents: a table of estimates, and a rule that updates it.
 
-    By default p is 0. `alpha=None` means α = 1, and by default p = 1: the sample mean.
-    `initial` is the first estimate in non-terminal states: a number, or an array.
+    A subclass writes `observe_transition`. It sets `self.next_value` to the value from which it
+    bootstraps, and passes its target to `update_estimate`. Argument checks and the records of
+    updates are inherited.
+
+    Args:
+        mdp: The MDP, of which only shapes, terminal states and available actions are read.
+        gamma: The discount factor γ, from 0 to 1.
+        alpha: The step size α, from 0 to 1. None gives the sample mean: α = 1 and p = 1.
+        alpha_exponent: p, for a step size α · N^−p at an entry's N-th update. By default 0.
+        initial: The first estimate in non-terminal states: a number, (S,), or for Q (S, A).
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
     """
 
     mdp: InitVar[MDP]
@@ -41,6 +52,14 @@ class Agent(ABC):
     needs_next_action: ClassVar[bool] = False  # a′ is chosen before the update, as in SARSA
     has_traces: ClassVar[bool] = False
 
+    def __init_subclass__(cls) -> None:
+        guards = {
+            "select_action": guard_select_action,
+            "observe_transition": guard_observe_transition,
+        }
+        for name in guards.keys() & vars(cls).keys():
+            setattr(cls, name, guards[name](vars(cls)[name]))
+
     def __post_init__(self, mdp: MDP) -> None:
         self.gamma = validate_problem(mdp, self.gamma)
         self._set_step_size()
@@ -49,18 +68,14 @@ class Agent(ABC):
         self.active_mask = mdp.active_mask
         self.table: list[list[float]] = self.build_table(mdp).tolist()
         self.counts = [[0] * len(row) for row in self.table]  # N: updates from real experience
-        # A cache of each row's argmax, and an upper bound on its other entries.
-        self._argmax, self._runner_up = [0] * mdp.states, [inf] * mdp.states
         self.traces: dict[Pair, float] = {}
-        self.latest_updates: list[UpdateFields | None] = [None] * mdp.states
-        self.changed_states: set[int] = set()  # since the last frame
-        self.update_log: list[UpdateFields] | None = None  # a list while a step is recorded
+        self.reset_records(mdp.states)
         self.initialize_memory()
 
     def __deepcopy__(self, memo: object) -> Self:
         return pickle.loads(pickle.dumps(self))  # deepcopy would share the state of `random`
 
-    def initialize_memory(self) -> None:  # noqa: B027
+    def initialize_memory(self) -> None:
         """Check a subclass's own parameters, and create its own state."""
 
     @abstractmethod
@@ -81,7 +96,11 @@ class Agent(ABC):
         terminated: bool,
         next_action: int | None = None,
     ) -> None:
-        """Learn from one step. The action need not come from `select_action`."""
+        """Learn from one step. The action need not come from `select_action`.
+
+        An agent that needs a′, such as SARSA, samples `next_action` if it is None. Raises
+        ValueError for an invalid state, an unavailable action, or a reward that is not finite.
+        """
 
     def end_episode(self) -> None:
         """Finish the episode, whether it terminated or was truncated."""
@@ -89,7 +108,7 @@ class Agent(ABC):
 
     def select_exploring_action(self, state: int) -> int:
         """The first action of an exploring start."""
-        return get_unchecked(type(self).select_action)(self, state)
+        return self.select_action(state)
 
     @property
     def values(self) -> Array:
@@ -113,66 +132,37 @@ class Agent(ABC):
         self,
         state: int,
         column: int,
-        reward: float,
-        discount: float,
-        next_state: int | None,
-        next_column: int | None,
-        next_value: float,
+        target: float,
+        table: list[list[float]] | None = None,
         is_planning: bool = False,
     ) -> None:
-        """estimate ← estimate + α [reward + discount · next_value − estimate]
-
-        `next_state` and `next_column` only record where `next_value` was read. This is the
-        innermost function of training, so it inlines `record_update`.
-        """
+        """estimate ← estimate + α [target − estimate], in `table` or else in the agent's own."""
         if not is_planning:
             self.counts[state][column] += 1
-        alpha = self.get_step_size(state, column) if self._is_decaying else self._scale
-        row = self.table[state]
+        alpha = self.get_step_size(state, column) if self._exponent else self._scale
+        row = (table or self.table)[state]
         old = row[column]
-        row[column] = new = old + alpha * (reward + discount * next_value - old)
-        if column != self._argmax[state] and new > self._runner_up[state]:
-            self._runner_up[state] = new
-        self.latest_updates[state] = update = (
-            state, column, old, new, alpha,
-            reward, discount, next_state, next_column, next_value, is_planning,
-        )  # fmt: skip
-        self.changed_states.add(state)
-        if self.update_log is not None:
-            self.update_log.append(update)
+        new = old + alpha * (target - old)
+        self.record_update(state, column, old, new, alpha)
+        row[column] = new
 
-    def update_traced_estimates(
-        self, error: float, reward: float, next_state: int, next_column: int | None, value: float
-    ) -> None:
-        """estimate ← estimate + α · error · z, for each trace z. The rest is only recorded."""
-        table, argmax, runner_up = self.table, self._argmax, self._runner_up
+    def update_traced_estimates(self, error: float) -> None:
+        """estimate ← estimate + α · error · z, for each entry that has a trace z."""
         for (state, column), z in self.traces.items():
-            alpha = self.get_step_size(state, column) if self._is_decaying else self._scale
-            old = table[state][column]
-            table[state][column] = new = old + alpha * error * z
-            if new > runner_up[state] and column != argmax[state]:
-                runner_up[state] = new
-            self.latest_updates[state] = update = (
-                state, column, old, new, alpha,
-                reward, self.gamma, next_state, next_column, value, False, None, None, z, error,
-            )  # fmt: skip
-            self.changed_states.add(state)
-            if self.update_log is not None:
-                self.update_log.append(update)
+            alpha = self.get_step_size(state, column) if self._exponent else self._scale
+            row = self.table[state]
+            old = row[column]
+            new = old + alpha * error * z
+            self.record_update(state, column, old, new, alpha, z, error)
+            row[column] = new
 
     def get_step_size(self, state: int, column: int) -> float:
         """α · N^−p"""
         return self._scale / (self.counts[state][column] or 1) ** self._exponent
 
-    def record_update(self, update: UpdateFields) -> None:
-        """Every change of the table must be followed by this call."""
-        state, column = update[0], update[1]
-        if column != self._argmax[state]:
-            self._runner_up[state] = max(self._runner_up[state], self.table[state][column])
-        self.latest_updates[state] = update
-        self.changed_states.add(state)
-        if self.update_log is not None:
-            self.update_log.append(update)
+    def is_exploratory(self, state: int, action: int) -> bool | None:
+        """Whether `action` is not greedy now. None for an agent that has no Q."""
+        return None
 
     def change_mdp(self, mdp: MDP) -> None:
         """Keep every estimate in an MDP of the same shape, and initialize newly active states."""
@@ -182,7 +172,6 @@ class Agent(ABC):
             for state in new_states:
                 if self.latest_updates[state] is None:
                     self.table[state] = initial_table[state].tolist()
-                    self._runner_up[state] = inf
         self.active_mask = mdp.active_mask
 
     def check_compatible(self, mdp: MDP) -> None:
@@ -200,12 +189,16 @@ class Agent(ABC):
             check_unit_interval("alpha_exponent", self.alpha_exponent)
         self._scale = 1.0 if self.alpha is None else float(self.alpha)
         exponent = self.alpha is None if self.alpha_exponent is None else self.alpha_exponent
-        self._exponent, self._is_decaying = float(exponent), bool(exponent)
+        self._exponent = float(exponent)
 
 
 @dataclass(eq=False, repr=False)
 class PredictionAgent(Agent):
-    """Estimates V(s) of a fixed (S, A) `policy`, by default the uniform one, and follows it."""
+    """An `Agent` that follows a fixed policy, and estimates its V(s).
+
+    Args:
+        policy: (S, A) probabilities, or (S,) action numbers. By default the uniform policy.
+    """
 
     _: KW_ONLY
     policy: ArrayLike | None = None
@@ -221,7 +214,6 @@ class PredictionAgent(Agent):
     def build_table(self, mdp: MDP) -> Array:
         return convert_initial(self.initial, mdp, 1)
 
-    @check_arguments
     def select_action(self, state: int) -> int:
         cumulative = self._cumulative[state]
         return bisect(cumulative, self.random() * cumulative[-1])
@@ -229,7 +221,12 @@ class PredictionAgent(Agent):
 
 @dataclass(eq=False, repr=False)
 class ControlAgent(Agent):
-    """Estimates Q(s, a). Explores ε-greedily, or by softmax if `temperature` is given."""
+    """An `Agent` that estimates Q(s, a), and acts on it.
+
+    Args:
+        epsilon: The probability ε of a random action, from 0 to 1.
+        temperature: If it is given, actions come from the softmax of Q / temperature instead.
+    """
 
     epsilon: float = 0.1
     _: KW_ONLY
@@ -238,7 +235,7 @@ class ControlAgent(Agent):
     def __post_init__(self, mdp: MDP) -> None:
         check_unit_interval("epsilon", self.epsilon)
         if self.temperature is not None:
-            check_number("temperature", self.temperature, is_positive=True)
+            check_minimum("temperature", self.temperature, is_finite=True, is_strict=True)
         super().__post_init__(mdp)
         self.actions = [list(range(mdp.actions))] * mdp.states  # the available ones, by state
         for state in np.flatnonzero(~mdp.available_actions.all(axis=1)):
@@ -256,28 +253,14 @@ class ControlAgent(Agent):
     def extract_values(table: Array, active_mask: Array) -> Array:
         return np.where(active_mask, table.max(axis=1), 0.0)
 
-    @check_arguments
     def select_action(self, state: int) -> int:
         q = self.table[state]
         if self.temperature is not None:
             return sample_index(compute_softmax(q, self.temperature), self.random())
         if self.random() < self.epsilon:
             return self.select_exploring_action(state)
-        action = self._argmax[state]
-        if q[action] > self._runner_up[state]:
-            return action
-        action = self.find_argmax(state)
-        return action if q[action] > self._runner_up[state] else self.select_greedy_action(q)
-
-    def find_argmax(self, state: int) -> int:
-        """The first action that maximizes Q(state, ·). The row is scanned only if it has to be."""
-        q, action = self.table[state], self._argmax[state]
-        if not q[action] > self._runner_up[state]:
-            ascending = q.copy()
-            ascending.sort()
-            self._argmax[state] = action = q.index(ascending.pop())
-            self._runner_up[state] = ascending[-1] if ascending else -inf
-        return action
+        maximum = max(q)
+        return q.index(maximum) if q.count(maximum) == 1 else self.select_greedy_action(q)
 
     def select_greedy_action(self, q: list[float]) -> int:
         """Ties are broken at random: an agent that takes the first never leaves the start."""
@@ -298,5 +281,11 @@ class ControlAgent(Agent):
             q = [q[action] for action in actions]
         if self.temperature is not None:
             return sumprod(compute_softmax(q, self.temperature), q)
-        maximum = self.table[state][self.find_argmax(state)]
-        return (1 - self.epsilon) * maximum + self.epsilon * sum(q) / len(q)
+        return (1 - self.epsilon) * max(q) + self.epsilon * sum(q) / len(q)
+
+    def is_exploratory(self, state: int, action: int) -> bool:
+        return self.table[state][action] < max(self.table[state])
+
+    def get_rows(self, update: Update) -> tuple[Row | None, Row | None]:
+        next_row = None if update.next_state is None else tuple(self.table[update.next_state])
+        return tuple(self.table[update.state]), next_row

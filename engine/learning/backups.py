@@ -3,7 +3,7 @@
 from collections import deque
 
 from .agent import Agent
-from .updates import Pair
+from .updates import Pair, V
 
 type Step = tuple[int, int, float]  # a state, a column, and the reward that followed
 
@@ -16,17 +16,17 @@ def backup_returns(agent: Agent, episode: list[Step], first_visit: bool) -> None
     if first_visit:
         for t, (state, column, _) in enumerate(episode):
             first_times.setdefault((state, column), t)
-    gamma, log, g = agent.gamma, agent.update_log, 0.0
+    g = 0.0
     for t in reversed(range(len(episode))):
         state, column, reward = episode[t]
+        agent.next_value, g = g, reward + agent.gamma * g
         if not first_visit or first_times[state, column] == t:
-            agent.update_estimate(state, column, reward, gamma, None, None, g)
-        elif log is not None:  # a recorded episode shows the return of a skipped visit too
-            value = agent.table[state][column]
-            log.append((state, column, value, value, 0.0, reward, gamma, None, None, g, False))
-        if log is not None:
-            log[-1] += (None, t)
-        g = reward + gamma * g
+            agent.set_source(reward, agent.gamma, None, time=t)
+            agent.update_estimate(state, column, target=g)
+        elif agent.update_log is not None:  # a stepped episode shows a skipped visit's return too
+            estimate = agent.table[state][column]
+            agent.set_source(reward, agent.gamma, None, time=t)
+            agent.log_update(state, column, estimate, estimate, step_size=0.0)
 
 
 class NStepBackup:
@@ -35,6 +35,7 @@ class NStepBackup:
     def __init__(self, n_steps: int) -> None:
         self.n_steps = n_steps
         self.steps: deque[Step] = deque()  # those that still await their update
+        self.time = 0  # t of the oldest of those steps
         self.next_state = 0
         self.next_column: int | None = None  # None if `next_state` is terminal
 
@@ -50,6 +51,7 @@ class NStepBackup:
         """At the end of an episode, the remaining steps have fewer than n rewards."""
         while self.steps:
             self._update_oldest(agent)
+        self.time = 0
 
     def _update_oldest(self, agent: Agent) -> None:
         reward_sum, discount = 0.0, 1.0
@@ -58,10 +60,12 @@ class NStepBackup:
             discount *= agent.gamma
         state, column, _ = self.steps.popleft()
         next_state, next_column = self.next_state, self.next_column
-        next_value = 0.0 if next_column is None else agent.table[next_state][next_column]
-        agent.update_estimate(
-            state, column, reward_sum, discount, next_state, next_column, next_value
-        )
+        next_action = None if next_column == V else next_column
+        agent.set_source(reward_sum, discount, next_state, next_action, time=self.time)
+        self.time += 1
+
+        agent.next_value = 0.0 if next_column is None else agent.table[next_state][next_column]
+        agent.update_estimate(state, column, target=reward_sum + discount * agent.next_value)
 
 
 def backup_traces(
@@ -73,12 +77,12 @@ def backup_traces(
     `next_column` is None if s′ is terminal.
     """
     (state, column, reward), table, gamma = step, agent.table, agent.gamma
-    next_value = 0.0 if next_column is None else table[next_state][next_column]
-    error = reward + gamma * next_value - table[state][column]
+    agent.next_value = 0.0 if next_column is None else table[next_state][next_column]
+    error = reward + gamma * agent.next_value - table[state][column]
     agent.counts[state][column] += 1
 
     decay = gamma * trace_decay
     traces = {pair: decay * z for pair, z in agent.traces.items() if z > MIN_TRACE and decay}
     traces[state, column] = traces.pop((state, column), 0.0) + 1
     agent.traces = traces
-    agent.update_traced_estimates(error, reward, next_state, next_column, next_value)
+    agent.update_traced_estimates(error)

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from inspect import signature
-from math import inf, isfinite
+from math import isfinite
 from numbers import Real
 from typing import Any
 
@@ -13,12 +12,6 @@ from numpy.typing import ArrayLike
 from ..model.arrays import Array
 from ..model.mdp import MDP
 from ..validation import convert_to_floats, format_value
-
-
-def check_number(name: str, value: float, is_positive: bool = False) -> None:
-    if not isinstance(value, Real) or not 0 <= value < inf or (is_positive and not value):
-        bound = "above 0" if is_positive else "of at least 0"
-        raise ValueError(f"{name} must be a finite number {bound}, not {format_value(value)}.")
 
 
 def convert_initial(initial: ArrayLike, mdp: MDP, column_count: int) -> Array:
@@ -47,30 +40,60 @@ def check_action(name: str, action: int, state: int, available_actions: Array) -
         raise ValueError(f"{name} {action} is not available in state {state}.")
 
 
-def check_arguments[**P, R](method: Callable[P, R]) -> Callable[P, R]:
-    """Check the states, actions and reward that a caller passes to an agent's method.
+def check_transition(
+    available_actions: Array,
+    state: int,
+    action: int,
+    reward: float,
+    next_state: int,
+    next_action: int | None,
+) -> None:
+    check_index("state", state, len(available_actions))
+    check_action("action", action, state, available_actions)
+    check_index("next_state", next_state, len(available_actions))
+    if next_action is not None:
+        check_action("next_action", next_action, next_state, available_actions)
+    if not isinstance(reward, Real) or not isfinite(reward):
+        raise ValueError(f"reward must be a finite number, not {format_value(reward)}.")
 
-    The training loop, whose arguments come from the MDP, calls `get_unchecked(method)` instead.
-    """
-    parameter_names = list(signature(method).parameters)
+
+def guard_select_action(method: Callable[..., int]) -> Callable[..., int]:
+    """Check the state that a caller passes to `select_action`."""
 
     @wraps(method)
-    def call_checked(*args: P.args, **kwargs: P.kwargs) -> R:
-        given: dict[str, Any] = dict(zip(parameter_names, args, strict=False)) | kwargs
-        available = given["self"].available_actions
-        for state, action in (("state", "action"), ("next_state", "next_action")):
-            if state in given:
-                check_index(state, given[state], len(available))
-                if action in given and (given[action] is not None or action == "action"):
-                    check_action(action, given[action], given[state], available)
-        reward = given.get("reward", 0.0)
-        if not isinstance(reward, Real) or not isfinite(reward):
-            raise ValueError(f"reward must be a finite number, not {format_value(reward)}.")
-        return method(*args, **kwargs)
+    def select_action(self: Any, state: int) -> int:
+        check_index("state", state, len(self.available_actions))
+        return method(self, state)
 
-    vars(call_checked)["unchecked"] = method
-    return call_checked
+    vars(select_action)["unguarded"] = method
+    return select_action
 
 
-def get_unchecked[**P, R](method: Callable[P, R]) -> Callable[P, R]:
-    return getattr(method, "unchecked", method)
+def guard_observe_transition(method: Callable[..., None]) -> Callable[..., None]:
+    """Do for a direct call what the training loop does: supply a′, and describe the source."""
+
+    @wraps(method)
+    def observe_transition(
+        self: Any,
+        state: int,
+        action: int,
+        reward: float,
+        next_state: int,
+        terminated: bool,
+        next_action: int | None = None,
+    ) -> None:
+        check_transition(self.available_actions, state, action, reward, next_state, next_action)
+        if terminated or not self.needs_next_action:
+            next_action = None
+        elif next_action is None:
+            next_action = self.select_action(next_state)
+        self.set_source(reward, self.gamma, next_state, next_action)
+        method(self, state, action, reward, next_state, terminated, next_action)
+
+    vars(observe_transition)["unguarded"] = method
+    return observe_transition
+
+
+def get_unguarded[**P, R](method: Callable[P, R]) -> Callable[P, R]:
+    """The method as its class wrote it, for arguments that come from the MDP and need no check."""
+    return getattr(method, "unguarded", method)

@@ -1,7 +1,6 @@
 """The one training loop."""
 
 import pickle
-from bisect import bisect
 from collections.abc import Iterator, Mapping
 from random import Random
 from typing import Any, NamedTuple, TypedDict, Unpack
@@ -9,10 +8,14 @@ from typing import Any, NamedTuple, TypedDict, Unpack
 from ..model.mdp import MDP
 from ..validation import check_flag, check_integer, check_type, check_unit_interval, format_value
 from .agent import Agent, ControlAgent
-from .checks import check_action, check_index, get_unchecked
+from .checks import check_action, check_index, get_unguarded
 from .episodes import Episode, Row, build_context, compact_log
 from .sampler import Sampler
-from .updates import Transition, UpdateFields, build_update
+from .updates import Transition, Update
+
+type Step = tuple[int, int, float, int, bool]  # s, a, r, s′, terminated
+
+_MUTABLE_ATTRIBUTES = ("agent", "_visits", "_path", "_rewards", "_choices")
 
 
 class TrainingOptions(TypedDict, total=False):
@@ -33,6 +36,12 @@ def get_default_max_steps(mdp: MDP) -> int:
     return min(max(100, 4 * mdp.states), 10_000)
 
 
+class Choice(NamedTuple):
+    state: int
+    action: int
+    is_exploratory: bool | None  # when it was chosen
+
+
 class Checkpoint(NamedTuple):
     episode: int
     total_step_count: int
@@ -51,9 +60,10 @@ class TrainingSession:
     _log: list[Row]
     _path: list[int]
     _action: int | None  # the next action, if it is already chosen
+    _rewards: list[float]
     _terminated: bool
-    _total_reward: float
-    _discounted_return: float
+    _choices: dict[int, Choice]  # by t, for the steps of `run_step`
+    _waiting_step: Step | None  # a step whose update needs the user's next action
 
     def __init__(
         self,
@@ -94,38 +104,95 @@ class TrainingSession:
         return self._path[-1]
 
     def run_episode(self) -> Episode:
-        """Finish the open episode, or else run the next."""
+        """Finish the open episode, or else run the next, and return its frame."""
         if not self.is_episode_open:
-            self.begin_episode()
-        self._run_steps(self.max_steps)
+            self.begin_episode()  # reset
+        agent, sampler = self.agent, self._sampler
+        select_action = get_unguarded(type(agent).select_action)
+        observe_transition = get_unguarded(type(agent).observe_transition)
+        path, rewards, visits = self._path, self._rewards, self._visits
+        state, next_action, start_time = path[-1], self._action, len(rewards)
+        if self._waiting_step:
+            next_action = select_action(agent, state)
+            agent.observe_transition(*self._waiting_step, next_action)
+
+        for _ in range(start_time, self.max_steps):
+            # Select. SARSA has already chosen its action, as the a′ of its last update.
+            action = select_action(agent, state) if next_action is None else next_action
+            # Step.
+            next_state, reward, terminated = sampler.sample_step(state, action, agent.random())
+            # Observe.
+            next_action = None
+            if agent.needs_next_action and not terminated:
+                next_action = select_action(agent, next_state)
+            agent.set_source(reward, agent.gamma, next_state, next_action)
+            observe_transition(agent, state, action, reward, next_state, terminated, next_action)
+
+            visits[state] += 1
+            rewards.append(reward)
+            path.append(state := next_state)
+            if terminated:
+                break
+
+        self.total_step_count += len(rewards) - start_time
+        self._end_episode(terminated)
         return self.get_frame()
 
     def run_step(self, action: int | None = None) -> Transition:
-        """Take and record one step, beginning an episode if none is open.
+        """Take one step of `run_episode` and record it, beginning an episode if none is open.
 
-        `action` replaces the agent's choice.
+        `action` replaces the agent's choice. The a′ of SARSA is then the action of the next call,
+        so the step `.is_waiting`, and its updates come with the next step. Only at `max_steps`,
+        where there is no next call, does the agent choose a′ itself.
+
+        Raises ValueError if `action` is not available.
         """
         if not self.is_episode_open:
             self.begin_episode()
+        agent, state, t = self.agent, self.state, len(self._rewards)
+        is_steered, is_last = action is not None, t + 1 == self.max_steps
         if action is not None:
-            check_action("action", action, self.state, self.mdp.available_actions)
-            self._action = int(action)
-        state, agent = self.state, self.agent
-        log: list[UpdateFields] = []
-        agent.update_log = log
-        action, reward = self._run_steps(len(self._path))
-        agent.update_log = None
+            check_action("action", action, state, self.mdp.available_actions)
+            self._record_choice(t, state, int(action))
+        elif t not in self._choices:
+            self._record_choice(t, state, self._action)
+        action, updates = self._choices[t].action, []
+        if self._waiting_step:
+            agent.update_log = []
+            agent.observe_transition(*self._waiting_step, action)
+            updates = self._collect_updates(t - 1)
+
+        next_state, reward, terminated = self._sampler.sample_step(state, action, agent.random())
+        step = state, action, reward, next_state, terminated
+        self._visits[state] += 1
+        self._rewards.append(reward)
+        self._path.append(next_state)
+        self.total_step_count += 1
         agent.changed_states.add(state)  # its visit count, even if its update comes later
-        updates = [build_update(fields) for fields in log]
+
+        needs_next_action = agent.needs_next_action and not terminated
+        is_waiting = needs_next_action and is_steered and not is_last
+        self._waiting_step, self._action = step if is_waiting else None, None
+        if not is_waiting:
+            if needs_next_action:
+                self._action = self._record_choice(t + 1, next_state)
+            agent.update_log = []
+            agent.observe_transition(*step, self._action)
+            if terminated or is_last:
+                self._end_episode(terminated)
+            updates += self._collect_updates(t)
+
         traces = {(u.state, u.action): u.weight for u in updates} if agent.has_traces else {}
-        terminated = self._terminated
-        truncated = not (terminated or self.is_episode_open)
+        truncated, is_exploratory = is_last and not terminated, self._choices[t].is_exploratory
         return Transition(
-            state, action, reward, self.state, terminated, truncated, self._action, updates, traces
+            *step, truncated, self._action, updates, traces, is_exploratory, is_waiting
         )
 
     def begin_episode(self, state: int | None = None) -> None:
-        """Begin the next episode, in `state` if it is given. An open episode is truncated."""
+        """Begin the next episode, in `state` if it is given.
+
+        An open episode is truncated, and a step that still waits for its a′ makes no update.
+        """
         agent, action = self.agent, None
         if state is not None:
             check_index("state", state, self.mdp.states)
@@ -156,9 +223,14 @@ class TrainingSession:
         for s in agent.changed_states:
             log.append((s, table[s] + counts[s], visits[s], updates[s]))
         agent.changed_states.clear()
+        total_reward = discounted_return = 0.0
+        if any(self._rewards):
+            for t, reward in enumerate(self._rewards):
+                total_reward += reward
+                discounted_return += agent.gamma**t * reward
         fields = (
-            context, log, len(log), self.episode, tuple(self._path), self._total_reward,
-            self._discounted_return, self._terminated, self.total_step_count,
+            context, log, len(log), self.episode, tuple(self._path), total_reward,
+            discounted_return, self._terminated, self.total_step_count,
             agent.epsilon if self._is_epsilon_greedy else None,  # type: ignore[attr-defined]
         )  # fmt: skip
         return tuple.__new__(Episode, fields)
@@ -168,19 +240,18 @@ class TrainingSession:
         return self.restore_checkpoint(self.save_checkpoint())
 
     def save_checkpoint(self) -> Checkpoint:
-        mutable = pickle.dumps((self.agent, self._visits, self._path))
+        mutable = pickle.dumps({name: getattr(self, name) for name in _MUTABLE_ATTRIBUTES})
         immutable = {
             name: value
             for name, value in vars(self).items()
-            if name not in ("agent", "_visits", "_path", "_log")
+            if name not in (*_MUTABLE_ATTRIBUTES, "_log")
         }
         return Checkpoint(self.episode, self.total_step_count, mutable, immutable)
 
     @classmethod
     def restore_checkpoint(cls, checkpoint: Checkpoint) -> TrainingSession:
         session = cls.__new__(cls)
-        vars(session).update(checkpoint.attributes)
-        session.agent, session._visits, session._path = pickle.loads(checkpoint.pickled)
+        vars(session).update(checkpoint.attributes | pickle.loads(checkpoint.pickled))
         session._reset_log()
         return session
 
@@ -189,41 +260,33 @@ class TrainingSession:
         self.agent.check_compatible(mdp)
         self._changes = {**self._changes, self.episode: Sampler(mdp)}
 
-    def _run_steps(self, end_time: int) -> tuple[int, float]:
-        """Advance the episode until t = `end_time` at most. Returns the last action and reward."""
-        agent, sampler, path, visits = self.agent, self._sampler, self._path, self._visits
-        select_action = get_unchecked(type(agent).select_action)
-        observe_transition = get_unchecked(type(agent).observe_transition)
-        random, gamma, needs_next_action = agent.random, agent.gamma, agent.needs_next_action
-        total, discounted = self._total_reward, self._discounted_return
-        distributions = sampler.distributions
-        state, next_action, start_time = path[-1], self._action, len(path) - 1
+    def _end_episode(self, terminated: bool) -> None:
+        """Truncation is not termination: the last step has bootstrapped like any other."""
+        self.agent.end_episode()
+        self._terminated, self._waiting_step, self.is_episode_open = terminated, None, False
 
-        for t in range(start_time, end_time):
-            action = select_action(agent, state) if next_action is None else next_action
-            # `sampler.sample_step`, inlined: the call would cost 5% of the training time.
-            bounds, samples = (distributions[state] or sampler.load_state(state))[action]
-            next_state, reward, terminated = samples[bisect(bounds, random())]
-            next_action = None
-            if needs_next_action and not terminated:
-                next_action = select_action(agent, next_state)
-            observe_transition(agent, state, action, reward, next_state, terminated, next_action)
-            visits[state] += 1
-            path.append(state := next_state)
-            if reward != 0.0:
-                total += reward
-                discounted += gamma**t * reward
-            if terminated:
-                break
+    def _record_choice(self, t: int, state: int, action: int | None = None) -> int:
+        """Store the action of step t, which is by default the agent's choice, and return it."""
+        action = self.agent.select_action(state) if action is None else action
+        self._choices[t] = Choice(state, action, self.agent.is_exploratory(state, action))
+        return action
 
-        self._total_reward, self._discounted_return = total, discounted
-        self._action, self._terminated = next_action, terminated
-        self.total_step_count += t + 1 - start_time
-        # Truncation is not termination: the last step has bootstrapped like any other.
-        if terminated or t + 1 == self.max_steps:
-            agent.end_episode()
-            self.is_episode_open = False
-        return action, reward
+    def _collect_updates(self, t: int) -> list[Update]:
+        """Close the agent's log of step t, and mark the actions that were exploratory."""
+        agent, choices = self.agent, self._choices
+        updates, agent.update_log = agent.update_log or [], None
+        for index, update in enumerate(updates):
+            if update.is_planning or update.action is None:
+                continue
+            times = range(t, -1, -1) if update.time is None else [update.time]
+            pair = update.state, update.action
+            own = next((choices[k] for k in times if k in choices and choices[k][:2] == pair), None)
+            has_next = agent.needs_next_action and update.next_action is not None
+            updates[index] = update._replace(
+                is_exploratory=own.is_exploratory if own else None,
+                is_next_exploratory=choices[t + 1].is_exploratory if has_next else None,
+            )
+        return updates
 
     def _reset_log(self) -> None:
         """Start an empty log. The next frame adds every state that has a history."""
@@ -237,7 +300,7 @@ class TrainingSession:
 
     def _reset_episode(self, state: int, action: int | None) -> None:
         self._path, self._action, self._terminated = [state], action, False
-        self._total_reward, self._discounted_return = 0.0, 0.0
+        self._rewards, self._choices, self._waiting_step = [], {}, None
 
     def _set_sampler(self, sampler: Sampler) -> None:
         agent = self.agent

@@ -122,3 +122,11 @@ def test_a_copied_environment_has_the_same_future(copy_env):
 def test_an_action_outside_the_action_space_is_refused(action):
     with pytest.raises(ValueError, match="action must be an integer from 0 to 3"):
         environment.WorldEnv("cliff").step(action)
+
+
+def test_trial_path_matches_seeded_environment():
+    world = preset("frozen-lake-4x4")
+    actions = solve(world.mdp, 0.99).best.argmax(axis=1)
+    path = environment.try_policy(world, actions, episodes=1, seed=5).first_path
+    env = environment.WorldEnv(world)
+    assert path == [env.reset(seed=5)[0], *(env.step(actions[state])[0] for state in path[:-1])]

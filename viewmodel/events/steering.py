@@ -5,7 +5,7 @@ from secrets import randbelow
 
 import numpy as np
 
-from ...engine.learning import TDPrediction, TrainingSession
+from ...engine import TDPrediction, TrainingSession
 from ..payload.types import Event
 from ..state.session_state import SessionState, Steering
 from .handlers import register_handler

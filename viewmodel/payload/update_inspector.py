@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...engine.learning import Transition, Update
+from ...engine import Transition, Update
 from ...engine.worlds.world import World
 from ..formatting import format_number, format_position
 from ..messages import _, ngettext, translate_text

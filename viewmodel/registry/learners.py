@@ -4,7 +4,8 @@ import tomllib
 from functools import partial
 from typing import Any
 
-from ...engine import learning
+from ... import engine
+from ...engine.learning.agent import ControlAgent, PredictionAgent
 from ...engine.worlds.presets import ASSETS
 from ..messages import N_
 from . import learner_parameters as p
@@ -55,7 +56,7 @@ def _format_q_learning_rule(values: Values) -> str:
     return _format_rule(_Q, _GREEDY_TARGET.replace("Q", table))
 
 
-def _call_training(agent_type: type[learning.Agent], setup: RunSetup) -> Call:
+def _call_training(agent_type: type[engine.Agent], setup: RunSetup) -> Call:
     values = setup.values
     keywords: dict[str, Any] = {
         _AGENT_KEYWORDS.get(name, name): value
@@ -76,15 +77,15 @@ def _call_training(agent_type: type[learning.Agent], setup: RunSetup) -> Call:
         mdps = {k: world.mdp for k, world in setup.changes}
         options["changes"] = Expression(mdps, f"{{{', '.join(sources)}}}")
     agent = Call(agent_type, setup.mdp, gamma=setup.gamma, **keywords)
-    return Call(learning.train_agent, agent, setup.mdp, **options)
+    return Call(engine.train_agent, agent, setup.mdp, **options)
 
 
 def _define_learner(
-    agent_type: type[learning.Agent], *own_parameters: Parameter, **fields: Any
+    agent_type: type[engine.Agent], *own_parameters: Parameter, **fields: Any
 ) -> Algorithm:
     """Adds the parameters, views and charts that follow from the kind of agent."""
-    is_control = issubclass(agent_type, learning.ControlAgent)
-    evaluates = issubclass(agent_type, learning.PredictionAgent)
+    is_control = issubclass(agent_type, ControlAgent)
+    evaluates = issubclass(agent_type, PredictionAgent)
     step_size = p.MONTE_CARLO_STEP_SIZE if p.SAMPLE_MEAN in own_parameters else None
     parameters = (
         *((EVALUATED,) if evaluates else ()),
@@ -121,7 +122,7 @@ def _load_tuned_values(key: str, parameters: tuple[Parameter, ...]) -> dict[str,
 
 LEARNERS = (
     _define_learner(
-        learning.MonteCarloPrediction,
+        engine.MonteCarloPrediction,
         p.FIRST_VISIT,
         p.SAMPLE_MEAN,
         key="monte_carlo_prediction",
@@ -130,7 +131,7 @@ LEARNERS = (
         rule=_format_rule(_V, r"\reward{G}"),
     ),
     _define_learner(
-        learning.TDPrediction,
+        engine.TDPrediction,
         p.N_STEPS,
         key="td_prediction",
         label=N_("TD prediction"),
@@ -138,7 +139,7 @@ LEARNERS = (
         rule=partial(_format_n_step_rule, _V, "V(s')"),
     ),
     _define_learner(
-        learning.TDLambda,
+        engine.TDLambda,
         p.TRACE_DECAY,
         key="td_lambda",
         label=N_("TD(λ)"),
@@ -146,7 +147,7 @@ LEARNERS = (
         rule=_format_trace_rule(_V, "V(s')"),
     ),
     _define_learner(
-        learning.MonteCarloControl,
+        engine.MonteCarloControl,
         p.FIRST_VISIT,
         p.EXPLORING_STARTS,
         p.SAMPLE_MEAN,
@@ -157,7 +158,7 @@ LEARNERS = (
         is_on_policy=True,
     ),
     _define_learner(
-        learning.Sarsa,
+        engine.Sarsa,
         p.N_STEPS,
         key="sarsa",
         label=N_("SARSA"),
@@ -166,7 +167,7 @@ LEARNERS = (
         is_on_policy=True,
     ),
     _define_learner(
-        learning.SarsaLambda,
+        engine.SarsaLambda,
         p.TRACE_DECAY,
         key="sarsa_lambda",
         label=N_("SARSA(λ)"),
@@ -175,7 +176,7 @@ LEARNERS = (
         is_on_policy=True,
     ),
     _define_learner(
-        learning.ExpectedSarsa,
+        engine.ExpectedSarsa,
         key="expected_sarsa",
         label=N_("Expected SARSA"),
         family=_CONTROL,
@@ -183,7 +184,7 @@ LEARNERS = (
         is_on_policy=True,
     ),
     _define_learner(
-        learning.QLearning,
+        engine.QLearning,
         p.TARGET_INTERVAL,
         key="q_learning",
         label=N_("Q-learning"),
@@ -191,14 +192,14 @@ LEARNERS = (
         rule=_format_q_learning_rule,
     ),
     _define_learner(
-        learning.DoubleQLearning,
+        engine.DoubleQLearning,
         key="double_q_learning",
         label=N_("Double Q-learning"),
         family=_CONTROL,
         rule=_format_rule("Q_1(s,a)", _ONE_STEP % r"Q_2(s', \operatorname{arg\,max} Q_1)"),
     ),
     _define_learner(
-        learning.DynaQ,
+        engine.DynaQ,
         p.PLANNING_STEPS,
         p.EXPLORATION_BONUS,
         p.MODEL_WINDOW,
@@ -208,7 +209,7 @@ LEARNERS = (
         rule=_format_rule(_Q, _GREEDY_TARGET),
     ),
     _define_learner(
-        learning.PrioritizedSweeping,
+        engine.PrioritizedSweeping,
         p.QUEUE_STEPS,
         p.PRIORITY_THRESHOLD,
         key="prioritized_sweeping",
@@ -219,7 +220,7 @@ LEARNERS = (
         ),
     ),
     _define_learner(
-        learning.ActorCritic,
+        engine.ActorCritic,
         p.ACTOR_ALPHA,
         key="actor_critic",
         label=N_("Actor-critic"),

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from ...engine import Episode, TrainingSession, exploring
 from ...engine.errors import NoLimitError
-from ...engine.learning import Episode, TrainingSession, exploring
 from ...engine.learning.replay import ReplayableRun
 from ...engine.markov.evaluation import compute_start_value, evaluate_from_start, policy_of
 from ...engine.model.mdp import MDP

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.learning import TrainingSession, Transition, Update
+from ...engine import TrainingSession, Transition, Update
 from ...engine.learning.agents.monte_carlo import MonteCarloAgent
 from ...engine.learning.replay import ReplayableRun
 from ..registry import RunSetup

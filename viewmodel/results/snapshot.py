@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engine.learning import ControlAgent, TrainingSession, Update
+from ...engine import TrainingSession, Update
+from ...engine.learning.agent import ControlAgent
 from ...engine.learning.updates import UpdateFields, build_update
 from ...engine.model.arrays import Array
 from ...engine.model.mdp import MDP

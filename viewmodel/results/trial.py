@@ -1,15 +1,13 @@
 """Sampled episodes of a policy, beside its exact figures."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.learning import TDPrediction, train_agent
 from ...engine.learning.training import get_default_max_steps
-from ...engine.learning.trial import Trial
+from ...engine.learning.trial import Trial, sample_episodes
 from ...engine.markov.absorption import Prospects, prospects
 from ...engine.markov.evaluation import uniform_policy
 from ...engine.model.mdp import MDP
@@ -31,17 +29,12 @@ def compute_trial(
 ) -> Iterator[Report[TrialResult]]:
     policy = np.frombuffer(policy_bytes).reshape(mdp.states, mdp.actions)
     max_steps = 100 if mdp.states <= 100 else min(get_default_max_steps(mdp), 2000)
-    frames = train_agent(TDPrediction(mdp, gamma, policy=policy), mdp, seed, max_steps=max_steps)
-    endings: Counter[str] = Counter()
-    returns, first_path = [], list[int]()
-    for frame in islice(frames, 1, EPISODE_COUNT + 1):
-        ending = "goal" if mdp.goal[frame.path[-1]] else "hole"
-        endings[ending if frame.terminated else "never"] += 1
-        returns.append(frame.discounted_return)
-        first_path = first_path or list(frame.path)
-        yield Report(compute_fraction(frame.episode, EPISODE_COUNT))
+    trial = Trial()
+    for episode in islice(sample_episodes(mdp, policy, gamma, max_steps, seed), EPISODE_COUNT):
+        trial.add_episode(episode)
+        yield Report(compute_fraction(len(trial.returns), EPISODE_COUNT))
     policies = policy, uniform_policy(mdp)
     exact = tuple(prospects(mdp, one, max_steps) for one in policies)
     exact_returns = tuple(compute_truncated_return(mdp, one, gamma, max_steps) for one in policies)
-    result = TrialResult(Trial(endings, returns, first_path), max_steps, exact, exact_returns)
+    result = TrialResult(trial, max_steps, exact, exact_returns)
     yield Report(1.0, result)

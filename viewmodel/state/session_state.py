@@ -7,7 +7,7 @@ from secrets import token_hex
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from ...engine.learning import TrainingSession, Transition
+from ...engine import TrainingSession, Transition
 from ...engine.worlds.presets import preset
 from ...engine.worlds.world import World
 from ..messages import N_

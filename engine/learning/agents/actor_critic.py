@@ -7,8 +7,9 @@ import numpy as np
 
 from ...model.arrays import Array
 from ...model.mdp import MDP
+from ...validation import check_minimum
 from ..agent import Agent
-from ..checks import check_arguments, check_number, convert_initial
+from ..checks import convert_initial
 from ..exploration import compute_softmax, sample_index
 from ..updates import V
 
@@ -26,18 +27,16 @@ class ActorCritic(Agent):
     actor_alpha: float = 0.1
 
     def initialize_memory(self) -> None:
-        check_number("actor_alpha", self.actor_alpha)
+        check_minimum("actor_alpha", self.actor_alpha, is_finite=True)
         self.discount = 1.0  # γᵗ, the book's I
 
     def build_table(self, mdp: MDP) -> Array:
         preferences = np.where(mdp.available_actions, 0.0, -inf)
         return np.hstack((preferences, convert_initial(self.initial, mdp, 1)))
 
-    @check_arguments
     def select_action(self, state: int) -> int:
         return sample_index(compute_softmax(self.table[state][:V]), self.random())
 
-    @check_arguments
     def observe_transition(
         self,
         state: int,
@@ -47,19 +46,21 @@ class ActorCritic(Agent):
         terminated: bool,
         next_action: int | None = None,
     ) -> None:
-        row, gamma = self.table[state], self.gamma
-        next_value = 0.0 if terminated else self.table[next_state][V]
-        error = reward + gamma * next_value - row[V]
+        self.next_value = 0.0 if terminated else self.table[next_state][V]
+        target = reward + self.gamma * self.next_value
+        error = target - self.table[state][V]
+        self._update_actor(state, action, error)
+        self.update_estimate(state, V, target)
+        self.discount *= self.gamma
+
+    def _update_actor(self, state: int, action: int, error: float) -> None:
+        row = self.table[state]
         for b, probability in enumerate(compute_softmax(row[:V])):
             weight, old = self.discount * ((b == action) - probability), row[b]
             row[b] += self.actor_alpha * error * weight
             if self.update_log is not None and old > -inf:
-                self.update_log.append((
-                    state, b, old, row[b], self.actor_alpha, reward, gamma, next_state, V,
-                    next_value, False, "preferences", None, weight, error,
-                ))  # fmt: skip
-        self.update_estimate(state, V, reward, gamma, next_state, V, next_value)
-        self.discount *= gamma
+                self.log_update(state, b, old, row[b], self.actor_alpha, weight, error)
+                self.update_log[-1] = self.update_log[-1]._replace(table="preferences")
 
     def end_episode(self) -> None:
         self.discount = 1.0

@@ -2,7 +2,7 @@
 
 from ...model.mdp import MDP
 from ..agent import ControlAgent
-from ..checks import check_arguments
+from ..updates import Row, Update
 
 
 class DoubleQLearning(ControlAgent):
@@ -15,7 +15,6 @@ class DoubleQLearning(ControlAgent):
         self.q1 = [row.copy() for row in self.table]
         self.q2 = [row.copy() for row in self.table]
 
-    @check_arguments
     def observe_transition(
         self,
         state: int,
@@ -28,15 +27,16 @@ class DoubleQLearning(ControlAgent):
         is_first = self.random() < 0.5
         q1, q2 = (self.q1, self.q2) if is_first else (self.q2, self.q1)
         greedy = None if terminated else self.select_greedy_action(q1[next_state])
-        next_q = 0.0 if greedy is None else q2[next_state][greedy]
-        self.counts[state][action] += 1
-        alpha, old = self.get_step_size(state, action), q1[state][action]
-        q1[state][action] = new = old + alpha * (reward + self.gamma * next_q - old)
-        self.table[state][action] = (new + q2[state][action]) / 2
-        self.record_update((
-            state, action, old, new, alpha,
-            reward, self.gamma, next_state, greedy, next_q, False, "q1" if is_first else "q2",
-        ))  # fmt: skip
+        self.set_source(reward, self.gamma, next_state, greedy, table="q1" if is_first else "q2")
+
+        self.next_value = 0.0 if greedy is None else q2[next_state][greedy]
+        self.update_estimate(state, action, target=reward + self.gamma * self.next_value, table=q1)
+        self.table[state][action] = (q1[state][action] + q2[state][action]) / 2
+
+    def get_rows(self, update: Update) -> tuple[Row | None, Row | None]:
+        q1, q2 = (self.q1, self.q2) if update.table == "q1" else (self.q2, self.q1)
+        next_row = None if update.next_state is None else tuple(q2[update.next_state])
+        return tuple(q1[update.state]), next_row
 
     def change_mdp(self, mdp: MDP) -> None:
         super().change_mdp(mdp)

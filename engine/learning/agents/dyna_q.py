@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from math import sqrt
 
-from ...validation import check_integer
+from ...validation import check_integer, check_minimum
 from ..agent import ControlAgent
-from ..checks import check_arguments, check_number
 from ..learned_model import DEFAULT_WINDOW, LearnedModel
 
 
@@ -23,11 +22,10 @@ class DynaQ(ControlAgent):
 
     def initialize_memory(self) -> None:
         check_integer("planning_steps", self.planning_steps, minimum=0)
-        check_number("exploration_bonus", self.exploration_bonus)
+        check_minimum("exploration_bonus", self.exploration_bonus, is_finite=True)
         self.planning_steps = int(self.planning_steps)
         self.model = LearnedModel(self.model_window)
 
-    @check_arguments
     def observe_transition(
         self,
         state: int,
@@ -45,11 +43,12 @@ class DynaQ(ControlAgent):
             entry, (next_state, reward, terminated) = self.model.sample_outcome(self.random)
             if self.exploration_bonus:
                 reward += self.exploration_bonus * sqrt(self.model.time - entry.time)
+            self.set_source(reward, self.gamma, next_state, is_planning=True)
             self._update_q(entry.state, entry.action, reward, next_state, terminated, True)
 
     def _update_q(
         self, s: int, a: int, reward: float, next_state: int, terminated: bool, is_planning: bool
     ) -> None:
-        greedy = None if terminated else self.find_argmax(next_state)
-        next_q = 0.0 if greedy is None else self.table[next_state][greedy]
-        self.update_estimate(s, a, reward, self.gamma, next_state, greedy, next_q, is_planning)
+        self.next_value = 0.0 if terminated else max(self.table[next_state])
+        target = reward + self.gamma * self.next_value
+        self.update_estimate(s, a, target, is_planning=is_planning)

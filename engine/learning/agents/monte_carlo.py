@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from ...validation import check_flag
 from ..agent import Agent, ControlAgent, PredictionAgent
 from ..backups import Step, backup_returns
-from ..checks import check_arguments
 from ..updates import V
 
 
@@ -29,7 +28,6 @@ class MonteCarloAgent(Agent):
 class MonteCarloPrediction(MonteCarloAgent, PredictionAgent):
     """V(s) ← V(s) + α [G − V(s)]"""
 
-    @check_arguments
     def observe_transition(
         self,
         state: int,
@@ -46,7 +44,6 @@ class MonteCarloPrediction(MonteCarloAgent, PredictionAgent):
 class MonteCarloControl(MonteCarloAgent, ControlAgent):
     """Q(s, a) ← Q(s, a) + α [G − Q(s, a)]"""
 
-    @check_arguments
     def observe_transition(
         self,
         state: int,

@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 from heapq import heapify, heappop, heappush
 
-from ...model.mdp import MDP
-from ...validation import check_integer
+from ...validation import check_integer, check_minimum
 from ..agent import ControlAgent
-from ..checks import check_arguments, check_number
 from ..learned_model import DEFAULT_WINDOW, LearnedModel
 from ..updates import Pair
 
@@ -27,17 +25,11 @@ class PrioritizedSweeping(ControlAgent):
 
     def initialize_memory(self) -> None:
         check_integer("planning_steps", self.planning_steps)
-        check_number("theta", self.theta)
+        check_minimum("theta", self.theta, is_finite=True)
         self.planning_steps = int(self.planning_steps)
         self.model = LearnedModel(self.model_window)
         self.queue = PriorityQueue()
-        self.max_q = [max(row) for row in self.table]
 
-    def change_mdp(self, mdp: MDP) -> None:
-        super().change_mdp(mdp)
-        self.max_q = [max(row) for row in self.table]
-
-    @check_arguments
     def observe_transition(
         self,
         state: int,
@@ -54,13 +46,17 @@ class PrioritizedSweeping(ControlAgent):
         for _ in range(self.planning_steps):
             if (pair := self.queue.pop_pair()) is None:
                 break
-            reward, next_q = self._compute_expectations(pair)
-            only_state = self.model.get_only_next_state(pair)
-            self.update_estimate(*pair, reward, self.gamma, only_state, None, next_q, True)
-            if (maximum := max(self.table[pair[0]])) != self.max_q[pair[0]]:
-                self.max_q[pair[0]] = maximum
-                for predecessor in self.model.predecessors.get(pair[0], ()):
-                    self._queue_pair(predecessor)
+            self._update_pair(pair)
+
+    def _update_pair(self, pair: Pair) -> None:
+        state, action = pair
+        old_value = max(self.table[state])
+        reward, self.next_value = self._compute_expectations(pair)
+        self.set_source(reward, self.gamma, self.model.get_only_next_state(pair), is_planning=True)
+        self.update_estimate(state, action, reward + self.gamma * self.next_value, is_planning=True)
+        if max(self.table[state]) != old_value:
+            for predecessor in self.model.predecessors.get(state, ()):
+                self._queue_pair(predecessor)
 
     def _queue_pair(self, pair: Pair) -> None:
         reward, next_q = self._compute_expectations(pair)
@@ -74,7 +70,7 @@ class PrioritizedSweeping(ControlAgent):
         for (next_state, reward, terminated), count in entry.counts.items():
             reward_sum += count * reward
             if not terminated:
-                q_sum += count * self.max_q[next_state]
+                q_sum += count * max(self.table[next_state])
         return reward_sum / len(entry.outcomes), q_sum / len(entry.outcomes)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...validation import check_integer
 from ..agent import ControlAgent
-from ..checks import check_arguments
+from ..updates import Row, Update
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -21,7 +21,6 @@ class QLearning(ControlAgent):
         self.target_rows: dict[int, list[float]] = {}  # the rows in which the copy differs from Q
         self.update_count = 0
 
-    @check_arguments
     def observe_transition(
         self,
         state: int,
@@ -31,17 +30,17 @@ class QLearning(ControlAgent):
         terminated: bool,
         next_action: int | None = None,
     ) -> None:
-        if self.target_interval == 1:
-            q, greedy = self.table[next_state], self._argmax[next_state]
-            if not q[greedy] > self._runner_up[next_state]:  # the cached argmax may be stale
-                greedy = self.find_argmax(next_state)
-        else:
-            q = self._read_target_row(state, next_state)
-            greedy = q.index(max(q))
-        if terminated:
-            self.update_estimate(state, action, reward, self.gamma, next_state, None, 0.0)
-        else:
-            self.update_estimate(state, action, reward, self.gamma, next_state, greedy, q[greedy])
+        next_q = self.table[next_state]
+        if self.target_interval > 1:
+            next_q = self._read_target_row(state, next_state)
+        self.next_value = 0.0 if terminated else max(next_q)
+        self.update_estimate(state, action, target=reward + self.gamma * self.next_value)
+
+    def get_rows(self, update: Update) -> tuple[Row | None, Row | None]:
+        row, next_row = super().get_rows(update)
+        if update.next_state in self.target_rows:
+            next_row = tuple(self.target_rows[update.next_state])
+        return row, next_row
 
     def _read_target_row(self, state: int, next_state: int) -> list[float]:
         """The copy's row for `next_state`, in an update that is about to change `state`."""

@@ -1,6 +1,6 @@
 """SARSA, n-step SARSA and SARSA(λ) (Sutton & Barto, sections 6.4, 7.2 and 12.7).
 
-If the caller gives no next action a′, the agent samples one from its policy.
+`next_action` is a′. In these methods it is None only if the episode has terminated.
 """
 
 from dataclasses import dataclass
@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from ...validation import check_integer, check_unit_interval
 from ..agent import ControlAgent
 from ..backups import NStepBackup, backup_traces
-from ..checks import check_arguments
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -23,7 +22,6 @@ class Sarsa(ControlAgent):
         check_integer("n_steps", self.n_steps)
         self.backup = NStepBackup(self.n_steps)
 
-    @check_arguments
     def observe_transition(
         self,
         state: int,
@@ -33,15 +31,11 @@ class Sarsa(ControlAgent):
         terminated: bool,
         next_action: int | None = None,
     ) -> None:
-        if terminated:
-            next_action = None
-        elif next_action is None:
-            next_action = self.select_action(next_state)
-        if self.n_steps == 1:
-            next_q = 0.0 if next_action is None else self.table[next_state][next_action]
-            self.update_estimate(state, action, reward, self.gamma, next_state, next_action, next_q)
-        else:
+        if self.n_steps > 1:
             self.backup.add_step(self, (state, action, reward), next_state, next_action)
+            return
+        self.next_value = 0.0 if next_action is None else self.table[next_state][next_action]
+        self.update_estimate(state, action, target=reward + self.gamma * self.next_value)
 
     def end_episode(self) -> None:
         self.backup.flush_steps(self)
@@ -58,7 +52,6 @@ class SarsaLambda(ControlAgent):
     def initialize_memory(self) -> None:
         check_unit_interval("trace_decay", self.trace_decay)
 
-    @check_arguments
     def observe_transition(
         self,
         state: int,
@@ -68,8 +61,4 @@ class SarsaLambda(ControlAgent):
         terminated: bool,
         next_action: int | None = None,
     ) -> None:
-        if terminated:
-            next_action = None
-        elif next_action is None:
-            next_action = self.select_action(next_state)
         backup_traces(self, self.trace_decay, (state, action, reward), next_state, next_action)

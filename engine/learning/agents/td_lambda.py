@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from ...validation import check_unit_interval
 from ..agent import PredictionAgent
 from ..backups import backup_traces
-from ..checks import check_arguments
 from ..updates import V
 
 
@@ -20,7 +19,6 @@ class TDLambda(PredictionAgent):
     def initialize_memory(self) -> None:
         check_unit_interval("trace_decay", self.trace_decay)
 
-    @check_arguments
     def observe_transition(
         self,
         state: int,

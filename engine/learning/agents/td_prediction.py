@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from ...validation import check_integer
 from ..agent import PredictionAgent
 from ..backups import NStepBackup
-from ..checks import check_arguments
 from ..updates import V
 
 
@@ -19,7 +18,6 @@ class TDPrediction(PredictionAgent):
         check_integer("n_steps", self.n_steps)
         self.backup = NStepBackup(self.n_steps)
 
-    @check_arguments
     def observe_transition(
         self,
         state: int,
@@ -29,11 +27,11 @@ class TDPrediction(PredictionAgent):
         terminated: bool,
         next_action: int | None = None,
     ) -> None:
-        if self.n_steps == 1:
-            next_value = 0.0 if terminated else self.table[next_state][V]
-            self.update_estimate(state, V, reward, self.gamma, next_state, V, next_value)
-        else:
+        if self.n_steps > 1:
             self.backup.add_step(self, (state, V, reward), next_state, None if terminated else V)
+            return
+        self.next_value = 0.0 if terminated else self.table[next_state][V]
+        self.update_estimate(state, V, target=reward + self.gamma * self.next_value)
 
     def end_episode(self) -> None:
         self.backup.flush_steps(self)

@@ -159,18 +159,17 @@ def test_dyna_q_plus_plans_untried_actions_with_a_bonus():
 def test_traces_accumulate_and_decay():
     session = TrainingSession(engine.SarsaLambda(CORRIDOR, 0.5, trace_decay=0.5), CORRIDOR)
     traces = [session.run_step(action).traces for action in (0, 0, 2, 2)]
-    assert traces[1] == {(0, 0): 1.25}
+    assert traces[2] == {(0, 0): 1.25}  # a steered update comes one step later
     assert traces[3] == {(0, 0): 1.25 / 16, (0, 2): 0.25, (1, 2): 1}
-    assert session.run_step(0).traces == {(0, 0): 1}
+    assert [session.run_step(0).traces for _ in range(2)] == [{}, {(0, 0): 1}]
 
 
-@pytest.mark.parametrize("build_agent", CONTROL_AGENTS[:-1])
-def test_the_cached_argmax_is_the_argmax(build_agent):
-    mdp = preset("russell-norvig").mdp
-    session = TrainingSession(agent := build_agent(mdp, 1.0, alpha=0.5), mdp)
-    for _ in range(300):
-        session.run_step()
-        assert [agent.find_argmax(s) for s in range(12)] == agent.q.argmax(axis=1).tolist()
+def test_greedy_action_follows_direct_write_to_table():
+    agent = engine.QLearning(CORRIDOR, 0.9, epsilon=0)
+    agent.observe_transition(0, 1, 1.0, 0, False)
+    assert agent.select_action(0) == 1
+    agent.table[0][2] = 5
+    assert agent.select_action(0) == 2
 
 
 @pytest.mark.parametrize(
