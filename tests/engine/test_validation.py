@@ -28,7 +28,7 @@ INVALID = {
     "dial": [MDP],
     "name": ["wind"],
     "gamma": [1.01, np.nan, "0.9", None, [0.9]],
-    "policy": [[0, 1, 2], "right", POLICY * 2],
+    "policy": [[0, 1], [0, 4, 0], "right", POLICY * 2],
     "arrows": [POLICY, [True], "right"],
     "state": [3, -1, 0.5],
     "start": [3, "S"],
