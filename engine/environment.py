@@ -9,6 +9,7 @@ import gymnasium
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .drawing.theme import COLORS, get_tile_color, split_channels
 from .learning.checks import check_index
 from .learning.sampler import Sampler
 from .learning.trial import Trial, sample_episodes
@@ -20,15 +21,6 @@ from .worlds.world import World
 
 ENVIRONMENT_ID = "gridsweep/World-v0"
 RENDER_MODES = ("ansi", "rgb_array")
-_AGENT_COLOUR = (0, 100, 200)
-_ROLE_COLOURS = {
-    "floor": (238, 241, 245),
-    "start": (205, 222, 245),
-    "wall": (90, 98, 112),
-    "hole": (20, 24, 32),
-    "goal": (240, 190, 50),
-    "jump": (170, 120, 210),
-}
 
 
 class WorldEnv(gymnasium.Env[int, int]):
@@ -79,12 +71,15 @@ class WorldEnv(gymnasium.Env[int, int]):
 
     def _render_image(self, row: int, column: int) -> Array:
         world, cell_size = self.world, max(4, min(48, 640 // max(self.world.shape)))
-        palette = np.array([_ROLE_COLOURS[world.get_role(key)] for key in world.legend], np.uint8)
+        floors = {"floor": COLORS["zero"], "start": COLORS["line"]}
+        fills = (get_tile_color(t.role, t.reward) or floors[t.role] for t in world.layout.tiles)
+        palette = np.array(list(map(split_channels, fills)), np.uint8)
         image = palette[world.cells.reshape(world.shape)].repeat(cell_size, 0).repeat(cell_size, 1)
-        image[::cell_size] = image[:, ::cell_size] = 200
+        image[::cell_size] = image[:, ::cell_size] = split_channels(COLORS["background"])
         offset = np.arange(cell_size) - (cell_size - 1) / 2
         disc = np.hypot(offset[:, None], offset) < cell_size / 3
-        image[row * cell_size :, column * cell_size :][:cell_size, :cell_size][disc] = _AGENT_COLOUR
+        cell = image[row * cell_size :, column * cell_size :][:cell_size, :cell_size]
+        cell[disc] = split_channels(COLORS["inspected"])
         return image
 
 

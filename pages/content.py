@@ -9,6 +9,7 @@ from ..viewmodel.payload.figure import Figure
 from ..viewmodel.payload.picture import PictureData
 from ..viewmodel.payload.types import Animation, Block, Brush, Event, Inspector, Timeline
 from ..viewmodel.results.run_result import RunResult
+from ..viewmodel.screen import Screen
 
 
 @dataclass
@@ -36,7 +37,8 @@ class PageContent:
     banner: list[Block] = field(default_factory=list)
     drawer: list[Block] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)  # for exports
-    result: RunResult | None = None  # for exports of one run
+    result: RunResult | None = None  # on a page with one run
+    screen: Screen | None = None  # its frame on screen
 
     def add_diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
         """The presenter view shows the warnings too."""

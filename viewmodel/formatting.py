@@ -1,7 +1,9 @@
-"""Numbers as text. frontend/render/format.ts follows the same conventions."""
+"""Numbers and positions as text in the user's language."""
 
 import math
 
+from ..engine.drawing.numbers import format_percent as format_percent
+from ..engine.drawing.numbers import format_signed as format_signed
 from ..engine.drawing.numbers import format_significant
 from .messages import N_, _
 
@@ -23,19 +25,6 @@ def format_number(value: float, digits: int = 3) -> str:
 def format_setting(value: float) -> str:
     """A value that the user chose, with enough digits that 0.9999999 never reads as 1."""
     return format_number(value, 15 if 0.999 < value < 1 else 6)
-
-
-def format_signed(value: float) -> str:
-    return ("+" if 0 < value < math.inf else "") + format_number(value)
-
-
-def format_percent(probability: float) -> str:
-    """Never rounds a risk to 0%, nor a near certainty to 100%."""
-    if 0.9995 < probability < 1 - 1e-9:
-        return ">99.9%"
-    if 0 < probability < 1e-4:
-        return "<0.01%"
-    return f"{format_number(100 * probability, 3 if probability > 0.01 else 2)}%"
 
 
 def format_duration(seconds: float) -> str:

@@ -3,35 +3,26 @@
 from ..model.arrays import Array
 from ..model.layout import GridLayout
 from .board import Board
-from .colors import Scale, fit_scale
 from .document import draw_document
+from .scale import Scale, fit_scale
 
 MAX_DISPLAYED_CELLS = 10_000
 
 
 def draw_layout(layout: GridLayout) -> str | None:
-    return _draw_board(Board(layout), Scale(), [], {})
+    if layout.cells.size > MAX_DISPLAYED_CELLS:
+        return None
+    return draw_document([Board(layout)], Scale(), layout.name, {})
 
 
 def draw_values(
     layout: GridLayout | None, gamma: float, values: Array, action_mask: Array, description: str
 ) -> str | None:
     """None, for which a notebook shows the `repr`, if the MDP is not a world's."""
-    if layout is None:
+    if layout is None or layout.cells.size > MAX_DISPLAYED_CELLS:
         return None
     terminal_text = "both" if layout.has_terminal_values else "reward"
     board = Board(layout, values, action_mask, terminal_text=terminal_text)
-    details = [description, f"γ = {gamma:.15g}"]
-    return _draw_board(board, fit_scale(values), details, {"policy": "policy"})
-
-
-def _draw_board(
-    board: Board, scale: Scale, details: list[str], legend: dict[str, str]
-) -> str | None:
-    layout = board.layout
-    if layout.cells.size > MAX_DISPLAYED_CELLS:
-        return None
-    roles = sorted({tile.role for tile in layout.list_tiles()} - {"floor"})
-    legend = legend | {name: name for name in roles + ["wind"] * any(layout.wind)}
-    caption = " · ".join(filter(None, [layout.name, *details]))
-    return draw_document([board], scale, caption, legend)
+    caption = " · ".join(filter(None, [layout.name, description, f"γ = {gamma:.15g}"]))
+    legend = {"policy": "Policy"} if action_mask.any() else {}
+    return draw_document([board], fit_scale(values), caption, legend)

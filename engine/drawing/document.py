@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from . import svg
 from .board import Board, BoardPainter
-from .colors import WHITE, Scale
 from .legend import draw_legend
+from .scale import Scale
+from .theme import COLORS
 
 MAX_CELLS = 200_000  # over all boards: about 30 MB of SVG
 _MARGIN, _GAP, _LINE_HEIGHT = 12, 28, 26
@@ -52,7 +53,7 @@ def _wrap_markup(markup: str, title: str, content_size: complex, language: str |
     return svg.build_element(
         "svg",
         svg.build_element("title", svg.escape_text(title))
-        + svg.draw_box(size / 2, size, WHITE)
+        + svg.draw_box(size / 2, size, COLORS["background"])
         + svg.translate_markup(markup, _MARGIN * (1 + 1j)),
         xmlns="http://www.w3.org/2000/svg",
         role="img",
@@ -60,6 +61,6 @@ def _wrap_markup(markup: str, title: str, content_size: complex, language: str |
         viewBox=f"0 0 {size.real:.1f} {size.imag:.1f}",
         width=displayed.real,
         height=displayed.imag,
-        font_family="Helvetica, Arial, sans-serif",
+        font_family="'Source Sans 3', 'Source Sans Pro', Helvetica, Arial, sans-serif",
         text_anchor="middle",
     )

@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from . import colors, svg
-from .colors import INK, PINK, WHITE, Scale
+from . import svg
 from .numbers import format_significant
+from .scale import Scale
+from .theme import COLORS
 
-_SIZE = 16  # of the text and of a symbol
+_SIZE = 15  # of the text and of a symbol
 _ROW_HEIGHT = 24
 _RAMP_SLICES = 32
 
@@ -19,14 +20,15 @@ class _Piece(NamedTuple):
 
 
 def draw_legend(scale: Scale, labels: Mapping[str, str], width: float) -> tuple[str, float]:
-    """The markup and its height. `labels` is keyed by symbol."""
+    """The markup and its height. `labels` is keyed by symbol, and "rules" is a plain sentence."""
     symbols = _draw_symbols()
-    entries = [_build_color_bar(scale)] if scale.label else []
+    entries = [_build_color_bar(scale)] if scale.label and scale.low < scale.high else []
     entries += [
-        _join_pieces(_Piece(svg.translate_markup(symbols[name], 8), 18), _build_label(label))
+        _join_pieces(_Piece(svg.translate_markup(symbols[name], 11), 22), _build_label(label))
         for name, label in labels.items()
         if name in symbols
     ]
+    entries += [_build_label(labels["rules"], width)] if labels.get("rules") else []
     rows: list[_Piece] = []
     for entry in entries:
         if rows and rows[-1].width + _SIZE + entry.width <= width:
@@ -34,10 +36,10 @@ def draw_legend(scale: Scale, labels: Mapping[str, str], width: float) -> tuple[
         else:
             rows.append(entry)
     markup = "".join(
-        svg.translate_markup(row.markup, complex((width - row.width) / 2, (i + 0.7) * _ROW_HEIGHT))
+        svg.translate_markup(row.markup, complex((width - row.width) / 2, (i + 0.8) * _ROW_HEIGHT))
         for i, row in enumerate(rows)
     )
-    return markup, (len(rows) + 0.2) * _ROW_HEIGHT
+    return markup, (len(rows) + 0.3) * _ROW_HEIGHT
 
 
 def _join_pieces(*pieces: _Piece) -> _Piece:
@@ -48,9 +50,9 @@ def _join_pieces(*pieces: _Piece) -> _Piece:
     return _Piece(markup, width)
 
 
-def _build_label(text: str) -> _Piece:
-    width = (svg.estimate_width(text) + 0.5) * _SIZE
-    return _Piece(svg.draw_text(text, width / 2, _SIZE, weight=400), width)
+def _build_label(text: str, max_width: float = math.inf) -> _Piece:
+    width = min((svg.estimate_width(text) + 0.5) * _SIZE, max_width)
+    return _Piece(svg.draw_text(text, width / 2, _SIZE, COLORS["muted"], 400, width), width)
 
 
 def _build_color_bar(scale: Scale) -> _Piece:
@@ -61,36 +63,34 @@ def _build_color_bar(scale: Scale) -> _Piece:
         fractions = [i / (_RAMP_SLICES - 1) for i in range(_RAMP_SLICES)][:: 1 if end > 0 else -1]
         magnitudes = (floor ** (1 - t) * abs(end) ** t if floor else end * t for t in fractions)
         fills = (scale.compute_color(math.copysign(magnitude, end)) for magnitude in magnitudes)
-        slices = (svg.draw_box(2 * i + 1, 2.6 + 13j, fill) for i, fill in enumerate(fills))
+        slices = (svg.draw_box(2 * i + 1, 2.6 + 10j, fill) for i, fill in enumerate(fills))
         return _Piece("".join(slices), 2 * _RAMP_SLICES)
 
-    sign = "" if low >= 0 else "±" if high > 0 else "−"
-    pieces = [_build_label(sign + format_significant(floor, 2) if floor else "0")]
-    if low < 0:
-        pieces[:0] = _build_label(format_significant(low)), build_ramp(low)
-    if high > 0:
-        pieces += build_ramp(high), _build_label(format_significant(high))
+    low_label, zero_label, high_label = map(_build_label, list_scale_labels(scale))
+    pieces = [*(low_label, build_ramp(low))] if low < 0 else []
+    pieces += [zero_label, *((build_ramp(high), high_label) if high > 0 else ())]
     return _join_pieces(_build_label(scale.label), *pieces)
+
+
+def list_scale_labels(scale: Scale) -> list[str]:
+    """For the negative end, the middle and the positive end of a colour bar."""
+    sign = "" if scale.low >= 0 else "±" if scale.high > 0 else "−"
+    return [
+        scale.end_labels[0] or format_significant(scale.low),
+        sign + format_significant(scale.log_floor, 2) if scale.log_floor else "0",
+        scale.end_labels[1] or format_significant(scale.high),
+    ]
 
 
 def _draw_symbols() -> dict[str, str]:
     """Each is centred on the origin."""
-    square = _SIZE * (1 + 1j)
-    tiles = {role: svg.draw_box(0, square, fill) for role, fill in colors.TILE_COLORS.items()}
-    return tiles | {
-        "route": svg.draw_line([-6, 6], colors.ROUTE_COLOR, 4),
-        "slipRoute": svg.draw_line([-7, 7], colors.ROUTE_COLOR, 4, is_dotted=True),
-        "changed": svg.draw_outline(0, _SIZE, PINK, is_dashed=False),
-        "marked": svg.draw_outline(0, _SIZE, PINK, is_dashed=True),
-        "policy": svg.draw_arrowhead(6, 1, 9, INK),
-        "hint": svg.draw_arrowhead(6, 1, 9, PINK),
-        "stay": svg.draw_circle(0, 4, INK),
-        "greedy": svg.draw_box(6j, _SIZE + 2j, INK),
-        "agent": svg.draw_circle(0, 6.5, PINK),
-        "highlight": svg.draw_circle(0, 5.5, colors.HIGHLIGHT_COLOR, INK),
-        "goal": tiles["goal"] + svg.draw_text("★", 0, 14),
-        "unknown": svg.draw_box(0, square, colors.UNKNOWN) + svg.draw_text("?", 0, 14),
-        "wind": svg.draw_text("↑", 0, 14),
-        "reward": svg.draw_box(0, 16 + 13j, WHITE, stroke=INK, rx=3) + svg.draw_text("r", -1j, 14),
-        "start": svg.draw_circle(0, 7.5, WHITE, INK) + svg.draw_text("S", 0, 13),
+    ink, inspected, square = COLORS["ink"], COLORS["inspected"], _SIZE * (1 + 1j)
+    return {
+        "policy": svg.draw_arrow(0, 1, 12, ink),
+        "route": svg.draw_box(0, 20 + 12j, "none", stroke=ink, stroke_width=2, rx=3),
+        "marked": svg.draw_dashed_box(0, square, COLORS["error"]),
+        "hint": svg.draw_arrow(0, 1, 12, inspected),
+        "agent": svg.draw_circle(0, 6.5, inspected),
+        "highlight": svg.draw_circle(0, 4, inspected),
+        "unknown": svg.draw_box(0, square, COLORS["unknown"], stroke=COLORS["border"], rx=3),
     }

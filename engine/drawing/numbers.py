@@ -1,8 +1,9 @@
-"""Numbers as text. frontend/render/format.ts follows the same conventions."""
+"""Numbers as text. tests/cases/numbers.json holds these and frontend/render/format.ts together."""
 
 import math
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_TIE_FACTOR = 1 + 2**-50  # a tie such as 12.25 or 1.005 rounds away from zero, as on paper
 
 
 def format_significant(value: float, digits: int = 3) -> str:
@@ -13,35 +14,38 @@ def format_significant(value: float, digits: int = 3) -> str:
     if magnitude >= 1e9 or 0 < magnitude < 1e-4:
         mantissa, power = _split_scientific(value, digits - 1)
         text = f"{float(mantissa):.{digits}g}{power}"
-    elif magnitude >= 10**digits - 0.5:
-        text = f"{value:,.0f}"
+    elif magnitude * _TIE_FACTOR >= 10**digits - 0.5:
+        text = f"{value * _TIE_FACTOR:,.0f}"
     else:
-        text = f"{value + 0.0:.{digits}g}"
+        text = f"{value * (_TIE_FACTOR if digits < 15 else 1):z.{digits}g}"
     return text.replace("-", "−")
 
 
-def format_reward(value: float) -> str:
-    return "+" * (value > 0) + format_significant(value)
+def format_signed(value: float) -> str:
+    return "+" * bool(0 < value < math.inf) + format_significant(value)
 
 
 def format_cell(value: float, decimals: int | None) -> list[str]:
     """A cell's lines of text. `decimals` of None selects scientific notation."""
-    if not math.isfinite(value) or (decimals is None and value == 0):
+    if not math.isfinite(value) or value == 0:
         return [format_significant(value)]
     if decimals is None or abs(value) >= 1e7:
         lines = _split_scientific(value, 1)
     else:
-        # A tie rounds away from zero, as on paper and on the canvas.
-        lines = [f"{math.nextafter(value, 2 * value) + 0.0:.{decimals}f}"]
+        lines = [f"{value * _TIE_FACTOR:.{decimals}f}"]
     return [line.replace("-", "−") for line in lines]
 
 
-def format_probability(probability: float) -> str:
-    if 0 < probability < 0.001:
-        return "<0.1%"
-    return ">99.9%" if 0.999 < probability < 1 - 1e-6 else f"{probability:.1%}"
+def format_percent(probability: float) -> str:
+    """Never rounds a risk to 0%, nor a near certainty to 100%."""
+    if 0.9995 <= probability < 1 - 1e-9:
+        return ">99.9%"
+    if 0 < probability < 1e-4:
+        return "<0.01%"
+    return f"{format_significant(100 * probability, 3 if probability > 0.01 else 2)}%"
 
 
 def _split_scientific(value: float, decimals: int) -> list[str]:
-    mantissa, exponent = f"{value:.{decimals}e}".split("e")
+    nudged = value * _TIE_FACTOR if abs(value) < 1e308 else value
+    mantissa, exponent = f"{nudged:.{decimals}e}".split("e")
     return [mantissa, f"×10{str(int(exponent)).translate(_SUPERSCRIPTS)}"]

@@ -1,11 +1,13 @@
 """SVG elements as text. A point is the complex number x + yj, with y downwards."""
 
+import cmath
+import math
 import re
 from collections.abc import Iterable
 from html import escape
 from unicodedata import east_asian_width
 
-from .colors import INK
+from .theme import COLORS, SHAPES
 
 _ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -37,7 +39,7 @@ def draw_text(
     text: str,
     center: complex,
     size: float,
-    color: str = INK,
+    color: str = COLORS["ink"],
     weight: int = 600,
     max_width: float = 1e9,
 ) -> str:
@@ -66,27 +68,40 @@ def draw_polygon(points: Iterable[complex], fill: str, stroke: str | None = None
     return build_element("polygon", points=_format_points(points), fill=fill, stroke=stroke)
 
 
-def draw_arrowhead(tip: complex, direction: complex, length: float, fill: str) -> str:
-    back = direction / abs(direction) * length
-    return draw_polygon([tip, tip - back * (1 + 0.8j), tip - back * (1 - 0.8j)], fill)
+def fill_path(path: str, origin: complex, scale: complex, fill: str) -> str:
+    """The argument of `scale` turns the path."""
+    return build_element("path", d=path, transform=_format_transform(origin, scale), fill=fill)
 
 
-def draw_line(points: Iterable[complex], color: str, width: float, is_dotted: bool = False) -> str:
-    """With a dark border, so that it shows on every fill."""
-    path = _format_points(points)
-    lines = "".join(
-        build_element("polyline", points=path, stroke=stroke, stroke_width=stroke_width)
-        for stroke, stroke_width in ((INK, width + 1.5), (color, width))
+def stroke_path(
+    path: str, origin: complex, scale: float, color: str, width: float, is_dotted: bool = False
+) -> str:
+    """`width` is in the path's own units."""
+    return path and build_element(
+        "path",
+        d=path,
+        transform=_format_transform(origin, scale),
+        fill="none",
+        stroke=color,
+        stroke_width=f"{width:g}",
+        stroke_linecap="round",
+        stroke_linejoin="round",
+        stroke_dasharray=f"0 {2.5 * width:g}" if is_dotted else None,
     )
-    dashes = f"0.1 {1.6 * width:.1f}" if is_dotted else None
-    style = {"stroke_linecap": "round", "stroke_linejoin": "round", "stroke_dasharray": dashes}
-    return build_element("g", lines, fill="none", **style)
 
 
-def draw_outline(center: complex, side: float, color: str, is_dashed: bool) -> str:
-    dashes = "3.5 4" if is_dashed else None
-    size = (side - 2.5) * (1 + 1j)
-    return draw_box(center, size, "none", stroke=color, stroke_width=2.5, stroke_dasharray=dashes)
+def draw_arrow(center: complex, direction: complex, length: float, fill: str) -> str:
+    return fill_path(SHAPES["arrow"], center, length * direction / abs(direction), fill)
+
+
+def draw_dashed_box(center: complex, size: complex, color: str) -> str:
+    style = {"stroke_width": 2.5, "stroke_dasharray": "5 4", "rx": size.real / 11}
+    return draw_box(center, size - 2.5 * (1 + 1j), "none", stroke=color, **style)  # type: ignore[arg-type]
+
+
+def _format_transform(origin: complex, scale: complex) -> str:
+    degrees = math.degrees(cmath.phase(scale))
+    return f"translate({_format_points([origin])}) rotate({degrees:g}) scale({abs(scale):.4g})"
 
 
 def _format_attribute(value: str | float) -> str:

@@ -23,6 +23,7 @@ from ...viewmodel.payload.learner_diagnostics import describe_aids, diagnose_lea
 from ...viewmodel.payload.run_picture import describe_setup
 from ...viewmodel.payload.types import Block
 from ...viewmodel.results.run_result import RunResult
+from ...viewmodel.screen import describe_frame
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.state.settings import SETTINGS, VIEWS
 from .. import controls
@@ -65,6 +66,7 @@ def build_playground(state: SessionState) -> PageContent:
         return page
     if runs.results:
         page.result = runs.results[0]
+        page.screen = describe_frame(page.result, settings.frame, view)
         _show_results(state, page, page.result)
 
     if state.steering:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...engine.drawing.board import Board
-from ...engine.drawing.colors import Scale
 from ...engine.drawing.document import MAX_CELLS, draw_document
+from ...engine.drawing.scale import Scale
 from ..messages import _, current_language
 from ..payload.picture import PanelData, PictureData, encode_picture
 from .source import ExportSource
@@ -28,7 +28,7 @@ class Drawing:
             scale["logFloor"],
             scale["decimals"],
             scale["label"],
-            scale["palette"],
+            "count" if scale["palette"] == "count" else "positive",
         )
         self.legend = {entry["symbol"]: entry["label"] for entry in self._encoded["legend"]}
         self.steps = sorted({step for panel in picture.panels for step in panel.steps})
@@ -45,7 +45,7 @@ class Drawing:
         if sum(board.layout.cells.size for board in boards) > MAX_CELLS:
             raise ValueError(_("A figure holds at most {limit} cells.", limit=f"{MAX_CELLS:,}"))
         legend = dict(self.legend)
-        for outline in ("changed", "marked"):  # other frames may have one that these lack
+        for outline in ("marked",):  # other frames may have one that these lack
             if not any(np.any(getattr(board, outline)) for board in boards):
                 legend.pop(outline, None)
         caption, language = self.picture.caption, current_language.get()
@@ -95,7 +95,6 @@ def _select_board(panel: PanelData, step: int) -> Board:
     world = panel.worlds[panel.world_indices[index] if panel.world_indices else 0]
     route = panel.routes[panel.route_indices[index] if panel.route_indices else 0]
     masks = panel.action_masks
-    shows_changes = panel.shows_changes and index > 0 and step <= panel.steps[-1]
     return Board(
         world.layout,
         panel.values[index],
@@ -105,9 +104,8 @@ def _select_board(panel: PanelData, step: int) -> Board:
         probabilities=None if panel.probabilities is None else panel.probabilities[index],
         hints=panel.hints,
         marked=panel.marked if index == len(masks) - 1 else None,
-        changed=(masks[index] != masks[index - 1]).any(axis=1) if shows_changes else None,
         route=route.states if len(route.states) > 1 else (),
-        route_slips=route.slips,
+        route_actions=route.actions,
         highlights=panel.highlights[index] if panel.highlights else (),
         agent=panel.trails[index][-1] if panel.trails and panel.trails[index] else None,
     )

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ...engine.drawing.board import MAX_LABELLED_CELLS, Board
-from ...engine.drawing.colors import Scale
 from ...engine.drawing.document import draw_document
+from ...engine.drawing.scale import Scale
 from ...engine.drawing.svg import escape_text
 from ...engine.worlds.world import World
 from ..formatting import format_setting
@@ -75,7 +75,7 @@ def write_worksheet(source: ExportSource, has_answers: bool) -> str:
 
 
 def _remove_annotations(board: Board) -> Board:
-    return replace(board, route=(), changed=None, marked=None, hints=None)
+    return replace(board, route=(), marked=None, hints=None)
 
 
 def _build_tag(name: str, text: str) -> str:

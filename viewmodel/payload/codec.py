@@ -37,9 +37,12 @@ def decode_message(data: bytes) -> Any:
 
 
 def encode_floats(values: NDArray[Any]) -> NDArray[np.uint32]:
-    """The high word of each float64: six digits, and the exponent range that float32 lacks."""
+    """The high word of each float64: six digits, and the exponent range that float32 lacks.
+
+    It rounds away from zero, so that a tie such as 7.315 is shown as Python shows it.
+    """
     bits = np.ascontiguousarray(values, float).view(np.uint64)
-    return ((bits + np.uint64(1 << 31)) >> np.uint64(32)).astype(np.uint32)
+    return ((bits + np.uint64((1 << 32) - 1)) >> np.uint64(32)).astype(np.uint32)
 
 
 def decode_floats(high_words: NDArray[np.uint32]) -> NDArray[np.float64]:

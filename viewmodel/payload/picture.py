@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ...engine.analysis.routes import Route
-from ...engine.drawing.colors import choose_decimals
+from ...engine.drawing.scale import choose_decimals
 from ...engine.model.arrays import Array
 from ...engine.worlds.world import World
 from ..messages import N_, _, translate_text

@@ -62,6 +62,9 @@ class RunSetup:
     def final_world(self) -> World:
         return self.changes[-1][1] if self.changes else self.world
 
+    def get_world(self, episode: int) -> World:
+        return next((world for k, world in reversed(self.changes) if k < episode), self.world)
+
     @property
     def episode_count(self) -> int:
         """A learner has `episodes` episodes in its final world."""

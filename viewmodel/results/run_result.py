@@ -122,11 +122,13 @@ class RunResult:
             return np.zeros(len(self.last_mask), bool)
         return (self.last_mask > optimum.best).any(axis=1)
 
-    def get_policy(self, index: int) -> Array:
+    def shows_policy(self, view: str) -> bool:
+        """Whether the arrows are a planner's fixed policy, in place of the greedy actions."""
+        return self.algorithm.evaluates and not self.algorithm.learns and view != "greedy"
+
+    def get_policy(self, index: int, view: str = "values") -> Array:
         """(S, A): the policy that a frame evaluates, or else an even choice among its arrows."""
         frame, mask = self.track.frames[index], self.track.action_masks[index]
         if (probabilities := getattr(frame, "probabilities", None)) is not None:
             return probabilities
-        if self.algorithm.draws_policy:
-            return frame.policy
-        return policy_of(mask)
+        return frame.policy if self.shows_policy(view) else policy_of(mask)

@@ -1,14 +1,14 @@
 import re
 from dataclasses import replace
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 
 from gridsweep import engine
-from gridsweep.engine.drawing import colors
-from gridsweep.engine.drawing.numbers import format_cell
+from gridsweep.engine.drawing.board import Board, BoardPainter
+from gridsweep.engine.drawing.route_shape import build_route_shape
+from gridsweep.engine.drawing.scale import Scale
 
 
 def list_texts(displayed):
@@ -17,7 +17,7 @@ def list_texts(displayed):
 
 
 @pytest.mark.parametrize("name", engine.load_presets())
-def test_every_preset_and_its_results_have_a_board_and_a_short_repr(name):
+def test_preset_results_display_as_boards(name):
     world = engine.preset(name)
     planned = engine.run(engine.value_iteration(world.mdp, 0.9), cap=3)
     learned = engine.run(engine.q_learning(world.mdp, 0.9), cap=2)
@@ -28,17 +28,17 @@ def test_every_preset_and_its_results_have_a_board_and_a_short_repr(name):
     assert max(len(repr(one)) for one in [world, *results]) < 100
 
 
-def test_a_solution_shows_each_value():
+def test_solution_shows_values():
     texts = list_texts(engine.solve(engine.World.parse("S..G").mdp, 0.5))
     assert [text for text in texts if re.fullmatch(r"\d\.\d\d", text)] == ["0.25", "0.50", "1.00"]
 
 
-def test_a_name_stays_text():
+def test_name_is_escaped():
     world = replace(engine.World.parse("SG"), name='<script>"&')
     assert list_texts(world)[0] == world.name
 
 
-def test_what_has_no_drawable_grid_falls_back_to_its_repr():
+def test_repr_without_grid():
     table = engine.MDP.from_table([[[(1.0, 0, 1.0, True)]]])
     own_run = engine.run([np.zeros(900), np.ones(900)])
     for undrawable in (engine.solve(table, 0.9), own_run, engine.World(("." * 200,) * 200)):
@@ -46,15 +46,30 @@ def test_what_has_no_drawable_grid_falls_back_to_its_repr():
     assert repr(own_run.frames[1]) == "<ValueFrame of 900 values, Δ = 1>"
 
 
-@pytest.mark.parametrize(
-    ("value", "decimals", "expected"),
-    [(-1.25, 1, "−1.3"), (0.125, 2, "0.13"), (-0.0, 2, "0.00"), (3e-5, None, "3.0×10⁻⁵")],
-)
-def test_a_cell_is_rounded_as_on_the_canvas(value, decimals, expected):
-    assert "".join(format_cell(value, decimals)) == expected
+def test_each_cell_has_the_color_of_its_meaning():
+    world = engine.World.parse(
+        'step = -1.0\nmap = "H#S.G"\n[tiles]\nG = { kind = "terminal", reward = 3.0 }'
+    )
+    board = Board(world.layout, np.array([0, 0, -2.0, 2.0, 0]))
+    markup = BoardPainter(board, Scale(-2, 2)).draw_board()
+    cells = ElementTree.fromstring(markup).findall("rect")
+    assert [cell.get("fill") for cell in cells] == [
+        "#232b37",
+        "#c9ced7",
+        "#f3a878",
+        "#74aeeb",
+        "#14734f",
+    ]
 
 
-def test_the_colors_are_those_of_the_canvas():
-    source = (Path(__file__).parents[3] / "frontend/render/colors.ts").read_text("utf-8")
-    used = [*colors.TILE_COLORS.values(), *(stop for r in colors.RAMPS.values() for stop in r)]
-    assert [color for color in used if f"0x{color[1:]}" not in source] == []
+def test_tints_mix_by_the_power_of_three_quarters():
+    assert Scale(0, 16).compute_color(1) == "#e3ecf6"  # an eighth of the way to #74aeeb
+    assert Scale().compute_color(1) == Scale(0, 16).compute_color(0) == "#f3f5f8"
+
+
+def test_route_has_discs_on_intended_moves_and_dots_elsewhere():
+    directions = engine.World.parse("SG").action_directions
+    shape = build_route_shape([12, 13, 2], [2, 2], 4, directions)  # right; right with a wind of 3
+    assert shape.discs == [(1, 3.5, 12, 2)]
+    assert (shape.dots, shape.dotted) == ([(2, 3), (2, 1)], "M2 3H2V1")
+    assert shape.outline.count("L") == 3 + 3 + 4

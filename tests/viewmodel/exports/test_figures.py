@@ -44,14 +44,14 @@ def read_recording(html):
 def test_the_svg_has_the_frame_its_caption_and_its_legend():
     (texts,) = list_texts(export_file(Driver(CORRIDOR, frame=2), "svg"))
     assert texts[:2] == ["Your world · Value iteration · γ = 0.5", "Sweep 2"]
-    assert select_numbers(texts) == ["0.00", "0.50", "1.00"]
-    assert {"value V", "policy", "goal"} <= set(texts)
+    assert select_numbers(texts) == ["0.50", "1.00"]
+    assert {"value V", "policy"} <= set(texts)
 
 
 def test_a_strip_has_the_typed_steps_in_order():
     (texts,) = list_texts(export_file(Driver(CORRIDOR), "strip", value="3, 1"))
     assert [text for text in texts if text.startswith("Sweep")] == ["Sweep 3", "Sweep 1"]
-    assert select_numbers(texts) == ["0.25", "0.50", "1.00", "0.00", "0.00", "1.00"]
+    assert select_numbers(texts) == ["0.25", "0.50", "1.00", "1.00"]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_a_strip_refuses_steps_that_the_timeline_lacks(typed, expected):
 
 def test_the_latex_table_has_the_values_and_the_policy():
     text = export_file(Driver(CORRIDOR), "latex")
-    assert r"0.25 & 0.50 & 1.00 & 0.00 \\" in text
+    assert r"0.25 & 0.50 & 1.00 & 0 \\" in text
     assert r"${\rightarrow}$ & " * 3 + "G" in text
     assert text.isascii()
 
