@@ -1,5 +1,7 @@
 """The exception types that the engine raises."""
 
+UNKNOWN_STATE = -1
+
 
 class WorldError(ValueError):
     """An invalid world. The message names the cause and the position.
@@ -31,4 +33,17 @@ class NoLimitError(ValueError):
         return (
             f"At γ = 1 the sum of rewards from {self.position} has no limit: positive and "
             "negative rewards cancel without converging. Lower γ, or change a reward."
+        )
+
+
+class EpisodeLengthError(NoLimitError):
+    """Episodes end, but their expected length or return is beyond float64.
+
+    The overflow spreads through the linear solve, so `state` is `UNKNOWN_STATE`.
+    """
+
+    def __str__(self) -> str:
+        return (
+            "At γ = 1 a policy's episodes are so long that their expected length or return "
+            "exceeds 1e299, and cannot be computed. Lower γ, or make rare moves more probable."
         )

@@ -23,7 +23,9 @@ class Route:
         return all(action_mask[s, a] or not mdp.decision_mask[s] for s, a in steps)
 
 
-def route(mdp: MDP, arrows: ArrayLike, allow_slips: bool = True, start: int | None = None) -> Route:
+def route(
+    mdp: MDP, arrows: ArrayLike, start: int | None = None, *, allow_slips: bool = True
+) -> Route:
     """Follow the first action of an (S, A) mask in each state, with its intended move.
 
     On ice the optimal action often points at a wall. Where the intended moves cycle, the result

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..model.arrays import ActionStateArray, StateArray
+from ..model.backups import can_make
 from ..model.mdp import MDP, check_mdp
+from ..model.precision import TINY
 from ..validation import check_integer
 from .chain import factor_chain
 from .graph import Graph
@@ -45,7 +47,7 @@ def compute_prospects(
         visits, running = np.zeros(mdp.states), start
         for _ in range(int(within)):
             visits, running = visits + running, propagate_forward(mdp, probability, running)
-            if running.max() < 1e-300:
+            if running.max() < TINY:
                 break
     # No move from a recurrent state terminates, so its infinite count can be dropped.
     finite_visits = np.where(visits < np.inf, visits, 0)
@@ -69,7 +71,7 @@ def count_visits(
 
 def can_reach_goal(mdp: MDP) -> bool:
     """Whether some policy can terminate in a goal from some start."""
-    can_succeed = mdp.can_make(mdp.success_mask).any(axis=0)
+    can_succeed = can_make(mdp, mdp.success_mask).any(axis=0)
     return bool(Graph.from_actions(mdp).can_reach(can_succeed)[mdp.start > 0].any())
 
 

@@ -1,7 +1,7 @@
 """Gain and bias of a policy at γ = 1: after n steps, the expected return is n · gain + bias.
 
 Comparing policies by gain first and bias second is Howard's multichain policy iteration, in
-which every number is finite.
+which every number is finite (Puterman, Markov Decision Processes, 1994, section 9.2).
 """
 
 from dataclasses import dataclass
@@ -9,18 +9,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.arrays import (
-    TIE_TOLERANCE,
     ActionStateArray,
     StateArray,
     flush_to_zero,
     mask_maxima,
 )
+from ..model.backups import expect_next
 from ..model.mdp import MDP
+from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE, TINY
 from .chain import factor_chain
 from .graph import Graph, find_closed_actions
 from .linear import propagate_backward
 
-MIN_GAIN = 1e-290  # replaces a gain that the graph proves nonzero, but that underflows
+MIN_GAIN = MAGNITUDE_FLOOR  # replaces a gain that the graph proves nonzero, but that underflows
+_ANCHOR_GAMMA = 1 - 1e-9  # visits at this γ are finite, and nearly proportional to long-run shares
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ def compute_gain_and_bias(
 def _choose_anchors(mdp: MDP, policy: ActionStateArray, labels: StateArray) -> StateArray:
     """The mask of each recurrent class's most visited state, which makes cycles short."""
     is_representative = labels == np.arange(mdp.states)
-    visits = factor_chain(mdp, policy, 1 - 1e-9).solve_transposed(is_representative * 1.0)
+    visits = factor_chain(mdp, policy, _ANCHOR_GAMMA).solve_transposed(is_representative * 1.0)
     order = np.lexsort((-visits, labels))
     anchors = np.zeros(mdp.states, bool)
     anchors[order[np.searchsorted(labels[order], labels[is_representative])]] = True
@@ -93,7 +95,7 @@ def mask_best_by_gain(
     if not evaluation.gain.any():
         return allowed
     terms = evaluation.gain, evaluation.gain_magnitude
-    q, magnitude = (mdp.expect_next(np.where(stop_mask, 0, term)) for term in terms)
+    q, magnitude = (expect_next(mdp, np.where(stop_mask, 0, term)) for term in terms)
     return _mask_allowed_maxima(q, magnitude, allowed, TIE_TOLERANCE)
 
 
@@ -108,7 +110,7 @@ def mask_best_by_bias(
     """Among the allowed actions that are best by gain, those that maximize r + E[bias(s′)]."""
     allowed = mask_best_by_gain(mdp, evaluation, allowed, stop_mask)
     terms = evaluation.bias, evaluation.bias_magnitude
-    q, magnitude = (mdp.expect_next(np.where(stop_mask, 0, term)) for term in terms)
+    q, magnitude = (expect_next(mdp, np.where(stop_mask, 0, term)) for term in terms)
     return _mask_allowed_maxima(reward + q, abs(reward) + magnitude, allowed, tolerance)
 
 
@@ -117,7 +119,7 @@ def _mask_allowed_maxima(
 ) -> ActionStateArray:
     q = np.where(allowed, q, -np.inf)
     best_magnitude = np.maximum.reduce(magnitude * (q == np.maximum.reduce(q)))
-    return mask_maxima(q, np.maximum(magnitude, best_magnitude) + 1e-305, tolerance) & allowed
+    return mask_maxima(q, np.maximum(magnitude, best_magnitude) + TINY, tolerance) & allowed
 
 
 def find_zero_reward_actions(mdp: MDP, allowed: ActionStateArray) -> ActionStateArray:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..model.arrays import ActionStateArray, Array, MoveArray, StateArray, pad_terminal
+from ..model.backups import can_make
 from ..model.mdp import MDP
 
 
@@ -41,7 +42,8 @@ class Graph:
     def label_components(self, state_mask: StateArray) -> StateArray:
         """For each state in `state_mask`, a representative of its strongly connected component.
 
-        Other states get −1. This is the path-based algorithm, with an explicit stack.
+        Other states get −1. This is Gabow's path-based algorithm (2000), with an explicit stack.
+        Invariant: `root_depths` splits `pending` into the strongly connected parts of the path.
         """
         predecessors, offsets = self._predecessors, self._offsets
         excluded = self.state_count
@@ -84,22 +86,28 @@ class Graph:
 def find_closed_actions(
     mdp: MDP, allowed: ActionStateArray, allow_termination: bool
 ) -> ActionStateArray:
-    """The largest subset of `allowed` whose actions lead only to states that keep an action."""
+    """The largest subset of `allowed` whose actions lead only to states that keep an action.
+
+    Invariant: `allowed` contains that subset, and shrinks in each pass.
+    """
     while True:
         is_dead_end = pad_terminal(~np.logical_or.reduce(allowed))
         is_dead_end[-1] = not allow_termination
-        remaining = allowed & ~mdp.can_make(is_dead_end[mdp.successor])
+        remaining = allowed & ~can_make(mdp, is_dead_end[mdp.successor])
         if np.array_equal(remaining, allowed):
             return allowed
         allowed = remaining
 
 
 def find_end_components(mdp: MDP, allowed: ActionStateArray) -> ActionStateArray:
-    """The actions of the maximal end components: those that a policy can repeat indefinitely."""
+    """The actions of the maximal end components: those that a policy can repeat indefinitely.
+
+    The method is de Alfaro's (1997). Invariant: `allowed` contains every end component.
+    """
     while True:
         allowed = find_closed_actions(mdp, allowed, allow_termination=False)
         labels = Graph.from_actions(mdp, allowed).label_components(allowed.any(axis=0))
-        leaves = mdp.can_make(np.append(labels, -1)[mdp.successor] != labels[mdp.moves.origin])
+        leaves = can_make(mdp, np.append(labels, -1)[mdp.successor] != labels[mdp.moves.origin])
         if not (allowed & leaves).any():
             return allowed
         allowed = allowed & ~leaves

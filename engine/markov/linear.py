@@ -2,7 +2,9 @@
 
 P is given as `weights`, one for each move, and `deficit`, which is 1 minus each row's sum.
 Every diagonal entry is computed as the sum of what leaves a state, never as 1 − p (the rule of
-Grassmann, Taksar and Heyman). Without subtraction, tiny values keep their relative accuracy.
+Grassmann, Taksar and Heyman, 1985). Without subtraction, tiny values keep their relative accuracy.
+Invariant of every elimination: the remaining weights and deficits are those of the chain watched
+only in the remaining states, so they are non-negative and each row sums to 1.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,12 +15,14 @@ import numpy as np
 
 from ..model.arrays import Array, MoveArray, StateArray, pad_terminal
 from ..model.mdp import MDP
+from ..model.precision import TINY
 from .fronts import FrontLayout, lay_out_fronts
 
 MAX_DENSE_STATES = 128  # up to here, one dense inverse is the fastest exact method
 MAX_FACTOR_BYTES = 400_000_000
-_MAX_ITERATIONS = 200_000
-_MAX_CACHED_STATES = 50_000
+_MAX_ITERATIONS = 200_000  # terms of the series: enough up to γ = 0.9998
+_SERIES_TOLERANCE = 1e-15  # a smaller term, relative to the sum, changes only its last digit
+_MAX_CACHED_STATES = 50_000  # above this, the powers of P are recomputed to save memory
 _MAX_LAPACK_VISITS = 1e4  # the largest entry of an inverse at which LAPACK's subtraction is safe
 _layouts: WeakKeyDictionary[MDP, FrontLayout] = WeakKeyDictionary()
 
@@ -78,7 +82,7 @@ def invert_substochastic(p: Array, deficit: Array) -> Array:
     diagonal[:] = 0
     diagonal[:] = (deficit - _sum_rows(matrix))[..., 0]
     if size <= 1:
-        return 1 / np.maximum(matrix, 1e-300)
+        return 1 / np.maximum(matrix, TINY)
     try:
         # The transpose is diagonally dominant by columns, so no rows swap and no signs mix.
         inverse = np.linalg.inv(matrix.mT).mT
@@ -87,6 +91,8 @@ def invert_substochastic(p: Array, deficit: Array) -> Array:
     if not (inverse.min() >= 0 and inverse.max() < _MAX_LAPACK_VISITS):
         is_inexact = ~((inverse >= 0) & (inverse < _MAX_LAPACK_VISITS)).all(axis=(1, 2))
         inverse[is_inexact] = _invert_by_halves(p[is_inexact], deficit[is_inexact])
+    # Every state leads to a deficit, so inverse @ deficit is 1. Dividing by it removes each row's
+    # common error. It is far below 1 only after an underflow, which must not be magnified.
     return inverse / np.maximum(inverse @ deficit, 0.5)
 
 
@@ -129,7 +135,7 @@ class DoublingSolver:
 
     def _generate_powers(self) -> Iterator[tuple[StateArray, StateArray]]:
         successor, weight, deficit = self._first
-        while weight.any():
+        while weight.any():  # invariant: after k passes, these describe P^(2^k)
             yield successor, weight
             # Near 1, a product of weights loses digits that the sum of deficits keeps.
             deficit = deficit + weight * deficit[successor]
@@ -152,6 +158,7 @@ class DoublingSolver:
 class FrontalSolver:
     """Block LU in nested dissection order, with fronts of similar size in one batch.
 
+    The order is George's (1973), and the multifrontal method is Duff and Reid's (1983).
     A front is [[P₁₁, P₁₂], [P₂₁, P₂₂]], pivots first. With N = (I − P₁₁)⁻¹, its parent
     receives the Schur complement P₂₂ + P₂₁ N P₁₂. The last column holds the deficits.
     """
@@ -213,7 +220,7 @@ class IterativeSolver:
         for _ in range(_MAX_ITERATIONS):
             term = propagate(self._mdp, self._weights, term)
             total += term
-            if (abs(term) <= 1e-15 * abs(total) + 1e-305).all():
+            if (abs(term) <= _SERIES_TOLERANCE * abs(total) + TINY).all():
                 return total
         raise ValueError(
             f"Policy evaluation did not converge in {_MAX_ITERATIONS:,} iterations, and a direct "

@@ -3,7 +3,8 @@
 With values near 1e30, float64 loses one step's reward. But the time is spent in a few regions.
 With an anchor state in each, v(s) = y(s) + Σ_j h_j(s) v(j), where y is the return until an
 anchor or termination, and h_j the probability that j comes first. Both are well conditioned,
-and the few differences between anchors' values are computed in decimals.
+and the few differences between anchors' values are computed in decimals. The anchors form the
+censored chain of stochastic complementation (Meyer, 1989).
 """
 
 from decimal import Decimal, localcontext
@@ -11,12 +12,13 @@ from decimal import Decimal, localcontext
 import numpy as np
 
 from ..model.arrays import ActionStateArray, Array, StateArray, pad_terminal
+from ..model.backups import expect_next
 from ..model.mdp import MDP
 from .chain import factor_chain
 from .linear import LinearSolver, invert_substochastic
 
 _MAX_VISITS = 1e4  # expected visits to a state that is not an anchor
-_GUARD_DIGITS = 20
+_GUARD_DIGITS = 20  # that remain in a difference of two anchors' values
 
 
 def compute_anchored_advantage(
@@ -34,8 +36,8 @@ def compute_anchored_advantage(
     # From here on, an anchor or a stop state has already been reached.
     y[is_anchor | stop_mask], hits[:, is_anchor | stop_mask] = 0, 0
     hits[np.arange(len(anchors)), anchors], hits[-1, stop_mask] = 1, 1
-    advantage = mdp.expected_reward + mdp.expect_next(y) - y
-    magnitude = abs(mdp.expected_reward) + mdp.expect_next(abs(y)) + abs(y)
+    advantage = mdp.expected_reward + expect_next(mdp, y) - y
+    magnitude = abs(mdp.expected_reward) + expect_next(mdp, abs(y)) + abs(y)
     nearest = hits.argmax(axis=0)
     for index, hit in enumerate(hits):
         padded = pad_terminal(hit)
@@ -69,7 +71,7 @@ def _solve_anchors(hits: Array, returns: Array) -> Array:
         rows = np.frompyfunc(context.create_decimal_from_float, 1, 1)(
             np.column_stack((hits, returns))
         )
-        for k, row in enumerate(rows):
+        for k, row in enumerate(rows):  # invariant: rows k, … are the chain without anchors < k
             row[k + 1 :] /= row[k + 1 : -1].sum()
             below = k + 1 + np.flatnonzero(rows[k + 1 :, k])
             rows[below, k + 1 :] += np.outer(rows[below, k], row[k + 1 :])

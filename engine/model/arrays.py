@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .precision import TIE_TOLERANCE
+
 type Array = NDArray[Any]
 type StateArray = NDArray[Any]  # (S,)
 type StateActionArray = NDArray[Any]  # (S, A)
@@ -17,7 +19,6 @@ type ActionStateArray = NDArray[Any]  # (A, S)
 type MoveArray = NDArray[Any]  # one entry for each move of each state: see moves.py
 type StateIndex = NDArray[Any] | slice
 
-TIE_TOLERANCE = 1e-12  # relative difference below which two action values are equal
 _CHUNK_SIZE = 8192  # states per backup, so that its temporary arrays stay in the CPU cache
 
 

@@ -1,6 +1,5 @@
-"""A finite MDP, and the one Bellman backup that every algorithm calls."""
+"""A finite MDP."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -21,17 +20,15 @@ from .arrays import (
     MoveArray,
     StateActionArray,
     StateArray,
-    StateIndex,
     mask_maxima,
     pad_terminal,
 )
 from .gymnasium_table import read_environment
 from .layout import GridLayout
 from .matrices import read_arrays, write_arrays
-from .moves import DenseRows, ListedMoves, SharedMoves, TableIndex, select_states
+from .moves import DenseRows, ListedMoves, SharedMoves, TableIndex
+from .precision import ROUNDING_NOISE
 from .tables import mix_rows, read_table
-
-type Backup = Callable[[Array], ActionStateArray]
 
 
 class Outcome(NamedTuple):
@@ -66,7 +63,6 @@ class MDP:
     reward_magnitude: ActionStateArray = field(init=False)  # E[|reward|]
     choice_mask: ActionStateArray = field(init=False)  # available actions of decision states
     active_mask: StateArray = field(init=False)  # false where the value is 0 by definition
-    min_probability: float = field(init=False)  # of any possible move
     has_single_reward: bool = field(init=False)  # one nonzero reward, only on termination
 
     def __post_init__(self) -> None:
@@ -84,7 +80,6 @@ class MDP:
         has_reward = self.reward != 0
         has_effect = self.moves.sum_by_state(has_reward | ~self.terminated) > 0
         set_field("active_mask", self.decision_mask | has_effect)
-        set_field("min_probability", float(self.probability[self.probability > 0].min()))
         rewards = self.reward[has_reward]
         is_single = (rewards == rewards[:1]).all() and self.terminated[has_reward].all()
         set_field("has_single_reward", bool(is_single))
@@ -162,50 +157,24 @@ class MDP:
         """The moves that terminate in a goal."""
         return self.terminated & self.goal[self.next_state] & np.logical_not(self.failure_mask)
 
-    def create_backup(
-        self,
-        gamma: float,
-        reward: ActionStateArray,
-        successor: MoveArray | None = None,
-        states: StateIndex | None = None,
-    ) -> Backup:
-        """v ↦ q, where q(s, a) = reward(s, a) + γ Σ p(s′ | s, a) v(s′), for `states` or all.
-
-        v has S + 1 entries, the last being 0, unless `successor` gives other indices into it.
-        """
-        moves, dense_rows = self.moves, self.dense_rows
-        if dense_rows is not None and successor is None:
-            rows = dense_rows.rows if states is None else dense_rows.rows[:, states]
-
-            def expect_values(values: Array, /) -> ActionStateArray:
-                return (gamma * dense_rows.matrix.dot(values)).take(rows)
-        else:
-            successor = self.successor if successor is None else successor
-            expect_values = moves.bind_expectation(gamma, successor, states)
-        if states is not None and not (reward := select_states(reward, states)).any():
-            return expect_values
-
-        def back_up(values: Array) -> ActionStateArray:
-            q = expect_values(values)
-            q += reward
-            return q
-
-        return back_up
-
-    def select_dense_rows(self, actions: StateArray) -> Array:
-        """(S, S + 1): a copy of the rows of `dense_rows` for a deterministic policy."""
-        assert self.dense_rows is not None
-        matrix, rows = self.dense_rows
-        return matrix.take(rows[actions, np.arange(self.states)], axis=0)
-
     def compute_q(self, values: StateArray, gamma: float) -> ActionStateArray:
-        """One backup of `values`. A move of probability 0 does not propagate an infinity."""
-        padded, back_up = pad_terminal(values), self.create_backup(gamma, self.expected_reward)
+        """One backup: q(s, a) = r(s, a) + γ Σ p(s′ | s, a) values(s′).
+
+        Args:
+            values: An (S,) array. At γ = 1 it may hold ±inf, which only a possible move passes on.
+            gamma: The discount factor γ.
+
+        Returns:
+            An (A, S) array, indexed by action first, with −inf for an unavailable action. Its
+            `.T` has the (S, A) shape of `solution.q`.
+        """
+        expect = self.moves.compute_expectation
+        next_values = pad_terminal(values)[self.successor]
         if gamma < 1 or np.isfinite(values).all():
-            return self.mask_unavailable(back_up(padded))
-        q = back_up(np.where(np.isfinite(padded), padded, 0))
+            return self.mask_unavailable(self.expected_reward + gamma * expect(next_values))
+        q = self.expected_reward + expect(np.where(np.isfinite(next_values), next_values, 0))
         for infinity in (np.inf, -np.inf):
-            q[self.can_enter(values == infinity)] = infinity
+            q[expect(next_values == infinity) > 0] = infinity
         return self.mask_unavailable(q)
 
     def mask_unavailable(self, q: ActionStateArray) -> ActionStateArray:
@@ -219,20 +188,8 @@ class MDP:
         """E[reward]. Rewards that cancel give exactly 0, not a rounding error."""
         mean = self.moves.compute_expectation(reward)
         if not self.is_deterministic and reward.min() < 0 < reward.max():
-            mean *= abs(mean) * 10**14 > self.moves.compute_expectation(abs(reward))
+            mean *= abs(mean) > ROUNDING_NOISE * self.moves.compute_expectation(abs(reward))
         return mean
-
-    def expect_next(self, values: StateArray) -> ActionStateArray:
-        """E[values(s′)], where termination counts as 0."""
-        return self.moves.compute_expectation(pad_terminal(values)[self.successor])
-
-    def can_make(self, move_mask: MoveArray) -> ActionStateArray:
-        """Whether an action makes a move in `move_mask` with positive probability."""
-        return self.moves.compute_expectation(move_mask) > 0
-
-    def can_enter(self, state_mask: StateArray) -> ActionStateArray:
-        """Whether an action continues in a state in `state_mask` with positive probability."""
-        return self.expect_next(state_mask) > 0
 
     def get_outcomes(self, state: int, action: int) -> list[Outcome]:
         """The distinct outcomes of an action, most probable first; none if it is unavailable."""

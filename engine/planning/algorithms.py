@@ -16,7 +16,7 @@ from ..markov.evaluation import evaluate, policy_of
 from ..markov.gain_bias import compute_gain_and_bias, mask_improving_actions
 from ..model.arrays import StateActionArray, StateArray, compute_max_difference, freeze_array
 from ..model.mdp import MDP, validate_problem
-from ..solvers.iteration import iterate_policies
+from ..model.precision import ILL_CONDITIONED_GAMMA
 from ..solvers.solution import solve
 from ..validation import check_flag, check_integer, check_minimum, convert_to_floats
 from .frames import Frame
@@ -85,9 +85,28 @@ def policy_iteration(
     policy: ArrayLike | None = None,
     theta: float | None = None,
 ) -> Iterator[Frame]:
-    """Evaluate π, make π greedy, and repeat. The first π is `policy`, or greedy for V_0.
+    """Evaluate π, make π greedy, and repeat (Sutton & Barto, section 4.3).
 
-    An evaluation is `sweeps` sweeps; or sweeps until Δ < `theta`; or, with neither, exact.
+    With neither `sweeps` nor `theta`, each evaluation is exact: one linear solve.
+
+    Args:
+        mdp, gamma: The problem, with γ from 0 to 1.
+        sweeps: The number of sweeps in each evaluation.
+        initial: V_0, as a number or an (S,) array.
+        policy: The first π, as (S, A) probabilities or (S,) action numbers. By default it is
+            greedy for V_0.
+        theta: An evaluation ends when Δ < `theta`. If that takes more than 500 sweeps and
+            `sweeps` is None, linear solves take over, and their frames have `.is_fallback`.
+
+    Returns:
+        An endless iterator of `Frame`s, for `run`.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+
+    >>> frames = policy_iteration(World.parse("S.G").mdp, 0.9)
+    >>> run(frames).frames[-1].values.tolist()
+    [0.9, 1.0, 0.0]
     """
     gamma = validate_problem(mdp, gamma)
     if sweeps is not None:
@@ -97,69 +116,108 @@ def policy_iteration(
     v = _validate_initial(mdp, initial)
     pi = policy_of(_mask_greedy(mdp, v, gamma)) if policy is None else policy
     pi = mdp.validate_policy(pi).T
-    # With one sweep a round this is value iteration, whose policy is greedy for the new values.
-    create_frame = partial(Frame, mdp, gamma, shows_policy=sweeps != 1)
 
-    def generate_frames(v: StateArray, pi: StateActionArray) -> Iterator[Frame]:
+    def generate_frames() -> Iterator[Frame]:
         yield Frame(mdp, gamma, v, v, "start", pi, 1, shows_policy=True)
         if sweeps is None and theta is None:
-            yield from _iterate_exactly(mdp, gamma, pi, v, first_round=1)
-        sweeper = Sweeper(mdp, gamma)
-        for n in count(1):
-            if n > 1 or policy is None:  # a greedy policy's first sweep is one of value iteration
-                pi = _improve_policy(pi, _mask_greedy(mdp, v, gamma))
-                previous, v = v, sweeper.apply_optimality(v)
-                yield create_frame(v, previous, "improve", pi, n)
-            else:
-                previous, v = v, sweeper.apply_policy(pi, v)
-                yield create_frame(v, previous, "evaluate", pi, n)
-            for _ in range(int(sweeps or MAX_EVALUATION_SWEEPS) - 1):
-                if theta is not None and compute_max_difference(v, previous) < theta:
-                    break
-                previous, v = v, sweeper.apply_policy(pi, v)
-                yield create_frame(v, previous, "evaluate", pi, n)
-            else:
-                if sweeps is None:
-                    yield from _iterate_exactly(mdp, gamma, pi, v, first_round=n)
+            yield from _iterate_exactly(mdp, gamma, pi, v)
+        else:
+            yield from _iterate_truncated(mdp, gamma, pi, v, sweeps, theta, policy is None)
 
-    return generate_frames(v, pi)
+    return generate_frames()
 
 
 def _iterate_exactly(
-    mdp: MDP, gamma: float, first_policy: StateActionArray, v: StateArray, first_round: int
+    mdp: MDP, gamma: float, pi: StateActionArray, v: StateArray, first_round: int = 1
 ) -> Iterator[Frame]:
+    """Policy iteration in which each evaluation is a linear solve."""
     create_frame = partial(Frame, mdp, gamma, shows_policy=True)
-    for n, (pi, values) in enumerate(_generate_policies(mdp, gamma, first_policy), first_round):
-        if n > first_round:
-            yield create_frame(v, v, "improve", pi, n, stable=False)
-        previous, v = v, freeze_array(values)
-        yield create_frame(v, previous, "solve", pi, n)
+    earlier_policies: set[int] = set()
+    is_last_round = False
+    for n in count(first_round):
+        # Evaluate.
+        previous = v
+        v, greedy_mask = _evaluate_exactly(mdp, gamma, pi)
+        yield create_frame(freeze_array(v), previous, "solve", pi, n)
+        if is_last_round:
+            break
+        # Improve.
+        new_pi = _improve_policy(pi, greedy_mask)
+        # Compare: with every earlier policy, since rounding errors could cause a cycle.
+        earlier_policies.add(hash(pi.tobytes()))
+        if hash(new_pi.tobytes()) in earlier_policies:
+            new_pi, is_last_round = _resolve_ties(mdp, gamma, pi), True
+            if np.array_equal(new_pi, pi):
+                break
+        pi = new_pi
+        yield create_frame(v, v, "improve", pi, n + 1, stable=False)
     while True:
         yield create_frame(v, v, "improve", pi, n, stable=True)
         yield create_frame(v, v, "solve", pi, n)
 
 
-def _generate_policies(
-    mdp: MDP, gamma: float, first_policy: StateActionArray
-) -> Iterator[tuple[StateActionArray, StateArray]]:
-    """Each policy of exact policy iteration, with its values."""
-    evaluate_policy = partial(_evaluate_exactly, mdp, gamma)
-    for pi, (values, _) in iterate_policies(
-        first_policy, evaluate_policy, lambda pi, evaluation: _improve_policy(pi, evaluation[1])
-    ):
-        yield pi, values
-    if gamma == 1:
-        # A stable policy can still hold tied actions that make no progress. Drop them.
-        with suppress(NoLimitError):
-            final_policy = _improve_policy(pi, solve(mdp, gamma).best)
-            if not np.array_equal(final_policy, pi):
-                yield final_policy, evaluate_policy(final_policy)[0]
+def _iterate_truncated(
+    mdp: MDP,
+    gamma: float,
+    pi: StateActionArray,
+    v: StateArray,
+    sweeps: int | None,
+    theta: float | None,
+    is_greedy: bool,
+) -> Iterator[Frame]:
+    """Policy iteration in which each evaluation is some sweeps. `is_greedy`: π is greedy for v."""
+    # With one sweep a round this is value iteration, whose policy is greedy for the new values.
+    create_frame = partial(Frame, mdp, gamma, shows_policy=sweeps != 1)
+    sweeper = Sweeper(mdp, gamma)
+    for n in count(1):
+        # Evaluate.
+        for k in range(int(sweeps or MAX_EVALUATION_SWEEPS)):
+            previous = v
+            if k == 0 and is_greedy:  # a greedy policy's first sweep is one of value iteration
+                v = sweeper.apply_optimality(v)
+                yield create_frame(v, previous, "improve", pi, n)
+            else:
+                v = sweeper.apply_policy(pi, v)
+                yield create_frame(v, previous, "evaluate", pi, n)
+            if theta is not None and compute_max_difference(v, previous) < theta:
+                break
+        else:
+            if sweeps is None:
+                for frame in _iterate_exactly(mdp, gamma, pi, v, first_round=n):
+                    yield frame._replace(is_fallback=True)
+        # Improve.
+        pi, is_greedy = _improve_policy(pi, _mask_greedy(mdp, v, gamma)), True
+        # Compare: `run` stops when the next sweep, the first of the new policy, has Δ < θ.
 
 
 def improve(mdp: MDP, policy: ArrayLike, gamma: float) -> StateActionArray:
-    """π′(s) = argmax_a q_π(s, a), as (S, A). A state keeps its actions on a tie."""
+    """One improvement: π′(s) = argmax_a q_π(s, a). A state keeps its actions on a tie.
+
+    Args:
+        mdp, gamma: The problem, with γ from 0 to 1.
+        policy: π, as (S, A) probabilities or (S,) action numbers.
+
+    Returns:
+        π′, as (S, A) probabilities.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+    """
     gamma, pi = validate_problem(mdp, gamma), mdp.validate_policy(policy).T
-    return _improve_policy(pi, _evaluate_exactly(mdp, gamma, pi)[1])
+    new_pi = _improve_policy(pi, _evaluate_exactly(mdp, gamma, pi)[1])
+    return _resolve_ties(mdp, gamma, pi) if gamma < 1 and np.array_equal(new_pi, pi) else new_pi
+
+
+def _resolve_ties(mdp: MDP, gamma: float, pi: StateActionArray) -> StateActionArray:
+    """A stable policy without the actions that only seem to tie with the optimal ones.
+
+    Near γ = 1, values are so large that a better reward is lost in their rounding. At γ = 1, an
+    action can tie and yet make no progress. `solve` decides both.
+    """
+    if gamma >= ILL_CONDITIONED_GAMMA:
+        with suppress(NoLimitError):
+            return _improve_policy(pi, solve(mdp, gamma).best)
+    return pi
 
 
 def _evaluate_exactly(mdp: MDP, gamma: float, pi: StateActionArray) -> Evaluation:
@@ -175,10 +233,10 @@ def _mask_greedy(mdp: MDP, v: StateArray, gamma: float) -> StateActionArray:
     return mdp.select_greedy(mdp.compute_q(v, gamma)).T
 
 
-def _improve_policy(pi: StateActionArray, best: StateActionArray) -> StateActionArray:
-    """Uniform over `best` where π has another action. Keeping ties prevents cycles."""
-    must_change = ((pi > 0) & ~best).any(axis=1) & best.any(axis=1)
-    return np.where(np.expand_dims(must_change, 1), policy_of(best), pi)
+def _improve_policy(pi: StateActionArray, greedy_mask: StateActionArray) -> StateActionArray:
+    """Uniform over `greedy_mask` where π has another action. Keeping ties prevents cycles."""
+    must_change = ((pi > 0) & ~greedy_mask).any(axis=1) & greedy_mask.any(axis=1)
+    return np.where(np.expand_dims(must_change, 1), policy_of(greedy_mask), pi)
 
 
 def _validate_initial(mdp: MDP, initial: ArrayLike) -> StateArray:

@@ -44,23 +44,36 @@ class _FrameFields(NamedTuple):  # a tuple is created three times as fast as a f
     in_place: bool = False
     stable: bool | None = None  # in exact policy iteration: whether improvement changed nothing
     shows_policy: bool = False  # whether `action_mask` is `policy`'s, not the greedy one
+    is_fallback: bool = False
 
 
 class Frame(_FrameFields):
-    """V_k, and the step that produced it.
+    """A planner's frame: V_k, and the step that produced it.
 
-    `phase` is "sweep" in an algorithm with one kind of step. In policy iteration it is "improve"
-    (make the policy greedy), "evaluate" (one sweep under it) or "solve" (its exact values).
+    Attributes:
+        values, previous: V_k and V_k−1, as read-only (S,) arrays.
+        phase: "start" in frame 0, and "sweep" in an algorithm with one kind of step. In policy
+            iteration it is "improve" (make the policy greedy), "evaluate" (one sweep under it) or
+            "solve" (its exact values).
+        policy: The (S, A) policy that is being evaluated, or None.
+        round: The round of policy iteration, counted from 1; 0 in other algorithms.
+        stable: In exact policy iteration, whether an improvement changed nothing.
+        is_fallback: Whether policy iteration has changed from sweeps to linear solves, because an
+            evaluation did not reach Δ < θ within `MAX_EVALUATION_SWEEPS` sweeps.
     """
 
     @property
     def q(self) -> StateActionArray:
-        """One backup of `values`."""
+        """(S, A): one backup of `values`."""
         return self.mdp.compute_q(self.values, self.gamma).T
 
     @cached_property
     def best(self) -> StateActionArray:
-        """The mask of the greedy actions, ties included."""
+        """(S, A): the mask of the actions that are greedy for `values`, ties included.
+
+        In value iteration from zeros, V_k is the value with k steps left. An action that is greedy
+        for V_k takes one more step first, so it is the best action with k + 1 steps left.
+        """
         return freeze_array(self.mdp.select_greedy(self.q.T).T)
 
     @property
@@ -99,4 +112,6 @@ class Frame(_FrameFields):
 
 
 def draw_frame(frame: AnyFrame, description: str) -> str | None:
+    if isinstance(frame, Frame) and frame.policy is None:
+        description += ", arrows for one more step"
     return draw_values(frame.mdp.layout, frame.gamma, frame.values, frame.action_mask, description)

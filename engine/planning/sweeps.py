@@ -1,7 +1,8 @@
 """A sweep: one backup of every state, synchronous or in place."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,22 +16,24 @@ from ..model.arrays import (
     freeze_array,
     split_range,
 )
-from ..model.mdp import MDP, Backup
+from ..model.backups import create_expectation
+from ..model.mdp import MDP
+from ..model.moves import Expectation, select_states
+
+
+class _Group(NamedTuple):
+    """States that are backed up together."""
+
+    states: StateIndex
+    reward: ActionStateArray  # r(s, a)
+    expect_next: Expectation  # v ↦ Pv, which is Σ p(s′ | s, a) v(s′)
 
 
 class Sweeper:
-    """The two Bellman operators. Each takes values, and returns new read-only values."""
+    """The two Bellman operators. Each takes V_k, and returns V_k+1 as a new read-only array."""
 
     def __init__(self, mdp: MDP, gamma: float, in_place: bool = False) -> None:
-        self.mdp, self.gamma, self.in_place = mdp, np.array(gamma), in_place
-        # Backups read from one buffer: γ·V_k, the known part of γ·V_k+1, and the terminal rewards.
-        # On most grids a backup is then a gather, with no multiplication or addition.
-        size = mdp.states
-        self._uses_dense_rows = mdp.dense_rows is not None and not in_place
-        has_reward = mdp.terminated & (mdp.reward != 0) & (not self._uses_dense_rows)
-        self._terminal_rewards = np.unique(np.append(mdp.reward[has_reward], 0))
-        self._buffer = np.append(np.zeros(size * (1 + in_place)), self._terminal_rewards)
-        self._old, self._new = self._buffer[:size], self._buffer[size : 2 * size]
+        self.mdp, self.gamma, self.in_place = mdp, gamma, in_place
 
     def apply_optimality(self, values: StateArray) -> StateArray:
         """v(s) ← max_a q(s, a)"""
@@ -43,32 +46,31 @@ class Sweeper:
     def _run_sweep(
         self, values: StateArray, reduce_actions: Callable[[ActionStateArray, StateIndex], Array]
     ) -> StateArray:
-        np.multiply(values, self.gamma, self._old)
-        if len(self._groups) == 1:
-            return freeze_array(reduce_actions(self._groups[0][1](self._buffer), slice(None)))
-        new_values = np.empty(len(values))
-        for states, back_up in self._groups:
-            new_values[states] = group_values = reduce_actions(back_up(self._buffer), states)
-            if self.in_place:
-                self._new[states] = group_values * self.gamma
-        return freeze_array(new_values)
+        # v holds V_k, then 0 for termination, then V_k+1 as it is computed.
+        v = np.zeros(2 * len(values) + 1)
+        v[: len(values)], new_values = values, v[len(values) + 1 :]
+        for states, reward, expect_next in self._groups:
+            q = reward + self.gamma * expect_next(v)
+            new_values[states] = reduce_actions(q, states)
+        return freeze_array(new_values.copy())
 
     @cached_property
-    def _groups(self) -> list[tuple[StateIndex, Backup]]:
+    def _groups(self) -> list[_Group]:
         mdp = self.mdp
-        if self._uses_dense_rows:
-            return [(slice(None), mdp.create_backup(1, mdp.expected_reward))]
-        groups: list[slice] | list[Array] = split_range(0, mdp.states)
-        reads = mdp.successor.copy()
-        if self.in_place:
-            reads_new = reads < mdp.moves.origin
+        groups: Sequence[StateIndex] = split_range(0, mdp.states)
+        successor = None
+        if self.in_place:  # a move to an earlier state reads that state's new value
+            reads_new = mdp.successor < mdp.moves.origin
             groups = _find_wavefronts(mdp, reads_new)
-            reads += reads_new * mdp.states
-        offset = len(self._buffer) - len(self._terminal_rewards)
-        terminal_rewards = mdp.reward[mdp.terminated]
-        reads[mdp.terminated] = offset + self._terminal_rewards.searchsorted(terminal_rewards)
-        reward = mdp.compute_expected_reward(mdp.reward * ~mdp.terminated)
-        return [(group, mdp.create_backup(1, reward, reads, group)) for group in groups]
+            successor = mdp.successor + reads_new * (mdp.states + 1)
+        return [
+            _Group(
+                states,
+                select_states(mdp.expected_reward, states),
+                create_expectation(mdp, successor=successor, states=states),
+            )
+            for states in groups
+        ]
 
 
 def _find_wavefronts(mdp: MDP, reads_new: MoveArray) -> list[Array]:

@@ -1,4 +1,9 @@
-"""The optimum for γ < 1, to the precision of float64: sweeps first, then policy iteration."""
+"""The optimum for γ < 1, to the precision of float64: sweeps first, then policy iteration.
+
+Sweeps stop only at a fixed point, and policy iteration only at a policy that no action improves
+(Puterman, Markov Decision Processes, 1994, sections 6.3 to 6.5). The choice between them, and
+every constant under "Costs", affects only the time.
+"""
 
 from functools import partial
 from itertools import islice
@@ -16,16 +21,29 @@ from ..model.arrays import (
     mask_maxima,
     pad_terminal,
 )
+from ..model.backups import create_backup, select_dense_rows
 from ..model.mdp import MDP
+from ..model.precision import (
+    ILL_CONDITIONED_GAMMA,
+    MAGNITUDE_FLOOR,
+    MAX_SWEEP_GAMMA,
+    ROUNDING_NOISE,
+)
 from .iteration import find_stable_policy, iterate_policies
-from .lookahead import count_lookahead_sweeps, improve_actions
+from .lookahead import count_lookahead_sweeps, estimate_solve_cost, improve_actions
 from .relaxation import Relaxation, choose_relaxation_factor
 
-MAX_SWEEP_GAMMA = 0.999  # above this, a small change per sweep does not imply a small error
-_MIN_IMPROVEMENT = 2e-14
-_MAX_RELAXATION_NOISE = 1e-13
-_GUESS_GAMMA = 1 - 1e-5
+_MIN_IMPROVEMENT = 2 * ROUNDING_NOISE  # far below TIE_TOLERANCE, so that no near tie is missed
+_MAX_RELAXATION_NOISE = 10 * ROUNDING_NOISE  # the change at which over-relaxation stalls
+_DIVERGENCE_FACTOR = 1e6  # times max |r| / (1 − γ), which bounds every true value
+
+# Costs, fitted to `benchmarks.solving` and `benchmarks.tables`. A round is 16 sweeps.
+_GUESS_GAMMA = ILL_CONDITIONED_GAMMA  # its greedy policy is close to that of any larger γ
 _ROUNDS_PER_SOLVE = 16  # rounds of sweeps that cost as much as a first linear solve
+_DENSE_ROUND_LIMIT, _DETERMINISTIC_ROUND_LIMIT = 3, 4  # their linear solves are cheap
+_BASE_ROUND_LIMIT = 12  # for the fixed cost of a sparse factorization
+_MAX_STEADY_CHANGE = 0.01  # above this, changes do not yet decay at a steady rate
+_DENSE_GUESS_ROUNDS, _DENSE_GUESS_SWEEPS = 8, 10
 
 
 class ShiftedRewards(NamedTuple):
@@ -58,7 +76,7 @@ def compute_optimal_q(
 ) -> ActionStateArray:
     """q* for `reward`, accurate relative to |v*| + `floor`, from the evaluator's policy if any."""
     mdp, gamma, actions = evaluator.mdp, evaluator.gamma, evaluator.actions
-    back_up, states = mdp.create_backup(gamma, reward), np.arange(mdp.states)
+    back_up, states = create_backup(mdp, gamma, reward), np.arange(mdp.states)
     if actions is None and mdp.dense_rows is not None:
         actions = _guess_dense_actions(mdp, gamma, reward)
     elif actions is None and gamma > MAX_SWEEP_GAMMA:
@@ -74,7 +92,7 @@ def compute_optimal_q(
         return evaluator.evaluate_actions(actions, reward[actions, states])
 
     def improve_policy(actions: StateArray, values: StateArray) -> StateArray:
-        magnitude = abs(reward[actions, states]) + floor + 1e-291
+        magnitude = abs(reward[actions, states]) + floor + MAGNITUDE_FLOOR
         look_ahead = partial(improve_actions, back_up, actions, values, _MIN_IMPROVEMENT, magnitude)
         is_stable = np.array_equal(look_ahead(1), actions)
         return actions if is_stable else look_ahead(count_lookahead_sweeps(mdp))
@@ -83,19 +101,19 @@ def compute_optimal_q(
 
 
 def _guess_dense_actions(mdp: MDP, gamma: float, reward: ActionStateArray) -> StateArray:
-    """Modified policy iteration, whose sweeps read 1/A of the table, for at most 8 rounds."""
-    back_up, values = mdp.create_backup(gamma, reward), pad_terminal(np.maximum.reduce(reward))
+    """Modified policy iteration, whose sweeps read 1/A of the table."""
+    back_up, values = create_backup(mdp, gamma, reward), pad_terminal(np.maximum.reduce(reward))
 
     def evaluate_policy(actions: StateArray) -> ActionStateArray:
-        rows, own_reward = mdp.select_dense_rows(actions), reward[actions, np.arange(mdp.states)]
-        for _ in range(10):
+        rows, own_reward = select_dense_rows(mdp, actions), reward[actions, np.arange(mdp.states)]
+        for _ in range(_DENSE_GUESS_SWEEPS):
             values[:-1] = own_reward + gamma * rows.dot(values)
         return back_up(values)
 
     rounds = iterate_policies(
         back_up(values).argmax(axis=0), evaluate_policy, lambda _, q: q.argmax(0)
     )
-    *_, (actions, _) = islice(rounds, 8)
+    *_, (actions, _) = islice(rounds, _DENSE_GUESS_ROUNDS)
     return actions
 
 
@@ -103,7 +121,7 @@ def guess_actions(mdp: MDP) -> StateArray:
     """An initial policy for γ near 1: greedy for the values at which sweeps become slow."""
     reward = shift_rewards(mdp, _GUESS_GAMMA, _GUESS_GAMMA).expected
     values, _ = run_sweeps(mdp, _GUESS_GAMMA, reward, is_guess=True)
-    return mdp.create_backup(_GUESS_GAMMA, reward)(pad_terminal(values)).argmax(axis=0)
+    return create_backup(mdp, _GUESS_GAMMA, reward)(pad_terminal(values)).argmax(axis=0)
 
 
 def run_sweeps(
@@ -120,7 +138,7 @@ def run_sweeps(
     sweeps = Relaxation(mdp, gamma, reward, omega, floor, tolerance)
     stopping = _StoppingRule(mdp, gamma, reward, is_guess)
     if omega > 1:
-        bound = 1e6 * abs(reward).max() / (1 - gamma)
+        bound = _DIVERGENCE_FACTOR * abs(reward).max() / (1 - gamma)
         for index, change in enumerate(sweeps.iterate_rounds()):
             has_diverged = abs(sweeps.values).max() > bound
             if has_diverged or change < _MAX_RELAXATION_NOISE or index > _choose_round_limit(mdp):
@@ -164,13 +182,12 @@ class _StoppingRule:
         if len(self._changes) < 3:
             return False
         earlier, _, latest = self._changes[-3:]
-        return (
-            latest < 0.01 and latest * min(latest / earlier, 1) ** (_ROUNDS_PER_SOLVE / 2) > 1e-14
-        )
+        predicted = latest * min(latest / earlier, 1) ** (_ROUNDS_PER_SOLVE / 2)
+        return latest < _MAX_STEADY_CHANGE and predicted > ROUNDING_NOISE
 
     def _is_stable(self, sweeps: Relaxation) -> bool:
         """Whether the actions that were greedy at the previous call still are."""
-        q = self._mdp.create_backup(self._gamma, self._reward)(pad_terminal(sweeps.get_values()))
+        q = create_backup(self._mdp, self._gamma, self._reward)(pad_terminal(sweeps.get_values()))
         actions, self._actions = self._actions, q.argmax(axis=0)
         return bool(mask_maxima(q, abs(self._reward))[actions, np.arange(len(actions))].all())
 
@@ -178,5 +195,7 @@ class _StoppingRule:
 def _choose_round_limit(mdp: MDP) -> int:
     """The number of rounds of sweeps that cost about as much as several linear solves."""
     if mdp.states <= MAX_DENSE_STATES or mdp.dense_rows is not None:
-        return 3
-    return 4 if mdp.is_deterministic else 12 + int(mdp.states**0.5 * 0.35)
+        return _DENSE_ROUND_LIMIT
+    if mdp.is_deterministic:
+        return _DETERMINISTIC_ROUND_LIMIT
+    return _BASE_ROUND_LIMIT + estimate_solve_cost(mdp)

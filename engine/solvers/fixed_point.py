@@ -12,9 +12,13 @@ import numpy as np
 
 from ..model.arrays import Array, StateArray, pad_terminal
 from ..model.mdp import MDP
+from ..model.precision import MAX_SWEEP_GAMMA
 
 _GUARD_BITS = 130  # of a probability that has no short fraction
 _MIN_STEP_BITS, _MAX_STEP_BITS = 32, 52  # of precision that one correction adds
+_INTEGER_BITS = 58  # of the 63 in an int64; the rest hold the sums and the factor 5 below
+_MAX_DENOMINATOR = 1000  # of a fraction that a person may have meant
+_DECIMAL_PRECISION = 1e-15  # a decimal of 15 digits survives conversion to float64
 _SUM_EXPONENT = 500  # values are summed with rewards near 2^500, so that no digit underflows
 _to_integers = np.frompyfunc(int, 1, 1)
 
@@ -26,11 +30,11 @@ class FixedPointResidual:
     """
 
     def __init__(self, mdp: MDP, gamma: float, digits: int) -> None:
-        discount = recover_fraction(gamma) if gamma < 0.999 else Fraction(repr(gamma))
+        discount = recover_fraction(gamma) if gamma < MAX_SWEEP_GAMMA else Fraction(repr(gamma))
         bits = math.ceil(digits * math.log2(10)) + _GUARD_BITS
         probability, denominator = _convert_probabilities(mdp, bits)
         self._discount, self._scale = discount, discount.denominator * denominator
-        spare_bits = 58 - (self._scale * math.ceil(1 / (1 - gamma))).bit_length()
+        spare_bits = _INTEGER_BITS - (self._scale * math.ceil(1 / (1 - gamma))).bit_length()
         is_short = spare_bits >= _MIN_STEP_BITS
         self._dtype = np.int64 if is_short else object
         self._step_bits = min(spare_bits, _MAX_STEP_BITS) if is_short else _MAX_STEP_BITS
@@ -80,8 +84,9 @@ class FixedPointResidual:
 
 def recover_fraction(number: float) -> Fraction:
     """The number that a float approximates: 1/10 for 0.1, and 2/3 for 0.6666666666666666."""
-    fraction = Fraction(number).limit_denominator(1000)
-    return fraction if math.isclose(fraction, number, rel_tol=1e-15) else Fraction(f"{number:.15g}")
+    fraction = Fraction(number).limit_denominator(_MAX_DENOMINATOR)
+    is_meant = math.isclose(fraction, number, rel_tol=_DECIMAL_PRECISION)
+    return fraction if is_meant else Fraction(f"{number:.15g}")
 
 
 def _convert_probabilities(mdp: MDP, bits: int) -> tuple[Array, int]:

@@ -1,4 +1,4 @@
-"""The loop of policy iteration."""
+"""The loop of policy iteration (Howard, Dynamic Programming and Markov Processes, 1960)."""
 
 from collections.abc import Callable, Iterator
 
@@ -12,7 +12,8 @@ def iterate_policies[Evaluation](
 ) -> Iterator[tuple[Array, Evaluation]]:
     """Yield each policy with its evaluation, until improvement gives an earlier policy.
 
-    That is the current policy, unless rounding errors have caused a cycle.
+    That is the current policy, unless rounding errors have caused a cycle. Invariant: no
+    policy is evaluated twice, so the loop ends.
     """
     seen = set()
     while (key := hash(policy.tobytes())) not in seen:

@@ -1,16 +1,27 @@
-"""Policy improvement that looks several sweeps ahead, and so saves linear solves."""
+"""Policy improvement that looks several sweeps ahead, and so saves linear solves.
+
+These are the sweeps of modified policy iteration (Puterman and Shin, 1978), from exact values.
+"""
 
 import numpy as np
 
 from ..model.arrays import StateArray, pad_terminal
-from ..model.mdp import MDP, Backup
+from ..model.backups import Backup
+from ..model.mdp import MDP
+
+_SOLVE_COST_FACTOR = 0.35  # fitted to the lakes of `benchmarks.solving`; it affects only the time
+
+
+def estimate_solve_cost(mdp: MDP) -> int:
+    """Half the cost of a linear solve, in sweeps. On a grid they take O(S^1.5) and O(S) time."""
+    return int(_SOLVE_COST_FACTOR * mdp.states**0.5)
 
 
 def count_lookahead_sweeps(mdp: MDP) -> int:
-    """The number of sweeps that cost about half as much as one linear solve."""
+    """1 where linear solves are cheap, or their cost is unknown."""
     if mdp.is_deterministic or mdp.shape is None:
         return 1
-    return max(int(mdp.states**0.5 * 0.35), 1)
+    return max(estimate_solve_cost(mdp), 1)
 
 
 def improve_actions(
@@ -24,7 +35,7 @@ def improve_actions(
     """Sweep from `values`, which the policy `actions` attains, and keep the better actions.
 
     A state changes its action only for one that is better by `tolerance` · (|v| + `magnitude`).
-    Values then never fall, and at γ = 1 no tie closes a loop that would forfeit them.
+    Invariant: values never fall, and at γ = 1 no tie closes a loop that forfeits them.
     """
     state_count, actions = len(actions), actions.copy()
     taken = actions * state_count + np.arange(state_count)  # flat indices into q

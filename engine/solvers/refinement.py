@@ -3,6 +3,10 @@
 A near reward can hide a distant one: −1 + 1e-30 and −1 + 1e-31 are the same float. So the
 Bellman residual is computed exactly, and the MDP is solved again with that residual as its
 reward. Each iteration adds about twelve digits, and reuses the policy's factorization.
+
+This is Wilkinson's iterative refinement (Rounding Errors in Algebraic Processes, 1963), applied to
+the Bellman equation. Invariant: v* is the sum of the corrections so far, plus the optimal value of
+the MDP whose reward is the current residual.
 """
 
 import math
@@ -13,23 +17,28 @@ from ..markov.chain import ActionEvaluator
 from ..markov.graph import Graph
 from ..markov.metastability import compute_anchored_advantage
 from ..model.arrays import (
-    TIE_TOLERANCE,
     ActionStateArray,
     MoveArray,
     StateArray,
 )
+from ..model.backups import can_enter, expect_next, find_min_probability
 from ..model.mdp import MDP
+from ..model.precision import ILL_CONDITIONED_GAMMA, ROUNDING_NOISE, TIE_TOLERANCE, TINY
 from .discounted import ShiftedRewards, compute_optimal_q, run_sweeps
 from .fixed_point import FixedPointResidual
 from .iteration import find_stable_policy
 
 _FLOAT_DIGITS = 8  # digits below a value's magnitude at which float64 still separates actions
-_MAX_DIGITS = 325
-_GUARD_DIGITS = 16
+_MAX_DIGITS = 325  # float64 holds nothing smaller than 5e-324
+_GUARD_DIGITS = 16  # so that the smallest contribution has the full precision of float64
+_MAX_CANCELLATION = 1e-4  # of a value, relative to its terms: below it, a tie's 12 digits are lost
+_MAX_BASELINE_CANCELLATION = 1e-5  # likewise for the baseline, whose error is one rounding
+_RARE_PROBABILITY = 0.05  # of a slip, times γ: ten in a row are below TIE_TOLERANCE
+# Limits on time. "Accuracy" in docs/limits.md states what is given up beyond them.
 _MAX_REWARD_LEVELS = 16
 _MAX_RARE_SLIP_STATES = 400
 _MAX_TABLE_MOVES = 200_000
-_ILL_CONDITIONED_GAMMA = 1 - 1e-5
+_MAX_ESTIMATE_GAMMA, _ESTIMATE_TOLERANCE = 0.99, 0.1  # for an order of magnitude, from below
 
 
 def count_required_digits(
@@ -40,9 +49,9 @@ def count_required_digits(
     has_rare_slips = (
         not mdp.is_deterministic
         and mdp.states <= _MAX_RARE_SLIP_STATES
-        and gamma * mdp.min_probability < 0.05
+        and gamma * find_min_probability(mdp) < _RARE_PROBABILITY
     )
-    is_ill_conditioned = gamma >= _ILL_CONDITIONED_GAMMA
+    is_ill_conditioned = gamma >= ILL_CONDITIONED_GAMMA
     if gamma == 0 or (mdp.has_single_reward and not (is_ill_conditioned or has_rare_slips)):
         return 0
     if mdp.table_index is not None and mdp.reward.size > _MAX_TABLE_MOVES:
@@ -54,8 +63,9 @@ def count_required_digits(
         return 0
     # A value is inexact where large terms cancel: a reward and later ones, or the baseline.
     values, continues = q.max(axis=0), mdp.moves.sum_by_state(is_taken & ~mdp.terminated) > 0
-    cancels = abs(values) < 1e-4 * (rewards.magnitude * best).sum(axis=0)
-    cancels |= continues & (abs(values + rewards.baseline) < 1e-5 * abs(rewards.baseline))
+    cancels = abs(values) < _MAX_CANCELLATION * (rewards.magnitude * best).sum(axis=0)
+    baseline = rewards.baseline
+    cancels |= continues & (abs(values + baseline) < _MAX_BASELINE_CANCELLATION * abs(baseline))
     is_inexact = is_ill_conditioned or cancels.any()
 
     # A tie is uncertain where a value sums rewards with very different weights.
@@ -76,16 +86,16 @@ def count_required_digits(
 
 def _estimate_min_contribution(mdp: MDP, gamma: float, reward: MoveArray) -> float:
     """log₁₀ of the smallest positive value that `reward` alone gives a state."""
-    values, _ = run_sweeps(
-        mdp, min(gamma, 0.99), mdp.moves.compute_expectation(reward), tolerance=0.1
-    )
+    gamma, mean = min(gamma, _MAX_ESTIMATE_GAMMA), mdp.moves.compute_expectation(reward)
+    values, _ = run_sweeps(mdp, gamma, mean, tolerance=_ESTIMATE_TOLERANCE)
     return math.log10(values[values > 0].min(initial=reward.max()))
 
 
 def _has_distinct_ties(mdp: MDP, best: ActionStateArray) -> bool:
     """Whether tied actions have different next-state distributions."""
-    q = mdp.expect_next(np.random.default_rng(0).random(mdp.states))
-    return bool((np.where(best, q, 0).max(axis=0) - np.where(best, q, 1).min(axis=0) > 1e-14).any())
+    q = expect_next(mdp, np.random.default_rng(0).random(mdp.states))
+    spread = np.where(best, q, 0).max(axis=0) - np.where(best, q, 1).min(axis=0)
+    return bool((spread > ROUNDING_NOISE).any())
 
 
 def refine_values(
@@ -104,7 +114,7 @@ def refine_undiscounted(
     mdp: MDP, actions: StateArray, is_finite: StateArray
 ) -> tuple[StateArray, ActionStateArray]:
     """v* and the optimal actions of the finite states at γ = 1, where episodes are very long."""
-    allowed = is_finite & ~mdp.can_enter(~is_finite)
+    allowed = is_finite & ~can_enter(mdp, ~is_finite)
 
     def evaluate_policy(actions: StateArray) -> tuple[StateArray, ActionStateArray]:
         policy = mdp.encode_one_hot(actions)
@@ -112,7 +122,7 @@ def refine_undiscounted(
         values, advantage, magnitude = compute_anchored_advantage(
             mdp, policy, is_recurrent | ~is_finite
         )
-        return values, np.where(allowed, advantage / (magnitude + 1e-300), -np.inf)
+        return values, np.where(allowed, advantage / (magnitude + TINY), -np.inf)
 
     def improve_policy(
         actions: StateArray, evaluation: tuple[StateArray, ActionStateArray]

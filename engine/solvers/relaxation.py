@@ -3,6 +3,10 @@
 Three techniques save sweeps on a large grid. Red-black ordering propagates values by two cells
 a sweep. Successive over-relaxation multiplies each change by a factor ω. And the states are
 sorted into blocks by distance from the largest reward, so that converged blocks are skipped.
+The first two are from Young, Iterative Solution of Large Linear Systems, 1971.
+
+Invariant: none of the three moves the fixed point, and every round ends with a check of all
+blocks, the skipped ones too. So the loop ends only where one more sweep changes nothing.
 """
 
 from collections.abc import Iterator
@@ -10,12 +14,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..model.arrays import ActionStateArray, Array, StateArray, split_range
-from ..model.mdp import MDP, Backup
+from ..model.backups import Backup, create_backup
+from ..model.mdp import MDP
 from ..model.moves import select_states
+from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE
 
 _MAX_UNORDERED_STATES = 128  # up to here, the number of numpy calls dominates the cost
-_BLOCK_SIZE = 4096
-_SWEEPS_BETWEEN_CHECKS = 15
+_BLOCK_SIZE = 4096  # states of one colour, whose arrays fit in the CPU cache
+_SWEEPS_BETWEEN_CHECKS = 15  # a check costs several sweeps
+_TARGET_ERROR = TIE_TOLERANCE / 5  # a change of (1 − γ) times this leaves at most this error
+_MIN_TOLERANCE = 1.5e-15  # the rounding error of one backup, which no sweep removes
+_MAX_SIDEWAYS = 0.4  # the estimate of the drift fails as it approaches 0, at 0.5
+_STABILITY_MARGIN = 0.95  # the fraction of the largest stable over-relaxation that is used
 
 type Segment = tuple[Array, Backup]  # a view of some states' values, and their backup
 
@@ -30,9 +40,9 @@ def choose_relaxation_factor(mdp: MDP, gamma: float) -> float:
     stride = abs(mdp.next_state - mdp.moves.origin)
     if mdp.actions < 4 or not ((stride <= 1) | (stride == mdp.shape[1])).all():
         return 1.0
-    sideways = min(mdp.probability.item(0, 1), mdp.probability.item(0, 3), 0.4)
+    sideways = min(mdp.probability.item(0, 1), mdp.probability.item(0, 3), _MAX_SIDEWAYS)
     drift = (1 - 4 * gamma**2 * sideways * (1 - sideways)) ** 0.5
-    return 1 + 0.95 * (1 - drift) / (1 + drift)
+    return 1 + _STABILITY_MARGIN * (1 - drift) / (1 + drift)
 
 
 class Relaxation:
@@ -49,13 +59,13 @@ class Relaxation:
 
         The tolerance is at least the rounding error.
         """
-        self.tolerance = max(tolerance, 2e-13 * (1 - gamma), 1.5e-15) * omega**2
-        self.floor = floor + 1e-290
+        self.tolerance = max(tolerance, _TARGET_ERROR * (1 - gamma), _MIN_TOLERANCE) * omega**2
+        self.floor = floor + MAGNITUDE_FLOOR
         self.values = np.zeros(mdp.states + 1)
         self.position: Array | slice = slice(-1)
         max_states = _MAX_UNORDERED_STATES * (4 if mdp.is_deterministic else 1)
         if mdp.shape is None or mdp.states <= max_states:
-            self.blocks = [[(self.values[:-1], mdp.create_backup(gamma, reward))]]
+            self.blocks = [[(self.values[:-1], create_backup(mdp, gamma, reward))]]
             return
 
         order, red_count = _order_states(mdp, mdp.shape, reward)
@@ -65,7 +75,7 @@ class Relaxation:
 
         def create_segment(span: slice) -> Segment:
             if omega == 1:
-                return self.values[span], mdp.create_backup(gamma, reward, successor, order[span])
+                return self.values[span], create_backup(mdp, gamma, reward, successor, order[span])
             states = order[span]
             own_position = position[states]
             reads = np.vstack((select_states(successor, states), own_position))

@@ -7,11 +7,13 @@ import numpy as np
 
 from ..markov.chain import ActionEvaluator
 from ..model.arrays import ActionStateArray
+from ..model.backups import expect_next, find_min_probability
+from ..model.precision import HUGE
 from .discounted import compute_optimal_q
 
 _TOP_EXPONENT = 200  # rewards are scaled to about 2^200, which leaves room for their sums
 _MIN_RESOLVED = 1e-250  # a smaller scaled value may have lost digits to underflow
-_MAX_COST = 1e150
+_MAX_COST = 1e150  # far above any scaled value, and far enough below HUGE to be summed
 
 
 def compute_scaled_q(
@@ -21,13 +23,16 @@ def compute_scaled_q(
 
     States whose values underflow are solved again with a larger factor, with the other states
     as their terminal boundary. Factors are powers of 2, so scaling changes no digit.
+
+    Invariant: `scaled_q` is final outside `unresolved`, which never grows. Each pass magnifies the
+    remaining values by about 10³¹⁰.
     """
     mdp, gamma = evaluator.mdp, evaluator.gamma
     exponent = _TOP_EXPONENT - math.frexp(abs(reward).max())[1]
     reward = np.ldexp(reward, exponent)
     q = scaled_q = compute_optimal_q(evaluator, reward)
     true_q, scaled_reward = np.ldexp(q, -exponent), abs(reward)
-    unresolved, decay = mdp.active_mask, gamma * mdp.min_probability
+    unresolved, decay = mdp.active_mask, gamma * find_min_probability(mdp)
     while gamma > 0:
         values = np.maximum.reduce(q)
         magnitude = abs(values)
@@ -37,8 +42,8 @@ def compute_scaled_q(
         unresolved = unresolved & (magnitude < _MIN_RESOLVED)
         shift = _TOP_EXPONENT - math.frexp(_MIN_RESOLVED)[1]
         with np.errstate(over="ignore"):
-            boundary = np.ldexp(values * ~unresolved, shift).clip(-1e300, 1e300)
-            reward = np.ldexp(reward, shift).clip(-1e300, 1e300) + gamma * mdp.expect_next(boundary)
+            boundary = np.ldexp(values * ~unresolved, shift).clip(-HUGE, HUGE)
+            reward = np.ldexp(reward, shift).clip(-HUGE, HUGE) + gamma * expect_next(mdp, boundary)
         # A large reward here is cancelled by later ones, or belongs to a state that is resolved.
         unresolved &= np.maximum.reduce(reward) < _MAX_COST
         reward = np.maximum(reward, -_MAX_COST) * unresolved

@@ -9,6 +9,7 @@ from ..markov.chain import ActionEvaluator
 from ..model.arrays import StateActionArray, StateArray, mask_maxima
 from ..model.layout import GridLayout
 from ..model.mdp import MDP, validate_problem
+from ..model.precision import MAGNITUDE_FLOOR, TINY
 from .discounted import guess_actions, shift_rewards
 from .refinement import count_required_digits, refine_values
 from .scaling import compute_scaled_q
@@ -44,7 +45,7 @@ def solve(mdp: MDP, gamma: float) -> Solution:
 
     rewards, evaluator = shift_rewards(mdp, gamma), ActionEvaluator(mdp, gamma)
     q, scaled_q, magnitude = compute_scaled_q(evaluator, rewards.expected)
-    best = mask_maxima(scaled_q, magnitude + 1e-290) & mdp.choice_mask
+    best = mask_maxima(scaled_q, magnitude + MAGNITUDE_FLOOR) & mdp.choice_mask
     digits = count_required_digits(mdp, gamma, rewards, q, best)
     values = shifted_values = np.maximum.reduce(q)
     if rewards.baseline:
@@ -52,7 +53,7 @@ def solve(mdp: MDP, gamma: float) -> Solution:
         values = np.maximum.reduce(q)
     if digits:
         # Refinement has an absolute precision, so the scaled values decide the smallest ones.
-        is_tiny = abs(shifted_values) <= 1e-300 * abs(mdp.reward).max()
+        is_tiny = abs(shifted_values) <= TINY * abs(mdp.reward).max()
         if evaluator.actions is None:  # sweeps converged without a linear solve
             evaluator.actions = scaled_q.argmax(axis=0)
         values, refined = refine_values(evaluator, values, digits)

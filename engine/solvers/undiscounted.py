@@ -3,13 +3,19 @@
 A value is infinite where the optimal gain is not 0. That gain comes from the end components,
 which the transition graph determines: a numerical test cannot tell a loop that is never left
 from one that is left after 1e15 steps.
+
+The method is multichain policy iteration (Puterman, Markov Decision Processes, 1994, section 9.2),
+with the end components of de Alfaro (Formal Verification of Probabilistic Systems, 1997).
+Invariant: no improvement lowers a state's gain, nor its bias while the gains stay equal.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
+from ..errors import EpisodeLengthError
 from ..markov.evaluation import check_limit_exists
 from ..markov.gain_bias import (
     MIN_GAIN,
@@ -21,18 +27,34 @@ from ..markov.gain_bias import (
     mask_improving_actions,
 )
 from ..markov.graph import find_closed_actions, find_end_components
-from ..model.arrays import TIE_TOLERANCE, ActionStateArray, StateArray
+from ..model.arrays import ActionStateArray, StateArray
+from ..model.backups import can_enter, can_make, create_backup
 from ..model.mdp import MDP
+from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE
 from .iteration import find_stable_policy
 from .lookahead import count_lookahead_sweeps, improve_actions
 from .refinement import refine_undiscounted
 
 _WIDE_TOLERANCE = 10 * TIE_TOLERANCE  # above the threshold of improvement, to include every tie
 _MAX_FLOAT_STEPS = 1e7  # the value, in rewards, above which float64 cannot decide ties
+_MIN_COMPARABLE_GAIN = 1e40 * MIN_GAIN  # a smaller gain may include a MIN_GAIN, so it ranks nothing
 
 
 def solve_undiscounted(mdp: MDP, actions: StateArray) -> tuple[StateArray, ActionStateArray]:
-    """v* and the optimal actions, by policy iteration from the policy `actions`."""
+    """v* and the optimal actions, by policy iteration from the policy `actions`.
+
+    A policy on the way may overflow although the optimum does not: one that drifts away from a
+    distant exit, where a loop would never exit at all. The search then starts again from each
+    policy that takes the same action everywhere.
+    """
+    for action in range(mdp.actions):
+        with suppress(EpisodeLengthError):
+            return _solve_from(mdp, actions)
+        actions = np.full(mdp.states, action)
+    return _solve_from(mdp, actions)
+
+
+def _solve_from(mdp: MDP, actions: StateArray) -> tuple[StateArray, ActionStateArray]:
     components = _EndComponents(mdp, actions)
     actions, evaluation = _find_optimal_policy(mdp, actions, components)
     is_finite, all_actions = evaluation.gain == 0, np.ones(mdp.expected_reward.shape, bool)
@@ -41,7 +63,7 @@ def solve_undiscounted(mdp: MDP, actions: StateArray) -> tuple[StateArray, Actio
     )
     is_settled = np.zeros(mdp.states, bool)  # in an end component that attains the optimal gain
     if not is_finite.all():
-        best = best & ~mdp.can_enter(~is_finite)
+        best = best & ~can_enter(mdp, ~is_finite)
         check_limit_exists(mdp, is_finite & ~best.any(axis=0))  # +∞ and −∞ cancel
         best = np.where(is_finite, best, mask_best_by_gain(mdp, evaluation, all_actions))
         is_settled = ~is_finite & components.state_mask & (components.compare_gain(evaluation) == 0)
@@ -62,13 +84,14 @@ def solve_undiscounted(mdp: MDP, actions: StateArray) -> tuple[StateArray, Actio
 def _find_optimal_policy(
     mdp: MDP, actions: StateArray, components: _EndComponents
 ) -> tuple[StateArray, GainBias]:
+    """Improve by gain and bias. When that changes nothing, enter any component with more gain."""
 
     def select_best(evaluation: GainBias, policy: ActionStateArray) -> ActionStateArray:
         gain, best = evaluation.gain, mask_improving_actions(mdp, evaluation, policy)
         if gain.any():
             # Where the value is infinite, a better bias could trade a loop for a near copy.
             best = np.where(gain == 0, best, mask_best_by_gain(mdp, evaluation, policy | True))
-            best = np.where((gain > 0) & (gain < 1e40 * MIN_GAIN), policy, best)
+            best = np.where((gain > 0) & (gain < _MIN_COMPARABLE_GAIN), policy, best)
         if best[policy].all() and (gain.any() or components.can_repeat_reward):
             return np.where(components.compare_gain(evaluation) > 0, components.best, policy)
         return best
@@ -83,7 +106,7 @@ class _EndComponents:
 
     def __init__(self, mdp: MDP, actions: StateArray) -> None:
         self._mdp, self._actions = mdp, actions
-        self._non_terminating = ~mdp.can_make(mdp.terminated)
+        self._non_terminating = ~can_make(mdp, mdp.terminated)
         self.can_repeat_reward = bool((mdp.expected_reward[self._non_terminating] > 0).any())
 
     @cached_property
@@ -129,7 +152,10 @@ def _optimize_policy(
         improved = _restrict_actions(actions, select_best(evaluation, mdp.encode_one_hot(actions)))
         if sweep_count == 1 or evaluation.gain.any() or np.array_equal(improved, actions):
             return improved
-        back_up, magnitude = mdp.create_backup(1.0, reward), evaluation.bias_magnitude + 1e-290
+        back_up, magnitude = (
+            create_backup(mdp, 1.0, reward),
+            evaluation.bias_magnitude + MAGNITUDE_FLOOR,
+        )
         return improve_actions(
             back_up, improved, evaluation.bias, TIE_TOLERANCE, magnitude, sweep_count
         )

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...engine.analysis.returns import Loop
+from ...engine.errors import UNKNOWN_STATE
 from ...engine.markov.evaluation import compute_start_value
 from ...engine.worlds.world import World
 from ..formatting import format_number, format_position, format_setting
@@ -50,6 +51,11 @@ def describe_gamma(gamma: float) -> list[Diagnostic]:
 
 
 def describe_no_limit(world: World, state: int) -> str:
+    if state == UNKNOWN_STATE:
+        return _(
+            "At γ = 1 the episodes are so long that their expected return is too large to compute. "
+            "Lower γ, or raise the slip."
+        )
     return _(
         "At γ = 1 the sum of rewards from {position} has no limit: gains and losses cancel "
         "for ever without settling. Lower γ, or change a reward.",

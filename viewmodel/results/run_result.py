@@ -58,7 +58,7 @@ def find_route(mdp: MDP, action_mask: Array, allow_slips: bool = True) -> Route:
     """The route, as far as it passes through cells that have arrows."""
     if not mdp.start.any():
         return NO_ROUTE
-    found = route(mdp, action_mask, bool(allow_slips))
+    found = route(mdp, action_mask, allow_slips=bool(allow_slips))
     states = list(found.states[:-1])
     is_undecided = mdp.decision_mask[states] & ~action_mask[states].any(axis=1)
     if not is_undecided.any():

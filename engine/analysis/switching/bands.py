@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from ...errors import NoLimitError
 from ...model.arrays import StateActionArray
 from ...model.mdp import MDP
-from ...solvers.discounted import MAX_SWEEP_GAMMA
 from ...solvers.solution import solve
 from ..routes import Route, route
 from .dials import Dial, check_dial
@@ -37,7 +36,7 @@ def search_bands(dial: Dial, exhaustive: bool | None = None) -> Iterator[SearchP
 
     An `exhaustive` search follows every state's switches. Otherwise it samples the dial, and
     follows only the route's. By default it is exhaustive unless the MDP is large and stochastic.
-    On a large MDP, sampling ends at γ = 0.999.
+    Both kinds cover the whole dial.
     """
     check_dial(dial)
     mdp, _ = dial.build_problem(dial.low)
@@ -45,8 +44,6 @@ def search_bands(dial: Dial, exhaustive: bool | None = None) -> Iterator[SearchP
         exhaustive = mdp.states <= _MAX_EXHAUSTIVE_STATES[dial.name] or mdp.is_deterministic
     if exhaustive:
         return collect_bands(dial, generate_events(dial))
-    if dial.name == "gamma" and mdp.states > _MAX_EXHAUSTIVE_STATES["gamma"]:
-        dial = replace(dial, high=min(dial.high, MAX_SWEEP_GAMMA))  # each solve above is slow
     sample_count = SAMPLE_COUNT if mdp.states <= _MAX_FINE_SCAN_STATES else SAMPLE_COUNT // 4
     events = scan_dial(dial, sample_count, lambda mdp, best: route(mdp, best).states)
     return collect_bands(dial, events)

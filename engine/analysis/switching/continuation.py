@@ -1,7 +1,9 @@
 """The complete search for switches in γ: follow the optimal policy from `low` to `high`.
 
 Each step expands the policy's advantages as polynomials in γ. A polynomial lies below its
-largest Bernstein coefficient, which proves an interval free of roots, or locates the first one.
+largest Bernstein coefficient, which proves an interval free of roots, or locates the first one
+(Lane and Riesenfeld, 1981). Invariant: the current policy is optimal at the current γ, and every
+switch below that γ has been reported.
 """
 
 from collections.abc import Iterator
@@ -13,10 +15,11 @@ from numpy.polynomial import polynomial
 
 from ...model.arrays import ActionStateArray, Array
 from ...model.mdp import MDP
+from ...model.precision import ROUNDING_NOISE, TIE_TOLERANCE
 from .scan import SearchEvent, compute_action_gap
 from .series import AdvantageSeries, Expansion
 
-TOLERANCE = 1e-11  # the relative advantage above which an action is better
+TOLERANCE = 10 * TIE_TOLERANCE  # the relative advantage above which an action is better
 _HYSTERESIS = 30  # an action is worse only below this multiple of −TOLERANCE
 _MIN_SEPARATION = 1e-9  # closer switches are simultaneous
 _MAX_SHIFTED_GAMMA = 0.99
@@ -62,7 +65,7 @@ def _generate_steps(mdp: MDP, low: float, high: float) -> Iterator[SearchEvent]:
             root = _find_root(expansion.advantage[:, column], t)
             switch_gamma = max(switch_gamma, gamma + root * expansion.step)
         gamma += t * expansion.step
-        gamma = high if high - gamma < 1e-14 else gamma
+        gamma = high if high - gamma < ROUNDING_NOISE else gamma
         value = switch_gamma if switched.any() and gamma < high else gamma
         if t > 0 or switched.any():
             states = np.flatnonzero(switched).tolist()

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...model.arrays import Array
 from ...model.mdp import MDP, check_mdp
+from ...model.tables import MAX_REWARD
 from ...validation import check_type, check_unit_interval, format_value
 from ...worlds.world import World
 
@@ -32,11 +33,13 @@ class Dial:
             case "gamma":
                 return Dial.gamma(world.mdp)
             case "slip":
-                return Dial("slip", 0.001, 0.999, world, float(gamma))
+                slip = world.slip_probabilities
+                limit = max(1 - slip.back - slip.none, 0)
+                return Dial("slip", 0.001 * limit, 0.999 * limit, world, float(gamma))
             case "step":
                 rewards = map(world.get_reward, set("".join(world.rows)))
-                bound = 2.0 * max(map(abs, (*rewards, world.step))) or 2.0
-                return Dial("step", -min(bound, 1e100), min(bound, 1e100), world, float(gamma))
+                bound = min(2.0 * max(map(abs, (*rewards, world.step))) or 2.0, MAX_REWARD)
+                return Dial("step", -bound, bound, world, float(gamma))
         raise ValueError(f'name must be "gamma", "step" or "slip", not {format_value(name)}.')
 
     @staticmethod
@@ -49,7 +52,10 @@ class Dial:
         if isinstance(self.source, MDP):
             return self.source, value
         if self.name == "slip":
-            return replace(self.source, slip=value).mdp, self.fixed_gamma
+            slip = self.source.slip_probabilities
+            share = slip.left / (slip.left + slip.right) if slip.left or slip.right else 0.5
+            slip = slip._replace(left=value * share, right=value * (1 - share))
+            return replace(self.source, slip=slip).mdp, self.fixed_gamma
         return replace(self.source, step=value).mdp, self.fixed_gamma
 
     def sample_values(self, count: int) -> Array:

@@ -14,16 +14,19 @@ import numpy as np
 from ...errors import NoLimitError
 from ...markov.chain import ActionEvaluator
 from ...markov.linear import MAX_DENSE_STATES
-from ...model.arrays import TIE_TOLERANCE, ActionStateArray, StateActionArray, StateArray
+from ...model.arrays import ActionStateArray, StateActionArray, StateArray
+from ...model.backups import expect_next
 from ...model.mdp import MDP
-from ...solvers.discounted import MAX_SWEEP_GAMMA, guess_actions, shift_rewards
+from ...model.precision import MAGNITUDE_FLOOR, MAX_SWEEP_GAMMA, ROUNDING_NOISE, TIE_TOLERANCE
+from ...solvers.discounted import guess_actions, shift_rewards
 from ...solvers.scaling import compute_scaled_q
 from ...solvers.undiscounted import solve_undiscounted
 from .dials import Dial
 
-RESOLUTION = 2e-8
-_TOLERANCE = 10 * TIE_TOLERANCE
-_MAX_SECANT_STEPS = 12
+RESOLUTION = 2e-8  # of a switch, so that its first 7 decimals are right
+_TOLERANCE = 10 * TIE_TOLERANCE  # above the error of a solve, so that every tie is seen as one
+_MAX_SECANT_STEPS = 12  # then bisection, which cannot stall
+_SAMPLES_PER_DECADE = 3  # of the horizon 1 / (1 − γ), in the last interval of a dial of γ
 
 type StateFilter = Callable[[MDP, StateActionArray], Sequence[int]]
 
@@ -49,10 +52,12 @@ class _Sample:
     def best(self) -> ActionStateArray:
         return self.action_gap <= _TOLERANCE
 
-    def compute_margin(self, incumbents: ActionStateArray) -> StateArray:
-        """By how much the best other action exceeds the best of `incumbents`."""
+    def compute_margin(self, current_actions: ActionStateArray) -> StateArray:
+        """By how much the best other action exceeds the best of `current_actions`."""
         gap = self.action_gap
-        return np.where(incumbents, gap, 10).min(axis=0) - np.where(incumbents, 10, gap).min(axis=0)
+        return np.where(current_actions, gap, 10).min(axis=0) - np.where(
+            current_actions, 10, gap
+        ).min(axis=0)
 
 
 def scan_dial(
@@ -60,26 +65,32 @@ def scan_dial(
 ) -> Iterator[SearchEvent]:
     """Events in ascending order. `select_states` restricts the switches to a policy's states."""
     first, *others = dial.sample_values(sample_count).tolist()
+    if dial.name == "gamma" and len(others) > 1 and dial.high < 1:
+        far, near = 1 - others[-2], 1 - dial.high
+        count = int(_SAMPLES_PER_DECADE * np.log10(far / near)) + 2
+        others[-1:-1] = (1 - np.geomspace(far, near, count)[1:-1]).tolist()
     low = _solve_sample(dial, first, None)
     for value in others:
-        incumbents, end = low.best, _solve_sample(dial, value, low)
+        current_actions, end = low.best, _solve_sample(dial, value, low)
         is_certified = dial.name == "step" and not select_states and low.has_limit and end.has_limit
-        while (overtaken := ~(incumbents & end.best).any(axis=0)).any():
+        while (overtaken := ~(current_actions & end.best).any(axis=0)).any():
             watched = end.mdp.decision_mask & (select_states is None)
             if select_states:
-                for mdp, best in ((low.mdp, incumbents), (end.mdp, end.best)):
+                for mdp, best in ((low.mdp, current_actions), (end.mdp, end.best)):
                     watched[list(select_states(mdp, (best & mdp.choice_mask).T))] = True
             if not (overtaken & watched).any():
                 break
-            for below, above, switched in _bracket_switch(dial, low, end, incumbents, watched):  # noqa: B007
+            for below, above, switched in _bracket_switch(dial, low, end, current_actions, watched):  # noqa: B007
                 yield SearchEvent(low.value, [], low.mdp, low.best, is_certified)
             states = np.flatnonzero(switched).tolist()
-            best = _intersect_masks(incumbents, below.best, below.best)
+            best = _intersect_masks(current_actions, below.best, below.best)
             # At γ = 1 the sign of the step reward decides, so a switch near 0 is at 0.
             at = 0.0 if below.value <= 0 <= above.value else (below.value + above.value) / 2
             yield SearchEvent(at, states, below.mdp, best, is_certified)
             low = above
-            incumbents = _intersect_masks(incumbents & ~switched, low.best, low.best & ~incumbents)
+            current_actions = _intersect_masks(
+                current_actions & ~switched, low.best, low.best & ~current_actions
+            )
         low = end
         yield SearchEvent(value, [], end.mdp, end.best, is_certified)
 
@@ -91,12 +102,15 @@ def _intersect_masks(
 
 
 def _bracket_switch(
-    dial: Dial, low: _Sample, high: _Sample, incumbents: ActionStateArray, watched: StateArray
+    dial: Dial, low: _Sample, high: _Sample, current_actions: ActionStateArray, watched: StateArray
 ) -> Iterator[tuple[_Sample, _Sample, StateArray]]:
-    """Ever narrower brackets of the first switch, and its states: by secants, or by bisection."""
-    margins = [(sample.value, sample.compute_margin(incumbents)) for sample in (low, high)]
-    switched = candidates = watched & ~(incumbents & high.best).any(axis=0)
-    resolution = max(RESOLUTION * min(1, dial.high - dial.low), 1e-14 * abs(dial.low))
+    """Ever narrower brackets of the first switch, and its states: by secants, or by bisection.
+
+    Invariant: `current_actions` are optimal at `low`, and overtaken at `high`.
+    """
+    margins = [(sample.value, sample.compute_margin(current_actions)) for sample in (low, high)]
+    switched = candidates = watched & ~(current_actions & high.best).any(axis=0)
+    resolution = max(RESOLUTION * min(1, dial.high - dial.low), ROUNDING_NOISE * abs(dial.low))
     yield low, high, switched
     while high.value - low.value > resolution:
         (x0, f0), (x1, f1) = margins[-2:]
@@ -107,7 +121,7 @@ def _bracket_switch(
             value = (low.value + high.value) / 2
         inset = 0.45 * resolution
         sample = _solve_sample(dial, min(max(value, low.value + inset), high.value - inset), low)
-        margins.append((sample.value, margin := sample.compute_margin(incumbents)))
+        margins.append((sample.value, margin := sample.compute_margin(current_actions)))
         candidates = candidates | (watched & (margin > _TOLERANCE))
         if (has_crossed := candidates & (margin > 0)).any():
             high, switched = sample, has_crossed
@@ -133,7 +147,7 @@ def compute_action_gap(mdp: MDP, gamma: float, actions: StateArray | None) -> Ac
         q = mdp.compute_q(values, gamma)
         is_finite = np.isfinite(q) & np.isfinite(values)
         q, values = np.where(is_finite, q, 0), np.where(np.isfinite(values), values, 0)
-        magnitude = abs(mdp.expected_reward) + mdp.expect_next(abs(values))
+        magnitude = abs(mdp.expected_reward) + expect_next(mdp, abs(values))
         return np.where(is_finite, _divide_gap(q, values, magnitude), ~best) * ~best
     if mdp.states > MAX_DENSE_STATES and not mdp.is_deterministic and gamma <= MAX_SWEEP_GAMMA:
         actions = None  # sweeps from 0 cost less than two linear solves
@@ -145,4 +159,4 @@ def compute_action_gap(mdp: MDP, gamma: float, actions: StateArray | None) -> Ac
 def _divide_gap(
     q: ActionStateArray, values: StateArray, magnitude: ActionStateArray
 ) -> ActionStateArray:
-    return abs(values - q) / (np.maximum(abs(q), abs(values)) + magnitude + 1e-290)
+    return abs(values - q) / (np.maximum(abs(q), abs(values)) + magnitude + MAGNITUDE_FLOOR)

@@ -16,9 +16,12 @@ from ...markov.graph import Graph
 from ...markov.linear import LinearSolver, create_solver
 from ...model.arrays import Array, StateArray, flush_to_zero
 from ...model.mdp import MDP
+from ...model.precision import MAGNITUDE_FLOOR
 
 _MAX_TRUNCATION_ERROR = 2e-13  # relative to the magnitude
-_MIN_STEP = 1e-9
+_MIN_STEP = 1e-9  # in z; closer switches count as simultaneous
+_MIN_COEFFICIENT = 1e10 * MAGNITUDE_FLOOR  # leaves room to multiply by a step and by a tolerance
+_STEP_REDUCTION = 0.7  # after a failed check; the error falls with its (order + 1)-th power
 
 
 class Expansion(NamedTuple):
@@ -78,11 +81,12 @@ class AdvantageSeries:
         )
         q, v = (_sum_series(part, powers, w, policy.size) for part in (terms, own_terms))
         magnitude = q[1] + v[1]
-        magnitude[0] += 1e-280
+        magnitude[0] += _MIN_COEFFICIENT
 
         z = (max_gamma - gamma) / (1 - gamma)
         growth = (magnitude[-1] / magnitude[0]).max()
-        z = min(z, (_MAX_TRUNCATION_ERROR / growth) ** (1 / (order + 1))) if growth > 1e-280 else z
+        if growth > _MIN_COEFFICIENT:
+            z = min(z, (_MAX_TRUNCATION_ERROR / growth) ** (1 / (order + 1)))
         while True:
             scales = z ** np.arange(order + 1)
             at_end = scales @ w[1]
@@ -94,7 +98,7 @@ class AdvantageSeries:
             if z < _MIN_STEP or (exact <= (1 + _MAX_TRUNCATION_ERROR) * (scales @ magnitude)).all():
                 scales = scales[:, None]
                 return Expansion(z * (1 - gamma), scales * (q[0] - v[0]), scales * magnitude)
-            z *= 0.7
+            z *= _STEP_REDUCTION
 
     def _factor_policy(self, policy: Array, gamma: float) -> tuple[Array, LinearSolver]:
         """d for each node, −1 where the value is always 0; and the solver for I − P̃."""

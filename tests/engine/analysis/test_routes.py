@@ -35,4 +35,4 @@ def test_a_route_begins_at_the_first_start_unless_one_is_given():
     mdp = World.parse(".S.SG").mdp
     best = solve(mdp, 0.9).best
     assert route(mdp, best).states == (1, 2, 3, 4)
-    assert route(mdp, best.tolist(), start=3).states == (3, 4)
+    assert route(mdp, best.tolist(), 3).states == (3, 4)

@@ -143,3 +143,22 @@ def test_a_polynomial_that_is_positive_on_a_tiny_interval_is_found():
     roots = np.polynomial.polynomial.polyfromroots([0.3, 0.300001])
     assert find_first_positive(-roots[:, None]) == approx(0.3, abs=1e-7)
     assert find_first_positive(-roots[:, None] - [[1e-9], [0], [0]]) is None
+
+
+def test_slip_dial_keeps_backward_slip():
+    world = replace(preset("three-routes"), slip={"back": 0.3})
+    dial = Dial.of(world, "slip", world.gamma)
+    assert [band.low for band in route_bands(dial)[1:3]] == approx([0.158340, 0.185028], abs=1e-6)
+    assert dial.high == approx(0.7, abs=1e-3)
+
+
+def test_slip_dial_contains_its_world():
+    world = replace(preset("three-routes"), slip={"left": 0.15, "right": 0.05, "none": 0.1})
+    mdp, _ = Dial.of(world, "slip", 0.9).build_problem(0.2)
+    assert mdp.probability == approx(world.mdp.probability)
+
+
+def test_sampled_bands_cover_whole_gamma_range():
+    dial = Dial.gamma(replace(engine.random_world(33, 33, 0.12, seed=77), slip=0.2).mdp)
+    bands = route_bands(replace(dial, low=0.9999))
+    assert (bands[-1].high, len(bands) > 1) == (dial.high, True)

@@ -120,6 +120,9 @@ def test_an_evaluation_that_never_converges_is_finished_exactly():
     mdp = preset("cliff").mdp
     result = run(policy_iteration(mdp, 1, theta=1e-6, policy=np.eye(4)[[0] * mdp.states]))
     assert (result.converged, result.frames[-1].values[36]) == (True, -13)
+    flags = [frame.is_fallback for frame in result.frames]
+    assert flags == [False] * 501 + [True] * (len(flags) - 501)
+    assert result.frames[501].phase == "solve"
 
 
 def test_frames_are_frozen():
@@ -141,3 +144,19 @@ def test_policy_iteration_without_discount_ends_with_optimal_actions(name):
 def test_initial_values_may_have_the_shape_of_the_grid():
     frame = next(value_iteration(World.parse("S.\n.G").mdp, 0.9, initial=[[1, 2], [3, 4]]))
     assert frame.values.tolist() == [1, 2, 3, 0]
+
+
+@pytest.mark.parametrize("reward", [1.0005, 1 + 1e-10])
+def test_policy_iteration_separates_close_rewards_near_gamma_one(reward):
+    mdp = engine.MDP.from_table({0: {0: [(1, 0, 1, False)], 1: [(1, 0, reward, False)]}})
+    result = run(policy_iteration(mdp, 1 - 1e-9, policy=[[1, 0]]))
+    assert result.converged
+    assert result.frames[-1].policy.tolist() == [[0, 1]]
+    assert engine.improve(mdp, [[1, 0]], 1 - 1e-9).tolist() == [[0, 1]]
+
+
+def test_frame_best_has_one_more_step_than_values():
+    frames = list(islice(value_iteration(World.parse("S..G").mdp, 0.9), 3))
+    assert frames[2].values[0] == 0  # the goal is 3 steps away
+    assert frames[1].best[0].all()
+    assert frames[2].best[0].tolist() == [False, False, True, False]

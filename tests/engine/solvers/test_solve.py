@@ -250,3 +250,12 @@ def test_astronomically_long_episodes_have_exact_values():
     solution = solve(world.mdp, 1)
     assert_allclose(solution.values, expected, rtol=1e-9)
     assert_allclose(evaluate(world.mdp, policy_of(solution.best), 1), expected, rtol=1e-9)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("length", "step"), [(70, 0.1), (200, 0.1), (50, 1e90)])
+def test_overflowing_policy_in_corridor(length, step):
+    mdp = replace(World(("S" + "." * (length - 2) + "G",)), step=step, slip={"back": 1e-5}).mdp
+    assert solve(mdp, 1).values.tolist() == [np.inf] * (length - 1) + [0]
+    with pytest.raises(ValueError, match="episodes are so long"):
+        evaluate(mdp, [0] * length, 1)
