@@ -27,7 +27,7 @@ def create_expectation(
         return mdp.moves.bind_expectation(gamma, successor, states)
     matrix, rows = mdp.dense_rows
     rows = rows if states is None else rows[:, states]
-    return lambda values: (gamma * matrix.dot(values[: mdp.states + 1])).take(rows)
+    return lambda values: (gamma * matrix.dot(values)).take(rows)
 
 
 def create_backup(

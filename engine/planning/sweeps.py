@@ -14,6 +14,7 @@ from ..model.arrays import (
     StateArray,
     StateIndex,
     freeze_array,
+    pad_terminal,
     split_range,
 )
 from ..model.backups import create_expectation
@@ -33,7 +34,7 @@ class Sweeper:
     """The two Bellman operators. Each takes V_k, and returns V_k+1 as a new read-only array."""
 
     def __init__(self, mdp: MDP, gamma: float, in_place: bool = False) -> None:
-        self.mdp, self.gamma, self.in_place = mdp, gamma, in_place
+        self.mdp, self.gamma, self.in_place = mdp, np.array(gamma), in_place
 
     def apply_optimality(self, values: StateArray) -> StateArray:
         """v(s) ← max_a q(s, a)"""
@@ -46,13 +47,14 @@ class Sweeper:
     def _run_sweep(
         self, values: StateArray, reduce_actions: Callable[[ActionStateArray, StateIndex], Array]
     ) -> StateArray:
-        # v holds V_k, then 0 for termination, then V_k+1 as it is computed.
-        v = np.zeros(2 * len(values) + 1)
-        v[: len(values)], new_values = values, v[len(values) + 1 :]
+        v, new_values = pad_terminal(values), np.empty(len(values))
+        if self.in_place:  # the new values follow the old ones in v, where later states read them
+            v = np.concatenate((v, values))
+            new_values = v[len(values) + 1 :]
         for states, reward, expect_next in self._groups:
             q = reward + self.gamma * expect_next(v)
             new_values[states] = reduce_actions(q, states)
-        return freeze_array(new_values.copy())
+        return freeze_array(new_values.copy() if self.in_place else new_values)
 
     @cached_property
     def _groups(self) -> list[_Group]:

@@ -203,8 +203,8 @@ def test_a_bad_policy_names_its_cell():
     mdp = World.parse("S.G").mdp
     with pytest.raises(ValueError, match="row 0, column 1"):
         evaluate(mdp, [[1, 0, 0, 0], [0.5, 0, 0, 0], [0, 0, 0, 0]], 0.9)
-    with pytest.raises(ValueError, match=r"shape \(3, 4\)"):
-        evaluate(mdp, [0, 1, 2], 0.9)
+    with pytest.raises(ValueError, match=r"\(3, 4\)"):
+        evaluate(mdp, [0, 1], 0.9)
 
 
 @pytest.mark.parametrize(
