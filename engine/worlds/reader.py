@@ -10,7 +10,7 @@ from .maps.cells import Grid, remove_separator_hint, split_list, split_text, spl
 from .maps.code import Code, find_list_start, parse_code, parse_named_lake
 from .maps.symbols import Alphabet, Legend
 from .tiles import BUILT_IN_TILES, Tile
-from .toml_files import check_length, normalize_keys, parse_toml
+from .toml_files import CURLY_QUOTES, build_quote_error, check_length, normalize_keys, parse_toml
 
 FORMAT_VERSION = 1
 SCALAR_KEYS = (
@@ -19,6 +19,8 @@ SCALAR_KEYS = (
 )
 _KEYS = ("format", *SCALAR_KEYS, "map", "tiles")
 _MARKDOWN_FENCE = re.compile(r"```\w*+\n(.*)\n```", re.S)
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")  # of a terminal, as in Gymnasium's "ansi" rendering
+_CURLY_LIST = re.compile(rf"\[\s*+[{CURLY_QUOTES}]")
 _MAP_KEY_LINE = re.compile(r"""^[ \t]*+(["']?map["']?[ \t]*+=|\[tiles)""", re.I | re.M)
 _KEY_LINE = re.compile(r"""^[ \t]*+["']?[a-z_][\w.-]++["']?[ \t]*+=""", re.I | re.M)
 
@@ -28,10 +30,10 @@ class MapReading:
     """How a text was read."""
 
     format: Literal["toml", "list", "text"]  # a world file, a Python list, or lines of symbols
-    separator: str | None  # between cells: ",", ";", a tab or a space
+    separator: str | None  # between cells: ",", ";", "|", a tab or a space
     title: str | None  # a first line that became the name
     has_blank_floor: bool  # blank cells were read as floor
-    is_cs188: bool  # `_` was read as floor, and numbers as terminals that pay on leaving
+    is_cs188: bool  # numbers were read as terminals that pay on leaving
     is_slippery: bool | None  # as Gymnasium code says or implies; None for any other text
 
 
@@ -40,16 +42,18 @@ def parse_fields(text: str, legend: Legend | None = None) -> tuple[dict[str, Any
     if not isinstance(text, str):
         raise WorldError("text must be a string, not {value}.", value=format_value(text))
     check_length(text)
-    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    text = re.sub("\r\n?", "\n", _COLOUR_CODE.sub("", text.removeprefix("\ufeff")))
     if fenced := _MARKDOWN_FENCE.fullmatch(text.strip()):
         text = fenced[1]
     text = remove_separator_hint(text)
     if code := None if _MAP_KEY_LINE.search(text) else _find_code(text):
-        alphabet = Alphabet(code.fields.get("tiles", {}), legend)
+        alphabet = Alphabet(code.fields.get("tiles", {}), legend, code.has_bare_numbers)
         grid = split_list(code.rows, alphabet)
         return _build_fields(code.fields, grid, alphabet, "list", code.is_slippery)
     if _MAP_KEY_LINE.search(text) or _KEY_LINE.search(text):
         return read_table(parse_toml(text), legend)
+    if curly_list := _CURLY_LIST.search(text):
+        raise build_quote_error(text, curly_list.end())
     alphabet = Alphabet({}, legend)
     return _build_fields({}, split_titled_text(text, alphabet), alphabet, "text")
 

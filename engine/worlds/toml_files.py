@@ -2,6 +2,7 @@
 
 import difflib
 import io
+import json
 import re
 import tomllib
 from collections.abc import Collection, Mapping
@@ -12,6 +13,7 @@ from ..errors import WorldError
 from ..validation import format_value
 
 MAX_FILE_BYTES = 5_000_000
+CURLY_QUOTES = "“”„‘’"
 _KEY_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:^[ \t\[]*+|[{{,])(?:{_KEY_PART}\.){{20,}}+{_KEY_PART}[=\]]", re.M)
 
@@ -24,9 +26,10 @@ def read_text(path: str | PathLike[str]) -> str:
 
 
 def decode_text(data: bytes) -> str:
+    """UTF-8, or UTF-16 as in Excel's Unicode Text, with or without a byte-order mark."""
     check_length(data)
     try:
-        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as error:
         raise WorldError(
             "Line {line} is not UTF-8 text. Save the file as UTF-8.",
@@ -50,15 +53,40 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise WorldError(
-            "The file cannot be read at line {line}, {text}: {cause}. "
-            'Outside the map, each line is key = value, and a title is name = "…".',
-            line=error.lineno,
-            text=format_value(text.split("\n")[error.lineno - 1]),
-            cause=error.msg[:120],
-        ) from None
+        raise _explain_syntax_error(error) from None
     except (ValueError, RecursionError) as error:
         raise WorldError("The file cannot be read: {cause}.", cause=str(error)[:120]) from None
+
+
+def _explain_syntax_error(error: tomllib.TOMLDecodeError) -> WorldError:
+    text, line = error.doc, error.doc.split("\n")[error.lineno - 1]
+    # A string that a curly quote should have closed runs on to the end of its line or file.
+    is_unclosed = error.pos == len(text) or text[error.pos] == "\n"
+    before = text[: error.pos].rstrip()
+    if text.startswith(tuple(CURLY_QUOTES), error.pos):
+        return build_quote_error(text, error.pos)
+    if is_unclosed and before.endswith(tuple(CURLY_QUOTES)):
+        return build_quote_error(text, len(before))
+    if flag := re.match(r"(True|TRUE|False|FALSE)\b", text[error.pos :]):
+        return WorldError(
+            "Line {line} has {value}. Write true and false in lower case.",
+            line=error.lineno,
+            value=flag[0],
+        )
+    return WorldError(
+        "The file cannot be read at line {line}, {text}: {cause}. "
+        'Outside the map, each line is key = value, and a title is name = "…".',
+        line=error.lineno,
+        text=format_value(line),
+        cause=error.msg[:120],
+    )
+
+
+def build_quote_error(text: str, position: int) -> WorldError:
+    return WorldError(
+        'Line {line} has curly quotes, as a word processor types them. Use straight quotes: ".',
+        line=text.count("\n", 0, position) + 1,
+    )
 
 
 def normalize_keys(

@@ -5,16 +5,22 @@ from dataclasses import replace
 from typing import Any
 
 from ...engine.errors import UnknownSymbolsError
+from ...engine.model.tables import MAX_REWARD
 from ...engine.validation import format_value
+from ...engine.worlds.maps.symbols import BLANKS, parse_number
 from ...engine.worlds.reader import MapReading
+from ...engine.worlds.tiles import ROLE_SYMBOLS, Tile
 from ...engine.worlds.toml_files import decode_text
 from ...engine.worlds.world import World, read_world
-from ..messages import _
+from ..messages import N_, _
 from ..payload.types import Event
+from ..registry import Parameter
 from ..state.session_state import MapImport, SessionState
 from .handlers import register_handler
 
 MAX_TEXT_BYTES = 1_000_000
+REWARD_CHOICES = {"terminal_reward": "terminal", "floor_reward": "floor"}  # and their kinds of tile
+LEGEND_REWARD = Parameter("reward", N_("Reward"), 0.0, -MAX_REWARD, MAX_REWARD)
 
 
 @register_handler
@@ -32,13 +38,37 @@ def import_text(state: SessionState, event: Event) -> None:
 
 @register_handler
 def set_legend(state: SessionState, event: Event) -> None:
+    choice, symbol = event["value"], event["symbol"]
+    if choice in REWARD_CHOICES:
+        _set_entry(state, symbol, Tile(REWARD_CHOICES[choice], parse_number(symbol) or 0.0))
+    elif choice in ROLE_SYMBOLS:
+        _set_entry(state, symbol, choice)
+    else:
+        raise ValueError(_("There is no tile called {name}.", name=format_value(choice)))
+
+
+@register_handler
+def set_legend_reward(state: SessionState, event: Event) -> None:
+    if state.map_import and isinstance(tile := state.map_import.legend[event["symbol"]], Tile):
+        reward = LEGEND_REWARD.validate_value(event["value"])
+        _set_entry(state, event["symbol"], replace(tile, reward=reward))
+
+
+def _set_entry(state: SessionState, symbol: str, entry: str | Tile) -> None:
     if pending := state.map_import:
-        if event["value"] not in ("floor", "wall", "hole", "goal", "start"):
-            raise ValueError(
-                _("There is no tile called {name}.", name=format_value(event["value"]))
-            )
-        legend = {**pending.legend, event["symbol"]: event["value"]}
-        state.map_import = pending._replace(legend=legend)
+        state.map_import = pending._replace(legend={**pending.legend, symbol: entry})
+
+
+def _propose_legend(error: UnknownSymbolsError) -> dict[str, str | Tile]:
+    """Floor; but beside a start, a number other than 0 is more likely a terminal's reward."""
+    cells = set().union(*error.cells)
+    legend: dict[str, str | Tile] = {}
+    for symbol in error.symbols:
+        reward = parse_number(symbol) if "S" in cells else None
+        is_reward = reward and abs(reward) <= MAX_REWARD
+        legend[symbol] = Tile("terminal", reward) if is_reward else "floor"
+    # Without an entry, blank cells would be an error as soon as another symbol is floor.
+    return legend | ({" ": "floor"} if cells & BLANKS else {})
 
 
 @register_handler
@@ -59,7 +89,7 @@ def _import_text(state: SessionState, text: str, legend: Any, is_edit: bool) -> 
         # More kinds than this are a mistake, such as prose, and not a map that needs a legend.
         if legend or len(error.symbols) > 12:
             raise
-        state.map_import = MapImport(text, dict.fromkeys(error.symbols, "floor"))
+        state.map_import = MapImport(text, _propose_legend(error))
         return
     if reading.format != "toml":  # a bare map names no γ
         world = replace(world, gamma=state.settings.gamma)
@@ -79,6 +109,7 @@ def _describe_reading(world: World, reading: MapReading, has_legend: bool) -> st
         ",": _("Read a {height}×{width} map with commas between its cells.", **size),
         ";": _("Read a {height}×{width} map with semicolons between its cells.", **size),
         "\t": _("Read a {height}×{width} map with tabs between its cells.", **size),
+        "|": _("Read a {height}×{width} map from a Markdown table.", **size),
         " ": _("Read a {height}×{width} map with spaces between its cells.", **size),
         None: _("Read a {height}×{width} map with one character a cell.", **size),
     }

@@ -9,6 +9,7 @@ from urllib.parse import urlencode
 
 from ...engine import TrainingSession, Transition
 from ...engine.worlds.presets import preset
+from ...engine.worlds.tiles import Tile
 from ...engine.worlds.world import World
 from ..messages import N_
 from ..registry import RunSetup
@@ -66,7 +67,7 @@ class MapImport(NamedTuple):
     """A map whose unknown symbols await a legend."""
 
     text: str
-    legend: Mapping[str, str]
+    legend: Mapping[str, str | Tile]
 
 
 @dataclass

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 from ...errors import WorldError
 from ...validation import format_value
 from ..tiles import check_size
-from .symbols import Alphabet, Row, parse_number
+from .symbols import BLANKS, Alphabet, Row, parse_number
 
 _SEPARATORS = ";,\t"
 _PADDING = " \t,;\"'"
 _SEPARATOR_HINT = re.compile(r'\A\s*+"?sep=[;,\t]"?[;,\t ]*+\r?\n', re.I)
+_MARKDOWN_RULE = re.compile(r" *+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:?)? *+")
 _UNUSUAL_SPACE = re.compile(r"[^\S\t\n ]")
 
 
@@ -27,15 +28,36 @@ def remove_separator_hint(text: str) -> str:
 
 
 def split_titled_text(text: str, alphabet: Alphabet) -> Grid:
-    """A first line with unknown symbols, and with another length than the next row, is a title."""
+    """A first line is a title if most of its characters are no symbols. Otherwise it is a row."""
     first_line, _, rest = re.sub(rf"\A(?:[{_PADDING}]*+\n)++", "", text).partition("\n")
     title = first_line.strip().strip(_PADDING)
-    words = re.split(f"[{_PADDING}]+", title)
-    if not all(map(alphabet.is_readable, words)) and rest.strip().strip(_PADDING + "\n"):
-        grid = split_text(rest, alphabet)
-        if grid.rows and len(grid.rows[0]) not in _list_possible_lengths(first_line, grid):
-            return grid._replace(title=title)
-    return split_text(text, alphabet)
+    words = re.findall(f"[^{_PADDING}|]+", title)
+    if all(map(alphabet.is_readable, words)) or not rest.strip().strip(_PADDING + "\n"):
+        return split_text(text, alphabet)
+    body, whole = split_text(rest, alphabet), split_text(text, alphabet)
+    symbols = set().union(*body.rows)
+    unknown = [
+        character
+        for word in words
+        if word not in symbols and word not in alphabet.legend
+        for character in word
+        if character not in symbols and not alphabet.is_symbol(character)
+    ]
+    is_title = 2 * len(unknown) > len("".join(words)) and not _may_be_row(whole, body, alphabet)
+    return body._replace(title=title) if is_title else whole
+
+
+def _may_be_row(whole: Grid, body: Grid, alphabet: Alphabet) -> bool:
+    """Whether a first line of unknown symbols could be the top row of a map that needs a legend."""
+    if len(whole.rows) != len(body.rows) + 1 or len(set(map(len, whole.rows))) > 1:
+        return False
+    first = list(whole.rows[0])
+    if BLANKS.intersection(first):  # a spreadsheet pads a title with empty cells
+        return False
+    is_border = len(set(first)) == 1
+    is_mostly_readable = 2 * sum(map(alphabet.is_readable, first)) > len(first)
+    needs_legend = not all(map(alphabet.is_symbol, set().union(*body.rows) - BLANKS))
+    return is_border or is_mostly_readable or needs_legend
 
 
 def split_text(text: str, alphabet: Alphabet) -> Grid:
@@ -64,24 +86,11 @@ def _convert_cell(cell: object) -> str:
     return format_value(cell) if not isinstance(cell, str) else cell
 
 
-def _list_possible_lengths(line: str, grid: Grid) -> set[int]:
-    """The numbers of cells that `line` could have as a row of `grid`."""
-    content = line.strip().strip(_PADDING)
-    if grid.separator is None:
-        words = content.split()
-        symbol_count = len(words) if all(len(word) == 1 for word in words) else len(content)
-        return {symbol_count, len(content), len(line.strip("\"',"))}
-    if grid.separator == " ":
-        return {len(content.split())}
-    cells = content.split(grid.separator)
-    is_text = any(len(cell.strip(_PADDING)) > 1 and parse_number(cell) is None for cell in cells)
-    # A spreadsheet pads a title with empty cells, to the width of the map.
-    return {len(cells)} if is_text else {len(cells), len(line.split(grid.separator))}
-
-
 def _split_lines(lines: list[str], alphabet: Alphabet, is_quoted: bool) -> Grid:
     check_size(sum(map(bool, lines)), 1)
     lines = [_UNUSUAL_SPACE.sub(" ", line) for line in lines if line]
+    if any(map(_MARKDOWN_RULE.fullmatch, lines[:2])):
+        return _split_markdown_table(lines, alphabet)
     if separator := _find_separator(lines):
         rows: list[Row] = [
             [cell.strip(_PADDING) for cell in line.split(separator)]
@@ -92,16 +101,29 @@ def _split_lines(lines: list[str], alphabet: Alphabet, is_quoted: bool) -> Grid:
 
     lines = [line.strip("\t,;\"'") if is_quoted else _unquote_line(line) for line in lines]
     words = [row for line in lines if (row := line.split())]
+    if _is_column(words, alphabet):
+        return Grid(list(words))
     if alphabet.has_floor(word for row in words for word in row) or _is_separated(lines, alphabet):
-        if any(len(row) > 1 for row in words):
-            return Grid([row if len(row) > 1 else row[0] for row in words], " ")
-        return Grid(_split_words([row[0] for row in words], alphabet))
+        separator = " " if any(len(row) > 1 for row in words) else None
+        return Grid([row if len(row) > 1 else row[0] for row in words], separator)
     return Grid(list(lines if is_quoted else _drop_indentation(lines)))
 
 
-def _split_words(words: list[str], alphabet: Alphabet) -> list[Row]:
-    """Each word is a row of characters, unless each is a whole symbol of the legend."""
-    return [[word] for word in words] if set(words) <= alphabet.legend.keys() else list(words)
+def _split_markdown_table(lines: list[str], alphabet: Alphabet) -> Grid:
+    """Markdown requires a header. It is the top row, unless it is blank."""
+    rows: list[Row] = [
+        [cell.strip(" `") for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
+        for line in lines
+        if line.strip() and not _MARKDOWN_RULE.fullmatch(line)
+    ]
+    return Grid(_drop_margins(rows if rows and any(rows[0]) else rows[1:], alphabet), "|")
+
+
+def _is_column(words: list[list[str]], alphabet: Alphabet) -> bool:
+    """Whether each line is one cell, though some of them have several characters."""
+    long_words = {row[0] for row in words if len(row[0]) > 1}
+    is_single = all(len(row) == 1 for row in words)
+    return is_single and bool(long_words) and long_words <= alphabet.legend.keys()
 
 
 def _unquote_line(line: str) -> str:

@@ -26,8 +26,18 @@ _TOKEN = re.compile(
     r"""(?:[\s,]|\#[^\n]*+)*+"""
     r"""(?:[bru]?("(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')|([\[(])|([\])])|([-+\w.]++)(?!\()|.|$)"""
 )
+_STRING_GROUP, _WORD_GROUP = 1, 4  # of _TOKEN
 _NEXT_LIST = re.compile(r"[\s,]*+(?=\[)")
 _LAKE_CALL = re.compile(r"""make\(\s*+(?:id\s*+=\s*+)?["']FrozenLake|FrozenLakeEnv\(""")
+_CALL_TOKEN = re.compile(
+    r"""(["'])(?P<string>[^"'\n]*+)\1|(?P<keyword>\w++)\s*+=(?!=)|(?P<function>\w*+)[(\[{]|\w++|\S"""
+)
+_VERSIONED_ID = re.compile(r"[\w/:.-]+-v\d+")
+_LAKE_ID = re.compile(r"FrozenLake(8x8)?(-v[01])?")  # v0 is the same lake in Gym
+_LAKE_KEYWORDS = (  # of FrozenLakeEnv, and then of gymnasium.make
+    *("desc", "map_name", "is_slippery", "success_rate", "reward_schedule", "render_mode"),
+    *("id", "max_episode_steps", "disable_env_checker"),
+)
 _NAMED_LAKES = {  # Gymnasium's values of `map_name`
     "4x4": "SFFF FHFH FFFH HFFG",
     "8x8": "SFFFFFFF FFFFFFFF FFFHFFFF FFFFFHFF FFFHFFFF FHHFFFHF FHFFHFHF FFFHFFFG",
@@ -39,6 +49,7 @@ class Code(NamedTuple):
     rows: Rows
     fields: dict[str, Any]  # of the world, from the arguments of Gymnasium's FrozenLake
     is_slippery: bool | None
+    has_bare_numbers: bool = False  # beside quoted symbols
 
 
 def find_list_start(text: str) -> int | None:
@@ -48,7 +59,8 @@ def find_list_start(text: str) -> int | None:
 
 def parse_named_lake(text: str) -> Code | None:
     """A call that makes one of Gymnasium's own lakes; None for any other text."""
-    code = re.sub("#.*", "", text) if _LAKE_CALL.search(text) else ""
+    code = re.sub("#.*", "", text) if "make(" in text or "Env(" in text else ""
+    _check_gymnasium_names(code)
     if not _LAKE_CALL.search(code) or re.search(r"""["'][SFHG]++["']""", code):
         return None
     if (desc := _find_argument("desc", code)) not in (None, "None"):
@@ -73,7 +85,43 @@ def parse_code(text: str, start: int) -> Code:
     arguments = re.sub("#.*", "", f"{text[:start]}\n{text[end:]}")
     if re.search(r"""\[\s*+\[?[bru]?["'][^"'\n]*+["']\s*+[,"']""", arguments):
         raise WorldError("The text holds several lists of rows. Paste only one of them.")
-    return Code(rows, *_read_frozen_lake_arguments(arguments))
+    _check_gymnasium_names(arguments)
+    tokens = _TOKEN.finditer(text, start, end)
+    has_bare_numbers = {_STRING_GROUP, _WORD_GROUP} <= {token.lastindex for token in tokens}
+    return Code(rows, *_read_frozen_lake_arguments(arguments), has_bare_numbers)
+
+
+def _check_gymnasium_names(code: str) -> None:
+    """Another id, class or keyword could change the rules in a way that the map does not show."""
+    calls: list[str] = []  # the function of each open bracket, or ""
+    previous = ""
+    for match in _CALL_TOKEN.finditer(code):
+        string, keyword, function = match.group("string", "keyword", "function")
+        is_in_lake_call = calls[-1:] in (["make"], ["FrozenLakeEnv"])
+        is_id = string and (previous == "make(" or _VERSIONED_ID.fullmatch(string))
+        if is_id and not _LAKE_ID.fullmatch(string):
+            raise _build_environment_error(string)
+        if keyword and is_in_lake_call and keyword not in _LAKE_KEYWORDS:
+            raise WorldError(
+                "Gymnasium's FrozenLake has no keyword {name}. Its keywords are {keywords}.",
+                name=format_value(keyword),
+                keywords=", ".join(_LAKE_KEYWORDS),
+            )
+        if function and function.endswith("FrozenLakeEnv") and function != "FrozenLakeEnv":
+            raise _build_environment_error(function)
+        if function is not None:
+            calls.append(function)
+        elif match[0] in ")]}":
+            del calls[-1:]
+        previous = match[0]
+
+
+def _build_environment_error(name: str) -> WorldError:
+    return WorldError(
+        "{name} is not Gymnasium's FrozenLake-v1 or FrozenLake8x8-v1, so its rules are unknown. "
+        "Paste only the rows of its map.",
+        name=format_value(name),
+    )
 
 
 def _parse_list(text: str, start: int) -> tuple[Rows, int]:

@@ -32,9 +32,15 @@ class ResolvedMap(NamedTuple):
 
 
 class Alphabet:
-    """The symbols that a map may use: built-in ones, a file's `tiles`, and a caller's `legend`."""
+    """The symbols that a map may use: built-in ones, a file's `tiles`, and a caller's `legend`.
 
-    def __init__(self, tiles: Mapping[str, Tile], legend: Legend | None) -> None:
+    `has_bare_numbers`: the map is a Python list that mixes quoted symbols with unquoted numbers.
+    """
+
+    def __init__(
+        self, tiles: Mapping[str, Tile], legend: Legend | None, has_bare_numbers: bool = False
+    ) -> None:
+        self._has_bare_numbers = has_bare_numbers
         self.tiles, self.legend = tiles, _convert_legend(legend)
         self._defined = {**BUILT_IN_TILES, **tiles}
         self._numbers = {parse_number(key): entry for key, entry in self.legend.items()}
@@ -48,9 +54,15 @@ class Alphabet:
         return next((key for key in (symbol, symbol.upper()) if key in self._defined), None)
 
     def has_floor(self, words: Iterable[str]) -> bool:
-        """Whether any word is, or contains, a symbol for plain floor."""
+        """Whether any word is, or contains, a symbol for plain floor, so that blanks are no cells.
+
+        If the legend defines the blank, blanks are cells in any case.
+        """
         distinct = set(words)
-        return any(map(self._is_floor, distinct.union(*distinct)))
+        return " " not in self.legend and any(map(self._is_floor, distinct.union(*distinct)))
+
+    def is_symbol(self, symbol: str) -> bool:
+        return symbol == CS188_FLOOR or self.look_up(symbol) is not None
 
     def is_cell(self, word: str) -> bool:
         return len(word) == 1 or word in self.legend or parse_number(word) is not None
@@ -59,7 +71,7 @@ class Alphabet:
         """Whether a word could be a cell, or a row of cells, with no further legend."""
         if word in self.legend or parse_number(word) is not None:
             return True
-        return all(symbol == CS188_FLOOR or self.look_up(symbol) for symbol in set(word))
+        return all(map(self.is_symbol, set(word)))
 
     def resolve_cells(self, rows: Sequence[Row]) -> ResolvedMap:
         """Rows of the world's own symbols, and the tiles that those need."""
@@ -68,7 +80,7 @@ class Alphabet:
             symbol: self.look_up(symbol) for symbol in dict.fromkeys(chain.from_iterable(rows))
         }
         blanks = BLANKS & entries.keys()
-        if blanks and " " not in self.legend and self.has_floor(entries):
+        if blanks and self.has_floor(entries):
             row, column = _find_cell(rows, blanks)
             raise WorldError(
                 "The cell at row {row}, column {column} (counted from 0) is empty. "
@@ -78,13 +90,19 @@ class Alphabet:
             )
         entries |= dict.fromkeys(blanks, self.legend.get(" ", "."))
         tiles = dict(self.tiles)
-        is_cs188 = entries.get(CS188_FLOOR, "") is None
+        is_cs188 = entries.get(CS188_FLOOR, "") is None or self._has_numeric_exits(entries)
         if is_cs188:
             _resolve_cs188(entries, tiles)
         check_symbols(rows, {symbol for symbol, entry in entries.items() if entry})
         symbols = _assign_symbols(entries, tiles)
         resolved = tuple("".join(map(symbols.__getitem__, row)) for row in rows)
         return ResolvedMap(resolved, tiles, any(symbols[b] == "." for b in blanks), is_cs188)
+
+    def _has_numeric_exits(self, entries: Mapping[str, str | Tile | None]) -> bool:
+        """Where there is no other floor, a 0 probably is floor, so the numbers need a legend."""
+        numbers = {parse_number(symbol) for symbol, entry in entries.items() if not entry} - {None}
+        has_floor = any(symbol in BLANKS or self._is_floor(symbol) for symbol in entries)
+        return self._has_bare_numbers and bool(numbers) and (has_floor or 0 not in numbers)
 
     def _is_floor(self, symbol: str) -> bool:
         entry = self.look_up(symbol)
@@ -154,7 +172,7 @@ def _convert_legend(legend: Legend | None) -> dict[str, str | Tile]:
 
 def _resolve_cs188(entries: dict[str, str | Tile | None], tiles: dict[str, Tile]) -> None:
     """`_` is floor, and a number is a terminal. The extreme rewards take G and H, if free."""
-    entries[CS188_FLOOR] = "."
+    entries[CS188_FLOOR] = entries.get(CS188_FLOOR) or "."
     numbers = {symbol: parse_number(symbol) for symbol, entry in entries.items() if not entry}
     rewards = {symbol: number for symbol, number in numbers.items() if number is not None}
     extremes = {max(rewards.values(), default=0): "G", min(rewards.values(), default=0): "H"}

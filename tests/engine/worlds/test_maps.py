@@ -21,11 +21,14 @@ from gridsweep.engine import (
 from tests.case_files import load_cases
 
 
-@pytest.mark.parametrize("case", load_cases("maps"), ids=lambda case: case["about"])
+@pytest.mark.parametrize(
+    "case", load_cases("maps") + load_cases("maps-2"), ids=lambda case: case["about"]
+)
 def test_maps_as_courses_save_them(case):
     if "same_as" in case:
         expected = replace(World.parse(case["same_as"]), name=case.get("name", ""))
-        assert World.parse(case["text"], case.get("legend")) == expected
+        world = World.parse(case["text"], case.get("legend"))
+        assert (replace(world, tiles=expected.tiles), world.legend) == (expected, expected.legend)
         return
     with pytest.raises(WorldError) as caught:
         World.parse(case["text"])
@@ -171,3 +174,42 @@ def test_code_whose_map_is_not_literal_is_refused(argument):
 def test_a_path_is_checked():
     with pytest.raises(ValueError, match="path must be"):
         World.load(3.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("SFXF\nFHFH\nFFFG", "symbol 'X' at row 0"),
+        ("xxxx\nS..G", "symbol 'x' at row 0"),
+        ("abc\nSxG", "symbol 'a' at row 0"),
+        ("10 20 x\nS _ _", "symbol 'x' at row 0"),
+        ("[['S', 0, 0], [0, 1, 'G']]", "legend"),
+        ("gym.make('FrozenLake-v1', map_name='8x8', slippery=False)", "keyword 'slippery'"),
+        ("gym.make('FrozenLake-v1', desc=['SF', 'FG'], step_cost=f(1))", "keyword 'step_cost'"),
+        ("gym.make(id='Lake-v2', desc=['SF', 'FG'])", "'Lake-v2' is not"),
+        ("env = gym.make('CliffWalking-v1')", "'CliffWalking-v1' is not"),
+        ('map = "SG"\nname = “Lake”', "Line 2 has curly quotes"),
+        ('name = "Lake”\nmap = "SG"', "Line 1 has curly quotes"),
+        ('map = """\nSG\n”””\n', "Line 3 has curly quotes"),
+        ("[“SF”, “FG”]", "Line 1 has curly quotes"),
+        ('about = "a “lake”" x\nmap = "SG"', "cannot be read at line 1"),
+        ('map = "SG"\nstay = True', "Line 2 has True. Write true and false in lower case"),
+    ],
+)
+def test_ambiguous_text_error_names_cause(text, message):
+    with pytest.raises(WorldError, match=message):
+        World.parse(text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_spreadsheet_text_encodings(encoding, tmp_path):
+    (path := tmp_path / "map.txt").write_bytes("冰湖\t\r\nS\tF\r\nH\tG\r\n".encode(encoding))
+    if encoding == "utf-16-be":
+        path.write_bytes(b"\xfe\xff" + path.read_bytes())
+    assert World.load(path) == World(("SF", "HG"), name="冰湖")
+
+
+def test_cs188_list_keeps_rewards():
+    world = World.parse("grid = [[' ', ' ', 1], ['S', '#', 10], [-10, -10, -10]]")
+    rewards = [[world.get_reward(symbol) for symbol in row] for row in world.rows]
+    assert (rewards, world.pay) == ([[0, 0, 1], [0, 0, 10], [-10] * 3], "leave")
