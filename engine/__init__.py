@@ -4,6 +4,7 @@ Gymnasium lives in `engine.environment`, which is not loaded until it is importe
 """
 
 from .analysis.diagnosis.checker import Diagnosis, diagnose_values
+from .analysis.diagnosis.policies import PolicyDiagnosis, diagnose_policy
 from .analysis.experiments import EXPERIMENTS
 from .analysis.explanation import explain_backups
 from .analysis.linear_system import build_linear_system, compute_successor_row
@@ -68,6 +69,7 @@ __all__ = [
     "MonteCarloControl",
     "MonteCarloPrediction",
     "NoLimitError",
+    "PolicyDiagnosis",
     "PolicySummary",
     "PrioritizedSweeping",
     "Prospects",
@@ -95,6 +97,7 @@ __all__ = [
     "clear_world",
     "compute_decay",
     "compute_successor_row",
+    "diagnose_policy",
     "diagnose_values",
     "dyna_q",
     "evaluate",

@@ -123,7 +123,8 @@ class MDP:
         """A table with the moves at the indices `moves`, arranged in the rows of `index`."""
         names = ("next_state", "terminated", "reward", "failure_mask")
         arrays: dict[str, Any] = {
-            name: np.broadcast_to(getattr(self, name), self.reward.shape)[moves] for name in names
+            name: np.broadcast_to(getattr(self, name), self.reward.shape).take(moves)
+            for name in names
         }
         return replace(self, probability=probability, table_index=index, **arrays)
 

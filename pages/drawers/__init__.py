@@ -8,6 +8,7 @@ from ..content import PageContent
 from .edit import EDIT_TABS, build_edit_drawer
 from .export import build_export_drawer
 from .settings import build_settings_drawer
+from .worksheet import build_worksheet_drawer
 
 _TITLES = {
     "edit": N_("Edit the world"),
@@ -15,6 +16,7 @@ _TITLES = {
     "settings": N_("Settings"),
     "contender": N_("Settings"),
     "homework": N_("Check my values"),
+    "worksheet": N_("Worksheet"),
 }
 
 
@@ -26,6 +28,8 @@ def build_drawer(state: SessionState, page: PageContent) -> list[Block]:
         blocks = build_edit_drawer(state, detail if detail in EDIT_TABS else "")
     elif kind == "export":
         blocks = build_export_drawer(state, page)
+    elif kind == "worksheet" and state.page != "lessons":
+        blocks = build_worksheet_drawer(state)
     elif kind == "settings" and state.page == "playground":
         blocks = build_settings_drawer(state)
     if not blocks:

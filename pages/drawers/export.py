@@ -39,8 +39,11 @@ def build_export_drawer(state: SessionState, page: PageContent) -> list[Block]:
     buttons += [
         _build_export_control(key, exporter)
         for key, exporter in EXPORTERS.items()
-        if exporter.is_available(source)
+        if exporter.label and exporter.is_available(source)
     ]
+    if state.page != "lessons":
+        event = {"kind": "open_drawer", "drawer": "worksheet"}
+        buttons.append(build_button("open-worksheet", _("Worksheet"), event))
     blocks: list[Block] = [build_group("formats", "column menu", buttons)]
     if state.has_url:
         note = _("The address of this page holds the world and the settings.")

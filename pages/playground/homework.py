@@ -1,121 +1,215 @@
-"""A student's table of values, checked against the optimum or against one sweep."""
-
-from collections.abc import Iterator
+"""A student's table of values or actions, checked against what is on screen."""
 
 import numpy as np
 
-from ...engine.analysis.diagnosis.checker import Diagnosis, diagnose_values
-from ...engine.analysis.diagnosis.mistakes import compute_frame
+from ...engine.analysis.diagnosis.checker import Diagnosis
 from ...engine.errors import NoLimitError
-from ...engine.planning.frames import Frame
 from ...engine.worlds.world import World
+from ...viewmodel.exercises.homework import CheckedPolicy, Target, check_table, read_action_mask
+from ...viewmodel.exercises.notation import format_actions
+from ...viewmodel.exercises.pasted_table import check_numbers, parse_table
+from ...viewmodel.exercises.wording import describe_mistake
 from ...viewmodel.formatting import format_number, format_position
-from ...viewmodel.messages import N_, _, ngettext, translate_text
+from ...viewmodel.messages import N_, _, ngettext
 from ...viewmodel.payload.backup_inspector import add_backups
-from ...viewmodel.payload.blocks import build_control, build_input, build_text
+from ...viewmodel.payload.blocks import build_button, build_control, build_input, build_text
 from ...viewmodel.payload.diagnostics import describe_no_limit
 from ...viewmodel.payload.inspector import InspectorBuilder
-from ...viewmodel.payload.picture import PanelData, PictureData
-from ...viewmodel.payload.run_picture import describe_setup, list_inspector_labels
-from ...viewmodel.payload.types import Inspector
-from ...viewmodel.results.reference import is_light_problem
+from ...viewmodel.payload.picture import PictureData, create_blank_panel
+from ...viewmodel.payload.run_picture import describe_setup
+from ...viewmodel.payload.types import Block, Inspector
+from ...viewmodel.registry import ALGORITHMS
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.state.settings import SETTINGS, Settings
-from ...viewmodel.state.value_table import ValueTable, parse_value_table
-from ...viewmodel.tasks import Report, Task
+from ...viewmodel.tasks import Task
 from ..content import Deferred, PageContent
 
-_CAUSES = {
-    "in_place": N_("They are what you get by updating in place, and not from the previous sweep."),
-    "missing_discount": N_("They are what you get by leaving γ out."),
-    "discounted_reward": N_("They are what you get from γ(r + V) in place of r + γV."),
-    "missing_termination": N_(
-        "They are what you get by adding a next value after the episode has ended."
-    ),
-    "ignored_slip": N_("They are what you get by taking the intended move as certain."),
-    "mean_for_max": N_("They are what you get by averaging over actions in place of the maximum."),
-    "sweep_offset": N_("They are one sweep too early or too late."),
-    "transposed": N_("They are the right values, read by columns in place of rows."),
-    "unknown": N_("None of the usual mistakes gives them."),
-}
-
-
-def compute_diagnosis(
-    world: World, gamma: float, entries: ValueTable, sweep: int | None
-) -> Iterator[Report[tuple[Diagnosis, Frame] | NoLimitError]]:
-    try:
-        diagnosis = diagnose_values(world.mdp, gamma, entries, sweep)
-        yield Report(1.0, (diagnosis, compute_frame(world.mdp, gamma, sweep)))
-    except NoLimitError as error:
-        yield Report(1.0, error)
+_MAX_LIGHT_STATES = 50
 
 
 def show_homework(state: SessionState, page: PageContent) -> None:
-    world, settings = state.world, state.settings
-    sweep = settings.checked_sweep if settings.checks_sweep else None
+    world, settings, event = state.world, state.settings, {"kind": "check_homework"}
+    label = _("Your values, or your policy")
     page.drawer = [
-        build_input(SETTINGS["checks_sweep"], settings.checks_sweep),
-        *([] if sweep is None else [build_input(SETTINGS["checked_sweep"], sweep)]),
         build_control(
-            "textarea",
-            "homework",
-            _("Your values, one row a line"),
-            {"kind": "check_homework"},
-            value=state.homework,
-            submitLabel=_("Check"),
-        ),
-        build_text(_("Rounded values are right to their last digit. Write # for a wall."), "quiet"),
+            "textarea", "homework", label, event, value=state.homework, submitLabel=_("Check")
+        )
     ]
+    if settings.checks_sweep:  # only a link turns it on
+        page.drawer += [
+            build_input(SETTINGS[name], settings[name])
+            for name in ("checks_sweep", "checked_sweep")
+        ]
+    if not (target := _find_target(state, page)):
+        return
+    page.drawer.append(build_text(_describe_target(target, settings.shown_view), "quiet"))
     if not state.homework.strip():
         return
     try:
-        arguments = world, settings.gamma, parse_value_table(state.homework, world.shape), sweep
+        table = parse_table(state.homework, world)
+        if read_action_mask(table, world) is None:
+            table = check_numbers(table, world)
     except ValueError as error:
         page.drawer.append(build_text(str(error), "error"))
         return
-    is_light = is_light_problem(world.mdp, 1)
-    job = state.jobs.request_job(Task(compute_diagnosis, arguments, N_("Checking…"), is_light))
+    is_light = world.mdp.states <= _MAX_LIGHT_STATES and (target.step or 0) <= 100
+    job = state.jobs.request_job(Task(check_table, (target, table), N_("Checking…"), is_light))
     if isinstance(job.result, NoLimitError):
         page.drawer.append(build_text(describe_no_limit(world, job.result.state), "error"))
     elif job.result:
-        _show_diagnosis(state, page, *job.result, job.version)
+        _show_result(page, target, job.result, job.version)
+        page.drawer.append(
+            build_button("clear-homework", _("Clear"), event | {"value": ""}, style="small")
+        )
 
 
-def _show_diagnosis(
-    state: SessionState, page: PageContent, diagnosis: Diagnosis, frame: Frame, version: str
+def _find_target(state: SessionState, page: PageContent) -> Target | None:
+    """None until the run has a frame. A learner's estimates are random, so they are no target."""
+    settings, screen = state.settings, page.screen
+    if settings.checks_sweep:
+        return Target(
+            Settings(gamma=settings.gamma).build_setup(state.world), settings.checked_sweep
+        )
+    if not (screen and page.result):
+        return None
+    is_converged = screen.is_final and page.result.reason == "converged"
+    is_exact = (
+        is_converged or screen.is_limit or screen.algorithm.learns or screen.algorithm.draws_policy
+    )
+    return Target(screen.setup, None if is_exact else screen.step)
+
+
+def _describe_target(target: Target, view: str) -> str:
+    world = target.setup.final_world
+    if target.step is not None:
+        text = _(
+            "Your table is compared with {setup}, at k = {k}.",
+            setup=describe_setup(target.setup),
+            k=target.step,
+        )
+    elif ALGORITHMS[target.setup.method].evaluates:
+        text = _("Your table is compared with the exact values of the policy that is evaluated.")
+    else:
+        text = _(
+            "Your table is compared with the optimum. For one sweep, go to it on the timeline."
+        )
+    actions = format_actions(world, range(world.mdp.actions))
+    if view == "q":
+        hint = _("For Q, write one line for each cell, in the order {actions}.", actions=actions)
+        return f"{text} {hint}"
+    return f"{text} {_('Write one line for each row of the map, and # for a wall.')}"
+
+
+def _show_result(
+    page: PageContent, target: Target, result: Diagnosis | CheckedPolicy, version: str
 ) -> None:
-    world, wrong_state = state.world, diagnosis.state
-    setup = Settings(gamma=state.settings.gamma).build_setup(world)
+    """The board shows the student's own table, with its wrong cells marked."""
+    world = target.setup.final_world
+    panel, quantity = create_blank_panel(world), "values"
+    page.timeline, page.inspector, page.is_inspectable = None, None, False
+    page.brushes, page.banner, page.results = [], [], []
+    if isinstance(result, CheckedPolicy):
+        panel.action_masks, panel.marked = result.action_mask[None], result.diagnosis.wrong_states
+        panel.captions = [_("Your policy")]
+        page.drawer.append(_describe_policy(world, result))
+    else:
+        values = np.where(np.isnan(result.values).T & ~world.mdp.active_mask, 0, result.values.T).T
+        if values.ndim == 2:
+            panel.q, values, quantity = values[None], values.max(axis=1), "q"
+        panel.values, panel.marked, panel.terminal_text = values[None], result.wrong_states, "both"
+        panel.captions = [_("Your values")]
+        page.drawer += _describe_values(world, result)
+        if (sweep := result.matched_sweep) is not None:
+            changes = {"frame": sweep, "checks_sweep": False}
+            if (
+                page.result
+                and page.result.setup == target.setup
+                and sweep in page.result.track.steps
+            ):
+                event = {"kind": "set_values", "changes": changes}
+                page.drawer.append(
+                    build_button("go-to-sweep", _("Compare with sweep {k}", k=sweep), event)
+                )
+        elif result.state is not None and result.sweep != 0:
+            frame, state = result.frame, result.state
 
-    def build_picture() -> PictureData:
-        no_arrows = np.zeros((1, world.mdp.states, world.mdp.actions), bool)
-        values = np.where(np.isnan(diagnosis.values) & ~world.mdp.active_mask, 0, diagnosis.values)
-        panel = PanelData([world], values[None], no_arrows, captions=[_("Your values")])
-        panel.marked, panel.terminal_text = diagnosis.wrong_states, "both"
-        labels = {
-            "marked": _("wrong"),
-            **({} if wrong_state is None else list_inspector_labels(True)),
-        }
-        return PictureData([panel], version, caption=describe_setup(setup, False), labels=labels)
+            def build_inspector() -> Inspector:
+                add_backups(builder := InspectorBuilder(), target.setup, [frame], state)
+                return builder.build_inspector()
 
-    def build_inspector() -> Inspector:
-        add_backups(builder := InspectorBuilder(), setup, [frame], wrong_state or 0)
-        return builder.build_inspector()
+            page.inspector, page.results = (
+                Deferred(version, build_inspector),
+                [{"kind": "inspector"}],
+            )
+    caption, labels = describe_setup(target.setup), {"marked": _("differs")}
+    picture = PictureData([panel], version, quantity, caption=caption, labels=labels)
+    page.picture = Deferred(version, lambda: picture)
 
-    page.picture, page.timeline, page.inspector = Deferred(version, build_picture), None, None
-    page.is_inspectable, page.brushes, page.banner = False, [], []
-    if wrong_state is None:
-        page.results = [build_text(_("Every value is right."), "answer")]
-        return
+
+def _describe_values(world: World, diagnosis: Diagnosis) -> list[Block]:
+    if diagnosis.state is None:
+        sentences = [_("Every value is right.")]
+        if diagnosis.blank_count:
+            sentences = [_("Every value that you gave is right. Blank cells were not checked.")]
+        if diagnosis.distance and diagnosis.sweep is None:
+            distance = format_number(diagnosis.distance, 2)
+            sentences.append(
+                _("Your run stopped within {distance} of the exact values.", distance=distance)
+            )
+        if diagnosis.has_terminal_rewards:
+            sentences.append(_("You show a terminal cell's reward. By convention, its value is 0."))
+        return [build_text(" ".join(sentences), "answer")]
+    if diagnosis.cause == "stopped_early":
+        text = _(
+            "These are the right values of sweep {k}. They have not converged yet.",
+            k=diagnosis.matched_sweep,
+        )
+        return [build_text(text, "warning")]
+    if diagnosis.cause == "sweep_offset":
+        text = _(
+            "These are the right values of sweep {k}, not of sweep {expected}.",
+            k=diagnosis.matched_sweep,
+            expected=diagnosis.sweep,
+        )
+        if diagnosis.matched_sweep is None:
+            text = _("These are the right final values, not those of sweep {k}.", k=diagnosis.sweep)
+        return [build_text(text, "warning")]
+    index: tuple[int, ...] = (diagnosis.state,)
+    position = format_position(diagnosis.state, world.shape[1])
+    if diagnosis.action is not None:
+        index += (diagnosis.action,)
+        position += f" ({format_actions(world, [diagnosis.action])})"
+    given = diagnosis.values[index]
     text = ngettext(
-        "{count} value is wrong. At {position} you have {given}, and it should be {expected}.",
-        "{count} values are wrong. The first is at {position}: you have {given}, "
+        "{count} cell is wrong. At {position} you have {given}, and it should be {expected}.",
+        "{count} cells are wrong. The first is at {position}: you have {given}, "
         "and it should be {expected}.",
         int(diagnosis.wrong_states.sum()),
-        position=format_position(wrong_state, world.shape[1]),
-        given=format_number(diagnosis.values[wrong_state], 6),
-        expected=format_number(diagnosis.expected[wrong_state], 6),
+        position=position,
+        given=_("a blank") if np.isnan(given) else format_number(given, 6),
+        expected=format_number(diagnosis.expected[index], 6),
     )
-    cause = translate_text(_CAUSES[str(diagnosis.cause)])
-    page.inspector = Deferred(version, build_inspector)
-    page.results = [build_text(f"{text} {cause}", "warning"), {"kind": "inspector"}]
+    return [
+        build_text(f"{text} {describe_mistake(str(diagnosis.cause), _('this table'))}", "warning")
+    ]
+
+
+def _describe_policy(world: World, result: CheckedPolicy) -> Block:
+    diagnosis = result.diagnosis
+    if diagnosis.state is None or diagnosis.action is None:
+        if result.is_greedy_check:
+            return build_text(_("Every action is right for these values."), "answer")
+        return build_text(_("Your policy is optimal."), "answer")
+    text = ngettext(
+        "{count} cell has a wrong action. At {position} you have {given}, and the best is {best}.",
+        "{count} cells have a wrong action. The first is at {position}: you have {given}, "
+        "and the best is {best}.",
+        int(diagnosis.wrong_states.sum()),
+        position=format_position(diagnosis.state, world.shape[1]),
+        given=format_actions(world, [diagnosis.action]),
+        best=format_actions(world, np.flatnonzero(diagnosis.best[diagnosis.state])),
+    )
+    effect = _("Its action value is lower by {loss}.", loss=format_number(diagnosis.loss))
+    if not diagnosis.loss:
+        effect = _("It ties for one step, but your policy can then go round in a loop for ever.")
+    return build_text(f"{text} {effect}", "warning")

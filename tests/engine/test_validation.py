@@ -64,6 +64,7 @@ FUNCTIONS = [
     engine.Dial.of,
     engine.Dial.gamma,
     engine.diagnose_values,
+    engine.diagnose_policy,
     engine.summarize_policy,
     engine.build_linear_system,
     engine.compute_successor_row,

@@ -3,12 +3,13 @@
 from ..messages import _, translate_error
 from ..payload.types import Event
 from ..state.session_state import SessionState
-from . import map_import, navigation, settings, steering, world
+from . import homework, map_import, navigation, settings, steering, world
 from .handlers import HANDLERS
 
 __all__ = [
     "NAVIGATION_EVENTS",
     "apply_event",
+    "homework",
     "map_import",
     "navigation",
     "settings",

@@ -4,14 +4,11 @@ from dataclasses import replace
 from typing import Any
 
 from ...engine.planning.algorithms import improve
-from ..messages import _
 from ..payload.types import Event
 from ..registry import ALGORITHMS, PARAMETERS
 from ..state.session_state import SessionState
 from ..state.settings import MAX_CONTENDERS, SWEPT_VALUES, Settings
 from .handlers import register_handler
-
-_MAX_HOMEWORK_LENGTH = 1_000_000
 
 
 def _change_settings(state: SessionState, changes: dict[str, Any]) -> None:
@@ -105,10 +102,3 @@ def try_policy(state: SessionState, _event: Event) -> None:
 def export_file(state: SessionState, event: Event) -> None:
     request = state.create_request(str(event["format"]))
     state.export = request._replace(argument=str(event.get("value", "")))
-
-
-@register_handler
-def check_homework(state: SessionState, event: Event) -> None:
-    if len(text := str(event["value"])) > _MAX_HOMEWORK_LENGTH:
-        raise ValueError(_("The app reads at most 1 MB of text. The Python engine takes more."))
-    state.homework = text

@@ -1,7 +1,6 @@
 """The files that a page can save."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import NamedTuple
 
 from ..messages import N_
@@ -11,7 +10,7 @@ from .latex import write_latex
 from .python_script import write_script
 from .source import ExportSource
 from .tables import write_charts_csv, write_values_csv
-from .worksheet import can_write_worksheet, write_worksheet
+from .worksheet import write_worksheets
 
 __all__ = ["EXPORTERS", "ExportSource"]
 
@@ -35,19 +34,12 @@ EXPORTERS = {
         N_("The run as one HTML file"), "gridsweep.html", "text/html", write_html_file, _has_run
     ),
     "latex": Exporter(N_("The board as a LaTeX table"), "gridsweep.tex", "text/x-tex", write_latex),
+    # The worksheet's own drawer offers these two, so they have no label.
     "worksheet": Exporter(
-        N_("A worksheet with blanks"),
-        "worksheet.html",
-        "text/html",
-        partial(write_worksheet, has_answers=False),
-        can_write_worksheet,
+        "", "worksheet.html", "text/html", lambda source: write_worksheets(source.state, False)
     ),
     "answers": Exporter(
-        N_("The worksheet's answer key"),
-        "answer-key.html",
-        "text/html",
-        partial(write_worksheet, has_answers=True),
-        can_write_worksheet,
+        "", "answer-key.html", "text/html", lambda source: write_worksheets(source.state, True)
     ),
     "world": Exporter(
         N_("The world's file"),

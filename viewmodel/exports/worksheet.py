@@ -1,115 +1,146 @@
-"""A printable exercise: the frame on screen with blank cells, and its answer key."""
+"""Exercises as a printable HTML document, with one page for each version."""
 
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-from ...engine.drawing.board import MAX_LABELLED_CELLS, Board
+import numpy as np
+
+from ...engine.analysis.exercises import Exercise, create_exercise
+from ...engine.drawing.board import Board
 from ...engine.drawing.document import draw_document
 from ...engine.drawing.scale import Scale
 from ...engine.drawing.svg import escape_text
-from ...engine.worlds.world import World
-from ..formatting import format_setting
+from ..exercises import wording
+from ..exercises.notation import format_actions, format_cells, format_given, format_rounded
+from ..exercises.options import DEFAULT_OPTIONS
+from ..exercises.rules import list_rules
 from ..messages import _, current_language, translate_text
-from ..payload.picture import QUANTITIES, TILE_LABELS
-from .boards import Drawing, count_columns
-from .source import ExportSource
+from ..payload.picture import TILE_LABELS
+from ..payload.run_picture import describe_world
+from ..state.session_state import SessionState
 
+_MAX_SIDE = 16  # a larger board's numbers are too small to read on paper
+_CELL_WIDTH = 1.2  # in cm; it leaves room for the rest of the page
 _STYLE = """
-body { max-width: 48em; margin: 1em auto; font: 12pt/1.4 system-ui, sans-serif; color: #000 }
-h1, h2 { break-after: avoid }
-h2 { font-size: 1.1em }
-svg { display: block; width: 100%; height: auto; max-height: 11cm; break-inside: avoid }
+body { max-width: 18cm; margin: 0 auto; font: 11pt/1.4 system-ui, sans-serif; color: #000 }
+section { break-after: page; padding-top: 1em }
+section:last-child { break-after: auto }
+h1 { font-size: 1.5em; margin: 0 }
+h2 { font-size: 1.1em; break-after: avoid }
+svg { display: block; width: 100%; height: auto; max-height: 16cm; break-inside: avoid }
+table { border-collapse: collapse; margin: 1em auto; break-inside: avoid; text-align: center }
+th, td { border: 1px solid #777; padding: .4em .9em }
+td:empty { width: 7em }
+.name { margin: 2em 0 1.5em }
+.formula { text-align: center; font-size: 1.15em }
+.working { white-space: pre-wrap; font-size: .9em; break-inside: avoid }
 """
 
 
-def can_write_worksheet(source: ExportSource) -> bool:
-    """Whether the answers follow from what the worksheet prints, and its key has numbers."""
-    if source.result and source.result.algorithm.draws_policy:  # blank cells hide the policy
-        return False
-    picture = source.build_picture()
-    if picture.panels[0].worlds[-1].mdp.states > MAX_LABELLED_CELLS:
-        return False
-    is_sampled = any(panel.episodes or panel.trails for panel in picture.panels)
-    return picture.quantity in ("values", "q", "traffic") and not is_sampled
+def create_exercises(state: SessionState) -> Iterator[Exercise]:
+    """A single sheet has the values of the real run. Several are all variants."""
+    options: dict[str, Any] = DEFAULT_OPTIONS | state.worksheet
+    if max(state.world.shape) > _MAX_SIDE:
+        raise ValueError(_("A worksheet holds at most {limit} rows and columns.", limit=_MAX_SIDE))
+    seeds = range(1, options["versions"] + 1) if options["versions"] > 1 else [0]
+    arguments = state.world, state.settings.gamma, options["kind"], options["sweep"]
+    return (create_exercise(*arguments, seed) for seed in seeds)
 
 
-def write_worksheet(source: ExportSource, has_answers: bool) -> str:
-    drawing = Drawing(source.build_picture())
-    step = drawing.steps[-1] if source.step < 0 else source.step
-    boards = [_remove_annotations(board) for board in drawing.select_boards(step)]
-    tile_symbols = {*TILE_LABELS, "reward", "wind"}
-    tile_legend = {name: text for name, text in drawing.legend.items() if name in tile_symbols}
-    action_symbols = [name for name in ("policy", "stay", "greedy") if name in drawing.legend]
-    drawing.legend = tile_legend | {name: drawing.legend[name] for name in action_symbols}
+def write_worksheets(state: SessionState, has_answers: bool) -> str:
     title = _("Answer key") if has_answers else _("Worksheet")
-    column_count = count_columns(boards)
-    dial = source.state.settings.dial if source.state.page == "discount" else ""
-    rules = _list_rules(drawing.picture.panels[0].worlds[-1], dial)
-    parameters = source.result.setup.values if source.result else {}
-    if parameters.get("evaluated") == "uniform":
-        rules.append(_("The evaluated policy takes every action with equal probability."))
-    if "epsilon" in parameters:
-        message = _(
-            "With probability ε = {epsilon}, a uniformly random action replaces the chosen one.",
-            epsilon=format_setting(parameters["epsilon"]),
-        )
-        rules.append(message)
-    if parameters.get("in_place"):
-        rules.append(_("A sweep updates the cells in place, row by row."))
-    parts = [_build_tag("h1", title), _build_tag("p", " ".join(rules))]
-    if step > 0:
-        given = [_remove_annotations(board) for board in drawing.select_boards(step - 1)]
-        parts += [_build_tag("h2", _("Given")), drawing.draw_boards(given, column_count)]
-    quantity = translate_text(QUANTITIES[drawing.picture.quantity])
-    task = _("Fill in each cell: {quantity}, and the policy.", quantity=quantity)
-    parts.append(_build_tag("h2", task))
-    if has_answers:
-        parts.append(drawing.draw_boards(boards, column_count))
-    else:
-        blanks = [replace(board, values=None, q=None) for board in boards]
-        caption = drawing.picture.caption
-        parts.append(draw_document(blanks, Scale(), caption, tile_legend, column_count))
+    pages = (
+        f"<section>{'\n'.join(_generate_parts(exercise, title, has_answers))}</section>"
+        for exercise in create_exercises(state)
+    )
     return (
         f'<!doctype html>\n<html lang="{current_language.get()}"><meta charset="utf-8">\n'
-        f"{_build_tag('title', title)}<style>{_STYLE}</style>\n{'\n'.join(parts)}\n</html>\n"
+        f"{_build_tag('title', title)}<style>{_STYLE}</style>\n{'\n'.join(pages)}\n</html>\n"
     )
 
 
-def _remove_annotations(board: Board) -> Board:
-    return replace(board, route=(), marked=None, hints=None)
-
-
-def _build_tag(name: str, text: str) -> str:
-    return f"<{name}>{escape_text(text)}</{name}>"
-
-
-def _list_rules(world: World, dial: str) -> list[str]:
-    """What a backup needs and the board does not show. Each board's title gives the `dial`."""
-    sentences = [
-        _("A move pays the reward of the cell where it starts.")
-        if world.pay == "leave"
-        else _("A move pays the reward of the cell where it ends."),
-        _("Walls and the edge of the map block a move."),
-    ]
-    if dial != "step":
-        reward = format_setting(world.step)
-        sentences.append(_("A floor cell with no tag pays {reward}.", reward=reward))
-    if world.pay == "enter" and any(
-        t.kind == "floor" and t.reward is not None for t in world.tiles.values()
-    ):
-        sentences.append(_("A blocked move pays as a floor cell with no tag does."))
-    if world.bump:
-        sentences.append(_("A blocked move pays {reward} more.", reward=format_setting(world.bump)))
-    if dial != "slip" and world.slip_probabilities.total:
-        slip = {name: format_setting(p) for name, p in world.slip_probabilities._asdict().items()}
-        message = _(
-            "A move turns left with probability {left} and right with {right}, "
-            "reverses with {back}, and does not happen with {none}.",
-            **slip,
+def _generate_parts(exercise: Exercise, title: str, has_answers: bool) -> Iterator[str]:
+    kind = wording.KINDS[exercise.kind]
+    version = [_("Version {number}", number=exercise.seed)] if exercise.seed else []
+    yield _build_tag("h1", translate_text(kind.title))
+    yield _build_tag("div", " · ".join([title, describe_world(exercise.world), *version]))
+    if not has_answers:
+        yield _build_tag("p", _("Name: {blank}", blank="_" * 40), "name")
+    yield _build_tag("p", " ".join(list_rules(exercise)))
+    yield _build_tag("p", kind.formula, "formula")
+    yield _build_tag("p", wording.describe_task(exercise))
+    yield _draw_boards(exercise, has_answers)
+    if exercise.given_q is not None:
+        world, q = exercise.world, exercise.given_q
+        header = [_("Given Q"), *(format_actions(world, [a]) for a in range(world.mdp.actions))]
+        rows = (
+            [format_cells(world, state), *(format_rounded(exercise, value) for value in q[state])]
+            for state in np.flatnonzero(~np.isnan(q[:, 0])).tolist()
         )
-        sentences.append(message)
-    if any(world.wind) and world.wind_noise:
-        noise = format_setting(world.wind_noise / 2)
-        sentences.append(
-            _("A wind is one cell stronger, or weaker, with probability {p} each.", p=noise)
-        )
-    return sentences
+        yield _build_table(header, rows)
+    if exercise.episode:
+        yield _build_episode_table(exercise, has_answers)
+    if has_answers:
+        yield _build_tag("h2", _("Working"))
+        for entry in exercise.entries:
+            heading = [format_cells(exercise.world, entry.state)] if entry.backup else []
+            yield _build_tag(
+                "p", "\n".join(heading + wording.list_working(exercise, entry)), "working"
+            )
+
+
+def _draw_boards(exercise: Exercise, has_answers: bool) -> str:
+    world, layout, given = exercise.world, exercise.world.layout, exercise.given_values
+    title = _("Given values V")
+    if exercise.given_sweep is not None:
+        title = _("Given values V, after sweep {sweep}", sweep=exercise.given_sweep)
+    boards = [Board(layout, given, titles=[] if given is None else [title])]
+    if layout.has_terminal_values and given is not None:
+        boards[0].terminal_text = "both"
+    if not exercise.episode:
+        values = np.full(world.mdp.states, np.nan)
+        action_mask = np.zeros((world.mdp.states, world.mdp.actions), bool)
+        is_asked = np.isin(np.arange(world.mdp.states), [e.state for e in exercise.entries])
+        for entry in exercise.entries if has_answers else ():
+            values[entry.state] = exercise.round_values(entry.expected)
+            action_mask[entry.state, list(entry.actions)] = True
+        title = _("Greedy actions") if exercise.kind == "policy" else _("New values V′")
+        blank_mask = None if has_answers else is_asked
+        boards.append(Board(layout, values, action_mask, [title], blank_mask=blank_mask))
+    roles = {tile.role for tile in layout.list_tiles()}
+    legend = {role: translate_text(label) for role, label in TILE_LABELS.items() if role in roles}
+    column_count = len(boards) if world.shape[1] <= 8 else 1
+    scale = Scale(decimals=exercise.decimals)
+    markup = draw_document(boards, scale, "", legend, column_count, current_language.get())
+    width = max(_CELL_WIDTH * column_count * (world.shape[1] + 1), 8)
+    return f'<div style="max-width: {width:.1f}cm; margin: auto">{markup}</div>'
+
+
+def _build_episode_table(exercise: Exercise, has_answers: bool) -> str:
+    world, is_return = exercise.world, exercise.kind == "return"
+    header = ["t", "s", "a", "Rₜ₊₁" if is_return else "r", "s′", "a′"]
+    column_count = len(header) - (exercise.given_q is None)
+    rows = []
+    for entry, step in zip(exercise.entries, exercise.episode, strict=True):
+        cells = [
+            str(entry.time),
+            format_cells(world, step.state),
+            format_actions(world, [step.action]),
+            format_given(step.reward),
+            _("the episode ends") if step.terminated else format_cells(world, step.next_state),
+            "–" if step.next_action is None else format_actions(world, [step.next_action]),
+        ]
+        rows.append([*cells[:column_count], wording.format_answer(exercise, entry) * has_answers])
+    quantity = "V(s)" if exercise.given_q is None else "Q(s, a)"
+    answer = "Gₜ" if is_return else _("New {quantity}", quantity=quantity)
+    return _build_table([*header[:column_count], answer], rows)
+
+
+def _build_table(header: list[str], rows: Iterable[list[str]]) -> str:
+    lines = [("th", header), *(("td", row) for row in rows)]
+    markup = (f"<tr>{''.join(_build_tag(tag, cell) for cell in row)}</tr>" for tag, row in lines)
+    return f"<table>{''.join(markup)}</table>"
+
+
+def _build_tag(name: str, text: str, style: str = "") -> str:
+    return f"<{name}{f' class="{style}"' * bool(style)}>{escape_text(text)}</{name}>"

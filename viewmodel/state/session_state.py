@@ -87,6 +87,7 @@ class SessionState:
     random_holes: float = 0.15
     random_seed: int = 0
     homework: str = ""
+    worksheet: dict[str, Any] = field(default_factory=dict)  # the options that the user has set
     map_import: MapImport | None = None
     steering: Steering | None = None
     trial: Request | None = None

@@ -1,94 +1,107 @@
-"""The values that each common mistake in value iteration produces."""
+"""The common mistakes in dynamic programming, each as the problem that it solves instead."""
 
-import math
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from ...errors import NoLimitError
-from ...markov.evaluation import evaluate, uniform_policy
-from ...model.arrays import StateArray
+from ...markov.evaluation import uniform_policy
 from ...model.mdp import MDP
 from ...model.moves import TableIndex
-from ...planning.algorithms import policy_evaluation, value_iteration
-from ...planning.frames import Frame
-from ...solvers.solution import solve
 from ..routes import get_intended_move
+from .problem import Problem, compute_cell_rewards, mask_terminals
 
 type Cause = Literal[
     "in_place",
+    "synchronous",
     "missing_discount",
     "discounted_reward",
     "missing_termination",
     "ignored_slip",
     "mean_for_max",
+    "first_outcome_only",
+    "unweighted_reward",
+    "reward_timing",
+    "terminal_counted_twice",
     "sweep_offset",
+    "stopped_early",
     "transposed",
     "unknown",
 ]
 
-DESCRIPTIONS: dict[Cause, str] = {
-    "in_place": "The values match in-place updates; a synchronous sweep reads only old values.",
-    "missing_discount": "The values match a backup without γ.",
-    "discounted_reward": "The values match γ(r + V); the backup is r + γV.",
-    "missing_termination": "The values match a backup that bootstraps past `terminated`.",
-    "ignored_slip": "The values match a model in which the intended move is certain.",
-    "mean_for_max": "The values match the mean over actions; the backup takes the maximum.",
-    "sweep_offset": "The values match one sweep too few or too many.",
-    "transposed": "The values match the grid read by columns; states are numbered by rows.",
-    "unknown": "The values match none of the common mistakes.",
-}
 
+def generate_mistakes(problem: Problem) -> Iterator[tuple[Cause, Problem]]:
+    """The most common first. A cause repeats if programs make it in several ways."""
+    mdp, gamma = problem.mdp, problem.gamma
+    cell_reward, is_terminal = compute_cell_rewards(mdp), mask_terminals(mdp)
 
-def compute_frame(mdp: MDP, gamma: float, sweep: int | None, in_place: bool = False) -> Frame:
-    """Sweep number `sweep` of value iteration from zeros; for None, its fixed point v*."""
-    if sweep is None:
-        values = solve(mdp, gamma).values
-        return Frame(mdp, gamma, values, values, "sweep")
-    return next(islice(value_iteration(mdp, gamma, in_place), sweep, None))
+    def change_mdp(base: MDP = mdp, **changes: Any) -> Problem:
+        return replace(problem, mdp=replace(base, **changes))
 
+    order: Cause = "synchronous" if problem.in_place else "in_place"
+    yield order, replace(problem, in_place=not problem.in_place)
+    yield "missing_discount", replace(problem, gamma=1.0)
+    yield "discounted_reward", change_mdp(reward=gamma * mdp.reward)
+    never = np.zeros(mdp.terminated.shape, bool)
+    yield "missing_termination", change_mdp(terminated=never)
+    if not mdp.is_deterministic:
+        yield "ignored_slip", change_mdp(_keep_intended_moves(mdp))
+    uniform = uniform_policy(mdp)
+    policies = tuple(uniform if policy is None else policy for policy in problem.policies)
+    yield "mean_for_max", replace(problem, policies=policies)
 
-def generate_mistakes(
-    correct: Frame, sweep: int | None, given_shape: tuple[int, ...]
-) -> Iterator[tuple[Cause, StateArray]]:
-    mdp, gamma = correct.mdp, correct.gamma
-
-    def recompute_values(
-        cause: Cause, mdp: MDP, gamma: float
-    ) -> Iterator[tuple[Cause, StateArray]]:
-        with suppress(NoLimitError):
-            yield cause, compute_frame(mdp, gamma, sweep).values
-
-    if sweep is not None:
-        yield "in_place", compute_frame(mdp, gamma, sweep, in_place=True).values
-    yield from recompute_values("missing_discount", mdp, 1.0)
-    yield "discounted_reward", gamma * correct.values
-    never_terminates = replace(mdp, terminated=np.zeros_like(mdp.terminated))
-    yield from recompute_values("missing_termination", never_terminates, gamma)
-    yield from recompute_values("ignored_slip", _keep_intended_moves(mdp), gamma)
-    if sweep is None:
-        with suppress(NoLimitError):
-            yield "mean_for_max", evaluate(mdp, uniform_policy(mdp), gamma)
+    origin, arrival = mdp.moves.origin, mdp.next_state
+    from_terminal = np.broadcast_to(is_terminal[origin], never.shape)
+    is_deciding = mdp.decision_mask[origin]
+    timing_change = np.where(is_deciding, cell_reward[arrival] - cell_reward[origin], 0)
+    if mdp.layout and mdp.layout.has_terminal_values:  # rewards are for leaving a cell
+        on_entry = np.where(from_terminal, 0, mdp.reward + timing_change)
+        yield "reward_timing", change_mdp(reward=on_entry)
+        twice = mdp.reward + timing_change * is_terminal[arrival]
+        repeated = mdp.reward + is_deciding * (is_terminal * cell_reward)[arrival]
+        doubled = [change_mdp(reward=twice), change_mdp(reward=repeated)]
     else:
-        frames = policy_evaluation(mdp, uniform_policy(mdp), gamma)
-        yield "mean_for_max", next(islice(frames, sweep, None)).values
-        yield "sweep_offset", correct.previous
-        yield "sweep_offset", correct.q.max(axis=1)
-    # A table has no shape of its own, so use that of the user's grid, or a square.
-    shape = mdp.shape or (
-        given_shape[::-1] if len(given_shape) == 2 else (math.isqrt(mdp.states),) * 2
-    )
-    if math.prod(shape) == mdp.states:
-        yield "transposed", correct.values.reshape(shape).T.ravel()
+        twice = np.where(from_terminal, cell_reward[origin], mdp.reward)
+        on_exit = mdp.terminated & ~(is_deciding & is_terminal[arrival])
+        yield "missing_termination", change_mdp(reward=twice, terminated=never)
+        yield "reward_timing", change_mdp(reward=twice - timing_change, terminated=on_exit)
+        doubled = [change_mdp(reward=twice, terminated=on_exit)]
+    for mistake in doubled:  # a terminal state may hold its reward from the start
+        initial = np.where(is_terminal, cell_reward, problem.initial)
+        yield "terminal_counted_twice", replace(mistake, initial=initial)
+        yield "terminal_counted_twice", mistake
+
+    if mdp.is_deterministic:
+        return
+    for table in _list_tables(mdp):
+        assert table.table_index is not None
+        is_first = np.isin(np.arange(len(table.reward)), table.table_index.row_starts)
+        truncated = {"reward": table.reward * is_first, "terminated": table.terminated | ~is_first}
+        yield "first_outcome_only", change_mdp(table, **truncated)
+        yield "first_outcome_only", change_mdp(_select_one_move(table, np.flatnonzero(is_first)))
+    yield "unweighted_reward", change_mdp(table, reward=table.reward / table.probability)
+
+
+def _list_tables(mdp: MDP) -> list[MDP]:
+    """A table as it is. A grid in two orders: FrozenLake's, and the most probable move first."""
+    if mdp.table_index is not None:
+        return [mdp]
+    state, action, move, probability = mdp.moves.list_transitions()
+    row = state * mdp.actions + action
+    index = TableIndex(np.append(0, np.bincount(row).cumsum()), mdp.available_actions)
+    keys = (move // mdp.states - action + 1) % mdp.actions, -probability
+    orders = (np.lexsort((key, row)) for key in keys)
+    return [mdp.select_moves(move[order], probability[order], index) for order in orders]
+
+
+def _select_one_move(mdp: MDP, moves: Any) -> MDP:
+    index = TableIndex(np.arange(len(moves) + 1), mdp.available_actions)
+    return mdp.select_moves(np.asarray(moves), np.ones(len(moves)), index)
 
 
 def _keep_intended_moves(mdp: MDP) -> MDP:
     if mdp.table_index is None:
         return replace(mdp, probability=np.eye(*mdp.probability.shape))
-    moves = [get_intended_move(mdp, *pair) for pair in np.argwhere(mdp.available_actions).tolist()]
-    index = TableIndex(np.arange(len(moves) + 1), mdp.available_actions)
-    return mdp.select_moves(np.array(moves), np.ones(len(moves)), index)
+    pairs = np.argwhere(mdp.available_actions).tolist()
+    return _select_one_move(mdp, [get_intended_move(mdp, *pair) for pair in pairs])

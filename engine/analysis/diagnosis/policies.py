@@ -1,0 +1,96 @@
+"""`diagnose_policy`: whether a policy is optimal, and what a wrong action loses."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...errors import NoLimitError
+from ...markov.evaluation import evaluate, uniform_policy
+from ...model.arrays import StateActionArray, StateArray
+from ...model.mdp import MDP, validate_problem
+from ...solvers.solution import solve
+from ...validation import convert_to_floats
+from .problem import mask_reachable
+
+
+@dataclass(frozen=True, eq=False)
+class PolicyDiagnosis:
+    """The result of `diagnose_policy`."""
+
+    wrong_states: StateArray  # bool
+    best: StateActionArray  # the mask of the right actions
+    message: str
+    state: int | None = None  # the first wrong state
+    action: int | None = None  # a wrong action that the policy takes there
+    loss: float = 0.0  # v*(state) − q*(state, action); 0 if it ties, but can repeat for ever
+
+    @property
+    def is_correct(self) -> bool:
+        return self.state is None
+
+    def __repr__(self) -> str:
+        return f"<PolicyDiagnosis: {self.message}>"
+
+
+def diagnose_policy(mdp: MDP, gamma: float, policy: ArrayLike) -> PolicyDiagnosis:
+    """Check that a policy is optimal. Where actions tie, any of them is correct.
+
+    Args:
+        mdp: The MDP, with S states and A actions.
+        gamma: The discount factor, from 0 to 1.
+        policy: (S, A) probabilities, or action numbers as (S,) or shaped like the grid. Terminal
+            and unreachable states are ignored.
+
+    Returns:
+        A `PolicyDiagnosis`, with `is_correct`, `state`, `action`, `loss` and `message`.
+
+    Raises:
+        ValueError: An argument is invalid.
+        NoLimitError: `gamma` is 1, and an optimal sum of rewards has no limit.
+    """
+    gamma = validate_problem(mdp, gamma)
+    checked, given = mask_reachable(mdp) & mdp.decision_mask, convert_to_floats("policy", policy)
+    if given.shape in ((mdp.states,), mdp.shape):
+        given = np.where(checked, given.ravel(), mdp.available_actions.argmax(axis=1))
+    elif given.shape == (mdp.states, mdp.actions):
+        given = np.where(checked[:, None], given, uniform_policy(mdp))
+    pi, optimum = mdp.validate_policy(given).T, solve(mdp, gamma)
+    wrong = (pi > 0) & ~optimum.best & checked[:, None]
+    if gamma == 1 and wrong.any():
+        # `best` omits tied actions that could repeat for ever. They are wrong only if they do.
+        is_worse = wrong & ~mdp.select_greedy(optimum.q.T).T
+        wrong = (
+            is_worse if is_worse.any() else wrong & _mask_losses(mdp, pi, optimum.values)[:, None]
+        )
+    return describe_wrong_actions(mdp, wrong, optimum.best, optimum.q)
+
+
+def describe_wrong_actions(
+    mdp: MDP, wrong: StateActionArray, best: StateActionArray, q: StateActionArray
+) -> PolicyDiagnosis:
+    wrong_states = wrong.any(axis=1)
+    if not wrong.any():
+        return PolicyDiagnosis(wrong_states, best, "The policy is optimal.")
+    state, action = np.argwhere(wrong)[0].tolist()
+    is_tied = mdp.select_greedy(q.T)[action, state]
+    loss = 0.0 if is_tied else float(q[state].max() - q[state, action])
+    effect = (
+        "ties with them for one step, but under this policy it never attains that value"
+        if is_tied
+        else f"has q = {q[state, action]:.6g}, so it loses {loss:.6g}"
+    )
+    message = (
+        f"Wrong actions in {wrong_states.sum()} of {mdp.states} states. At the first, "
+        f"{mdp.describe_state(state)}, the optimal actions {np.flatnonzero(best[state]).tolist()} "
+        f"have q = {q[state].max():.6g}. Action {action} {effect}."
+    )
+    return PolicyDiagnosis(wrong_states, best, message, state, action, loss)
+
+
+def _mask_losses(mdp: MDP, policy: StateActionArray, optimal_values: StateArray) -> StateArray:
+    try:
+        values = evaluate(mdp, policy, 1)
+    except NoLimitError as error:
+        return np.arange(mdp.states) == error.state
+    return ~np.isclose(values, optimal_values, rtol=1e-9, atol=1e-12 * abs(mdp.reward).max())

@@ -1,0 +1,47 @@
+"""Exercises to solve by hand: what is given, what is asked for, and how an answer is marked."""
+
+from ...validation import check_integer, check_unit_interval, format_value
+from ...worlds.world import World
+from .episodes import create_return_exercise, create_update_exercise
+from .exercise import Entry, Exercise, Mark
+from .sweeps import create_policy_exercise, create_sweep_exercise
+
+__all__ = ["KINDS", "SWEEP_KINDS", "Entry", "Exercise", "Mark", "create_exercise"]
+
+SWEEP_KINDS = ("values", "evaluation", "policy")
+KINDS = (*SWEEP_KINDS, "return", "td", "sarsa", "q_learning")
+
+
+def create_exercise(
+    world: World, gamma: float, kind: str, sweep: int = 2, seed: int = 0, alpha: float = 0.2
+) -> Exercise:
+    """An exercise whose answers follow from its given numbers alone.
+
+    Args:
+        world: The world in which the exercise is set.
+        gamma: The discount factor. A variant of the kind "return" has its own.
+        kind: "values" for a sweep of value iteration, "evaluation" for a sweep that evaluates the
+            uniform random policy, "policy" for greedy actions, "return" for discounted returns,
+            and "td", "sarsa" or "q_learning" for the updates along an episode.
+        sweep: The sweep to compute; for "policy", the sweep whose values are given.
+        seed: 0 gives the values of a real run from zeros. Any other seed gives a variant, which
+            has other numbers and as many entries.
+        alpha: The step size of the updates.
+
+    Raises:
+        WorldError: `world` has no such exercise. The message names the cause.
+        ValueError: Another argument is invalid.
+    """
+    if kind not in KINDS:
+        raise ValueError(f"kind must be one of {', '.join(KINDS)}, not {format_value(kind)}.")
+    check_unit_interval("gamma", gamma)
+    check_unit_interval("alpha", alpha)
+    check_integer("sweep", sweep)
+    check_integer("seed", seed, minimum=0)
+    blank = Exercise(kind, world, float(gamma), int(seed))
+    if kind in SWEEP_KINDS:
+        create = create_policy_exercise if kind == "policy" else create_sweep_exercise
+        return create(blank, int(sweep))
+    if kind == "return":
+        return create_return_exercise(blank)
+    return create_update_exercise(blank, alpha)

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from gridsweep import engine
+from gridsweep.engine.analysis.exercises import KINDS, create_exercise
+
+ROUTES = engine.preset("three-routes")
+
+
+def get_answer(exercise, entry):
+    return entry.actions[:1] or float(exercise.round_values(entry.expected))
+
+
+@pytest.mark.parametrize("kind", ["values", "evaluation"])
+@pytest.mark.parametrize("name", engine.load_presets())
+def test_checker_accepts_the_key(name, kind):
+    world = engine.preset(name)
+    policy = engine.uniform_policy(world.mdp) if kind == "evaluation" else None
+    exercise = create_exercise(world, world.gamma, kind)
+    answers = exercise.round_values(exercise.new_values)
+    assert engine.diagnose_values(world.mdp, world.gamma, answers, 2, policy=policy).is_correct
+    for entry in exercise.entries:
+        assert exercise.check_answer(entry, answers[entry.state]).is_correct
+        assert not exercise.check_answer(entry, exercise.given_values[entry.state]).is_correct
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_variants_differ_and_have_equal_size(kind):
+    variants = [create_exercise(ROUTES, 0.9, kind, seed=seed) for seed in range(1, 31)]
+    assert len({len(variant.entries) for variant in variants}) == 1
+    keys = {tuple(get_answer(one, entry) for entry in one.entries) for one in variants}
+    assert len(keys) >= 27
+    repeated = create_exercise(ROUTES, 0.9, kind, seed=30)
+    assert tuple(get_answer(repeated, entry) for entry in repeated.entries) in keys
+
+
+@pytest.mark.parametrize("name", ["three-routes", "russell-norvig", "cliff", "zhao-2x2"])
+@pytest.mark.parametrize("kind", ["td", "sarsa", "q_learning"])
+def test_updates_follow_from_the_given_numbers(name, kind):
+    world = engine.preset(name)
+    for seed in range(4):
+        exercise = create_exercise(world, 0.9, kind, seed=seed)
+        table = (exercise.given_values if kind == "td" else exercise.given_q).copy()
+        for entry, step in zip(exercise.entries, exercise.episode, strict=True):
+            state, action, reward, next_state, terminated, next_action = step
+            outcomes = world.mdp.get_outcomes(state, action)
+            assert (next_state, reward, terminated) in [outcome[1:] for outcome in outcomes]
+            row = table[next_state]
+            next_value = 0 if terminated else row[next_action] if kind == "sarsa" else np.max(row)
+            index = state if kind == "td" else (state, action)
+            table[index] += 0.2 * (reward + 0.9 * next_value - table[index])
+            assert exercise.check_answer(entry, table[index]).is_correct
+            assert not exercise.check_answer(entry, table[index] + 0.03).is_correct
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (5.26, None),
+        (5.9, "missing_discount"),
+        (7.2, "ignored_slip"),
+        (0, "not_updated"),
+        (3, "unknown"),
+    ],
+)
+def test_mistake_of_one_entry(answer, cause):
+    exercise = create_exercise(ROUTES, 0.9, "values")
+    entry = next(entry for entry in exercise.entries if entry.state == 18)
+    mark = exercise.check_answer(entry, answer)
+    assert mark == (cause is None, cause)
+
+
+def test_greedy_actions():
+    exercise = create_exercise(engine.World.parse("S.\n.G"), 0.9, "policy")
+    entry = exercise.entries[0]
+    marks = [
+        exercise.check_answer(entry, actions).is_correct for actions in ([1], [1, 2], [0, 1], [])
+    ]
+    assert marks == [True, True, False, False]
+
+
+def test_sweep_without_changes_is_refused():
+    with pytest.raises(engine.WorldError, match="Sweep 60 changes no value"):
+        create_exercise(ROUTES, 0.9, "values", sweep=60)

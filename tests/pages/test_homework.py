@@ -1,0 +1,150 @@
+import html
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from gridsweep import engine
+from gridsweep.engine.analysis.exercises import KINDS
+from tests.driver import Driver
+
+FIGURE_4_1 = "0 -14 -20 -22\n-14 -18 -20 -20\n-20 -20 -18 -14\n-22 -20 -14 0"
+SWEEP_2 = "0.0 -1.7 -2.0 -2.0\n-1.7 -2.0 -2.0 -2.0\n-2.0 -2.0 -2.0 -1.7\n-2.0 -2.0 -1.7 0.0"
+
+
+def check_text(driver, text):
+    return (
+        driver.send_event("open_drawer", drawer="homework")
+        .send_event("check_homework", value=text)
+        .text
+    )
+
+
+def save_sheet(driver, file_format="worksheet", **options):
+    for name, value in options.items():
+        driver.send_event("set_worksheet_option", name=name, value=value)
+    return driver.send_event("export_file", format=file_format).download
+
+
+def test_wrong_values_show_their_cause_and_backup():
+    driver = Driver("S..G")
+    assert "Every value is right" in check_text(driver, "0.81 0.9 1 G")
+    text = check_text(driver, "1.00 1.00 1.00 0")
+    assert "you have 1, and it should be 0.81. You get this table if you leave out the disc" in text
+    assert (driver.panel["actionMasks"] >> 15).tolist() == [1, 1, 0, 0]
+    assert driver.get_inspector_lines()[3].endswith("= 0.81")
+    assert driver.press_button("Clear").find_control("Check my values")
+
+
+def test_check_follows_method_and_frame():
+    driver = Driver("sutton-barto-4-1", method="policy_evaluation")
+    assert "Every value is right" in check_text(driver, FIGURE_4_1)
+    assert "right values of sweep 2. They have not converged" in check_text(driver, SWEEP_2)
+    assert "Every value is right" in driver.press_button("Compare with sweep 2").text
+    assert "of sweep 2, not of sweep 3" in driver.set_value("frame", 3).text
+    assert "right final values" in check_text(driver, FIGURE_4_1)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"in_place": True, "initial": "random"},
+        {"method": "policy_iteration", "first_policy": "uniform"},
+        {"method": "policy_iteration", "exact": True},
+        {"method": "truncated", "sweeps": 2},
+        {"method": "policy_evaluation", "exact": True},
+        {"method": "epsilon_greedy"},
+        {"method": "own"},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("frame", [0, 2, 3, -1])
+def test_values_on_screen_are_accepted(settings, frame):
+    driver = Driver("russell-norvig", gamma=0.9, frame=frame, **settings)
+    values = driver.get_values(min(frame, len(driver.panel["steps"]) - 1))
+    assert "Every value is right" in check_text(driver, " ".join(f"{v:.3f}" for v in values))
+    values[0] += 0.1
+    assert "1 cell is wrong" in check_text(driver, " ".join(f"{v:.3f}" for v in values))
+
+
+def test_learner_is_compared_with_its_target():
+    assert "Every value is right" in check_text(Driver("S.G", method="sarsa", episodes=5), ".9 1 0")
+
+
+def test_released_sweep_setting():
+    driver = Driver("S..G", method="policy_iteration", checks_sweep=True, checked_sweep=2)
+    assert "Every value is right" in check_text(driver, "0 0.9 1 0")
+    assert "Blank cells were not checked" in check_text(driver, "# 0.9 # #")
+
+
+def test_q_table():
+    driver, q = Driver("S.G", view="q"), engine.solve(engine.World.parse("S.G").mdp, 0.9).q.copy()
+    assert "Every value is right" in check_text(driver, repr(q))
+    q[1, 0] = 0.5
+    assert "column 1 (←) you have 0.5, and it should be 0.81" in check_text(driver, str(q))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["→ ↓\n→ G", "v v\n> G", "↓→ D\nright -", "→↓\n→G", "[2, 1, 2, 0]", "[['R', 'D'], ['R', 'G']]"],
+)
+def test_policy_formats(text):
+    assert "Your policy is optimal" in check_text(Driver("S.\n.G"), text)
+
+
+def test_wrong_policy_and_greedy_policy():
+    text = check_text(Driver("S..G", gamma=0.5), "→ ← → G")
+    assert "you have ←, and the best is →. Its action value is lower by 0.375" in text
+    assert "Every action is right" in check_text(Driver("S..G", frame=1), "← → → G")
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_sheet_hides_what_its_key_shows(kind):
+    driver = Driver(replace(engine.preset("three-routes"), name="<script>"))
+    driver.send_event("open_drawer", drawer="export").press_button("Worksheet")
+    sheet, key = save_sheet(driver, kind=kind), driver.press_button("Save the key").download
+    assert ("Name: __" in sheet, "Working" in sheet, "Working" in key) == (True, False, True)
+    assert "<script" not in sheet + key
+    assert save_sheet(driver, versions=3).count("<section>") == 3
+
+
+@pytest.mark.parametrize(
+    "name", ["three-routes", "frozen-lake-4x4", "russell-norvig", "windy-kings"]
+)
+@pytest.mark.parametrize("kind", KINDS)
+def test_working_is_correct_arithmetic(name, kind):
+    key = html.unescape(save_sheet(Driver(name), "answers", kind=kind, versions=2))
+    lines = "\n".join(re.findall(r'class="working">(.*?)</p>', key, re.S)).splitlines()
+    syntax = str.maketrans(
+        {"×": "*", "−": "-", "[": "(", "]": ")", ";": ",", "²": "**2", "³": "**3"}
+    )
+    matches = [re.search(r"(?:  | = | ← )(.+) = (\S+)(?: ≈ \S+)?$", line) for line in lines]
+    pairs = [[eval(side.translate(syntax)) for side in m.groups()] for m in matches if m]
+    assert len(pairs) >= 8
+    np.testing.assert_allclose(*np.transpose(pairs), atol=2e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("sutton-barto-4-1", {"ends the episode"}),
+        ("three-routes", {"ends the episode", "each side", "a wall"}),
+        ("windy", {"ends the episode", "wind", "a wall"}),
+        ("sutton-barto-3-5", {"puts the agent", "blocked move"}),
+    ],
+)
+def test_sheet_states_only_the_rules_that_are_on(name, expected):
+    rules = re.search(r"<p>(A cell is written.*?)</p>", save_sheet(Driver(name)))[1]
+    phrases = ("ends the episode", "each side", "a wall", "wind", "puts the agent", "blocked move")
+    assert {phrase for phrase in phrases if phrase in rules} == expected
+
+
+@pytest.mark.parametrize(
+    ("world", "message"),
+    [("SG", "Sweep 2 changes no value"), ("S" + "." * 16, "at most 16"), ("S.", "largest reward")],
+)
+def test_impossible_sheet_is_explained(world, message):
+    driver = Driver(world).send_event("open_drawer", drawer="worksheet")
+    assert message in driver.text
+    assert not driver.find_control("Save the worksheet")

@@ -1,0 +1,90 @@
+import pytest
+
+from gridsweep.engine import World
+from gridsweep.viewmodel.exercises.pasted_table import check_numbers, parse_table
+
+WORLD = World(("S.#", "..G"))
+
+
+def read_numbers(text, world=WORLD):
+    return check_numbers(parse_table(text, world), world)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0.5 -1 #\n2 3 0",
+        "0.5 −1 WALL\n2 3 0",
+        "0.5 -1\n2 3 0",
+        "0.5,-1,x\r\n\r\n2,3,0\r\n,,\r\n",
+        "0,5;-1;\n2;3;0",
+        "\ufeffsep=;\r\n0,5;-1;\r\n2;3;0",
+        "sep=,\n0.5,-1,\n2,3,0",
+        '"0,5",-1,\n2,3,0',
+        "0,5 -1 #\n2 3 0",
+        "０．５，－１，＃\n２，３，０",
+        "0.5\t-1\t\n2\t3\t0",
+        "| 0.5 | -1 | # |\n|---|---|---|\n| 2 | 3 | 0 |",
+        "| row | c0 | c1 | c2 |\n|--:|---|---|---|\n| 0 | **0.5** | -1 | |\n| 1 | 2 | 3 | 0 |",
+        "+---+---+---+\n|0.5| -1| # |\n+---+---+---+\n| 2 | 3 | 0 |\n+---+---+---+",
+        "array([[0.5, -1, nan],\n       [2, 3, 0]], dtype=float32)",
+        "V = np.array([[0.5, -1, None], [2, 3, 0]])",
+        "[np.float64(0.5), np.float64(-1), np.float64(nan), 2, 3, 0]",
+        "tensor([[0.5, -1, nan],\n        [2, 3, 0]], device='cuda:0', grad_fn=<ViewBackward0>)",
+        "[[ 0.5 -1  nan]\n [ 2  3\n 0]]",
+        "[0.5 -1 NaN; 2 3 0]",
+        "V = [0.5, -1, NaN; 2, 3, 0];",
+        "0.5, -1, #, 2, 3, 0",
+        "     0  1    2\n0  0.5 -1  NaN\n1  2  3  0\n\n[2 rows x 3 columns]",
+        ",0,1,2\n0,0.5,-1,\n1,2,3,0",
+        "0,1,2\n0.5,-1,\n2,3,0",
+        "0  0.5\n1  -1\n2  NaN\n3  2\n4  3\n5  0\ndtype: float64",
+        "```text\n0.5 -1 #\n2 3 0\n```",
+        "Values after sweep 3 (gamma = 0.9):\n0.5 -1 #\n2 3 0\nConverged in 12 sweeps",
+        "Sweep 3\n[[0.5 -1 nan]\n [2 3 0]]",
+    ],
+)
+def test_table_formats(text):
+    assert read_numbers(text) == (("0.5", "-1", ""), ("2", "3", "0"))
+
+
+def test_transposed_table_keeps_its_shape():
+    assert read_numbers("1 2\n3 4\n5 6")[0] == ("1", "2")
+
+
+@pytest.mark.parametrize("text", ["1\t2\n\t\n3\t4", "1,2\n,\n3,4", "1 2\n\n3 4", "1 2\n# #\n3 4"])
+def test_row_of_walls(text):
+    assert read_numbers(text, World(("SG", "##", ".."))) == (("1", "2"), ("", ""), ("3", "4"))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1,125\t0,5", "1.125"),
+        ("1,125\t0.5", "1125"),
+        ('"1,125.5",2', "1125.5"),
+        ("0,125;2", "0.125"),
+    ],
+)
+def test_comma_resolved_by_other_entries(text, expected):
+    assert read_numbers(text, World(("S.",)))[0][0] == expected
+
+
+def test_q_table():
+    text = "state left down right up\n0 .1 .2 .3 .4\n1 5 6 7 8"
+    assert read_numbers(text, World(("S.",))) == ((".1", ".2", ".3", ".4"), ("5", "6", "7", "8"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("7 2 3\n4 5", "needs 6 entries, or 24 for Q; found 5"),
+        ("7 2 3\n4 five 6", "row 1, column 1 is 'five'"),
+        ("1,125\t1,250\t\n1\t2\t3", "could mean 1.125 or 1125"),
+        ("[1 2 ... 5 6]", "Print all of them"),
+        ("[]", "found 0"),
+    ],
+)
+def test_invalid_table(text, message):
+    with pytest.raises(ValueError, match=message):
+        read_numbers(text)

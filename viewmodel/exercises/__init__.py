@@ -1,0 +1,1 @@
+"""The wording of exercises, and the homework that a student pastes into the app."""

@@ -1,0 +1,122 @@
+"""Every rule that an exercise needs, and none that is off, as sentences."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...engine.analysis.exercises import SWEEP_KINDS, Exercise
+from ...engine.worlds.world import World
+from ..messages import _
+from .notation import format_actions, format_cells, format_given, format_probability
+
+
+def list_rules(exercise: Exercise) -> list[str]:
+    world = exercise.world
+    rules = [
+        _("A cell is written as (row, column)."),
+        _("The discount factor is γ = {gamma}.", gamma=format_given(exercise.gamma)),
+    ]
+    if exercise.alpha is not None:
+        rules.append(_("The step size is α = {alpha}.", alpha=format_given(exercise.alpha)))
+    if exercise.kind in SWEEP_KINDS:  # a listed episode already shows where each move ends
+        rules += [*_list_motion_rules(world), *_list_reward_rules(world)]
+    elif not exercise.episode[-1].terminated:
+        rules.append(_("The episode is cut off after the last step that is listed."))
+    elif exercise.kind != "return":
+        rules.append(_("After the episode ends, the next value is 0."))
+    return rules
+
+
+def _list_motion_rules(world: World) -> Iterator[str]:
+    slip, has_wind, angle = world.slip_probabilities, any(world.wind), 360 // world.moves
+    yield _("The actions are {actions}.", actions=format_actions(world, range(world.mdp.actions)))
+    if slip.total:
+        intended = format_probability(round(1 - slip.total, 15))
+        yield _("A move goes as intended with probability {p}.", p=intended)
+    left, right, back, none = map(format_probability, slip)
+    if slip.left and slip.left == slip.right:
+        yield _("It turns {angle}° to each side with probability {p} each.", angle=angle, p=left)
+    else:
+        if slip.left:
+            yield _(
+                "It turns {angle}° counter-clockwise with probability {p}.", angle=angle, p=left
+            )
+        if slip.right:
+            yield _("It turns {angle}° clockwise with probability {p}.", angle=angle, p=right)
+    if slip.back:
+        yield _("It goes the opposite way with probability {p}.", p=back)
+    if slip.none:
+        yield _("With probability {p}, the agent makes no move of its own.", p=none)
+    if has_wind:
+        yield _(
+            "The wind of the column where a step starts is added to the move. "
+            "From column 0 on, it pushes the agent up by this many cells: {wind}.",
+            wind=", ".join(map(format_given, world.wind)),
+        )
+    if has_wind and world.wind_noise:
+        noise = format_probability(world.wind_noise / 2)
+        yield _(
+            "A wind other than 0 is one cell stronger, or weaker, with probability {p} each.",
+            p=noise,
+        )
+    if world.stay:
+        yield (
+            _("The action • makes no move, and never slips.")
+            if slip.total
+            else _("The action • makes no move.")
+        )
+    if world.stay and has_wind:
+        yield _("Wind acts on it too.") if world.stay == "drift" else _("Wind does not act on it.")
+    if has_wind or world.moves == 8:
+        yield _(
+            "The agent goes sideways first, and then up or down by the net number of cells. "
+            "Each part stops before a wall or the edge. Only the cell where the agent ends counts. "
+            "A move is blocked if it should change the cell and does not."
+        )
+    elif any(tile.role == "wall" for tile in world.layout.list_tiles()):
+        yield _("A move into a wall or off the map is blocked: the agent stays in its cell.")
+    else:
+        yield _("A move off the map is blocked: the agent stays in its cell.")
+
+
+def _list_reward_rules(world: World) -> Iterator[str]:
+    is_on_entry, terminals, has_floor_reward = world.pay == "enter", [], False
+    if is_on_entry:
+        yield _("A step's reward is that of the cell where the move ends.")
+    else:
+        yield _("A step's reward is that of the cell where the move starts.")
+    yield _("An ordinary cell has the reward {reward}.", reward=format_given(world.step))
+    for index, tile in enumerate(world.layout.tiles):
+        states = np.flatnonzero(world.cells == index).tolist()
+        is_floor, reward = tile.role in ("floor", "start"), world.get_reward(tile.symbol)
+        if not states or tile.role == "wall" or (is_floor and tile.reward is None):
+            continue
+        cells, has_floor_reward = format_cells(world, *states), has_floor_reward or is_floor
+        yield _("The reward is {reward} for {cells}.", reward=format_given(reward), cells=cells)
+        if tile.target is not None:
+            target = format_cells(world, tile.target)
+            if is_on_entry:
+                yield _(
+                    "A move that ends there puts the agent in {cell}, which is then s′.",
+                    cell=target,
+                )
+            else:
+                yield _("Any action there puts the agent in {cell}.", cell=target)
+        elif not is_floor:
+            terminals += states
+    if is_on_entry and (world.bump or has_floor_reward):
+        blocked = format_given(world.step + world.bump)
+        yield _("A blocked move has the reward {reward} instead.", reward=blocked)
+    elif world.bump:
+        yield _("A blocked move adds {reward} to the reward.", reward=format_given(world.bump))
+    cells = format_cells(world, *sorted(terminals))
+    if terminals and is_on_entry:
+        yield _(
+            "Entering a terminal cell ends the episode, so its value is 0: {cells}.", cells=cells
+        )
+    elif terminals:
+        yield _(
+            "In {cells}, any action gives the cell's reward and ends the episode. "
+            "A move into such a cell uses its given value, as for any other cell.",
+            cells=cells,
+        )
