@@ -76,7 +76,8 @@ def create_policy_exercise(blank: Exercise, sweep: int) -> Exercise:
         for cause, mistake in generate_mistakes(problem)
         if cause in ("ignored_slip", "missing_discount")
     ]
-    mistaken.append(("ignored_reward", mask_greedy(mdp.expect_next(given).T)))
+    unrewarded = Problem(replace(mdp, reward=0 * mdp.reward), 1.0)
+    mistaken.append(("ignored_reward", mask_greedy(unrewarded.compute_q(given))))
     entries = tuple(
         Entry(
             state,
