@@ -1,6 +1,8 @@
 """gridsweep's mathematics: world → MDP → method → frames. numpy and the standard library only.
 
 Gymnasium lives in `engine.environment`, which is not loaded until it is imported.
+
+An MDP has S states and A actions. The examples assume `from gridsweep import engine`.
 """
 
 from .analysis.diagnosis.checker import Diagnosis, diagnose_values

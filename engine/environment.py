@@ -42,6 +42,7 @@ class WorldEnv(gymnasium.Env[int, int]):
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[Outcome]]]:  # noqa: N802
+        """P[s][a] = [(probability, next_state, reward, terminated), …], as in FrozenLake."""
         mdp = self.world.mdp
         return {
             s: {a: mdp.get_outcomes(s, a) for a in range(mdp.actions)} for s in range(mdp.states)
@@ -50,11 +51,13 @@ class WorldEnv(gymnasium.Env[int, int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[int, dict[str, Any]]:
+        """Begin an episode, and return its first state and an empty info. `options` is ignored."""
         super().reset(seed=seed)
         self.s = self._sampler.sample_start(self.np_random.random())
         return self.s, {}
 
     def step(self, action: int | Array) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        """Returns (next state, reward, terminated, False, {}). A bad `action` raises ValueError."""
         index = action[()] if isinstance(action, np.ndarray) else action  # Discrete allows 0-d
         check_index("action", index, self._action_count)
         uniform = self.np_random.random()

@@ -16,7 +16,7 @@ class WorldError(ValueError):
 
 
 class UnknownSymbolsError(WorldError):
-    """A map that needs a legend."""
+    """A map that needs a legend for its `symbols`. `cells` holds the map as it was written."""
 
     symbols: tuple[str, ...] = ()  # in order of appearance
     cells: tuple[tuple[str, ...], ...] = ()  # the whole map as it was written, by row

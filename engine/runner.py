@@ -24,8 +24,17 @@ DEFAULT_BUDGET = 256_000_000  # bytes of frames that a run keeps
 
 @dataclass(frozen=True, repr=False)
 class Run[F]:
-    frames: list[F]  # the first, the last, and as many others as the budget allows
-    indices: list[int]  # k, for each of those frames
+    """The frames that `run` kept, and why it stopped.
+
+    Attributes:
+        frames: The first frame, the last, and as many others as `budget` allows.
+        indices: The step k of each of those frames.
+        reason: "converged" (Δ < θ), "cap", "time", "exhausted" (the frames ran out), or
+            "unbounded" (Δ < θ at γ = 1, where a true value is infinite).
+    """
+
+    frames: list[F]
+    indices: list[int]
     reason: Reason
 
     @property
@@ -35,6 +44,7 @@ class Run[F]:
 
     @property
     def converged(self) -> bool:
+        """Whether Δ < θ ended the run."""
         return self.reason == "converged"
 
     def __repr__(self) -> str:
@@ -71,12 +81,13 @@ class RunRecorder[F: AnyFrame | ValueFrame]:
             )
         self._source: Iterable[Any] = frames
         self._frames: Iterator[tuple[int, F]] | None = None
-        self._theta, self._cap, self._frame_callback = theta, cap, frame_callback
+        self._theta, self._max_iterations, self._frame_callback = theta, cap, frame_callback
         self._store = FrameStore[F](budget, max_frames)
         self._reason: Reason = "time"
 
     @property
     def is_finished(self) -> bool:
+        """Whether the run has ended, for any reason but time."""
         return self._reason != "time"
 
     def record_frames(self, seconds: float = np.inf) -> bool:
@@ -92,7 +103,7 @@ class RunRecorder[F: AnyFrame | ValueFrame]:
             self._store.add_frame(index, frame)
             if frame.residual < self._theta:
                 self._reason = "converged" if _can_converge(frame) else "unbounded"
-            elif index >= self._cap:
+            elif index >= self._max_iterations:
                 self._reason = "cap"
             elif time.monotonic() <= deadline:
                 continue
@@ -137,9 +148,24 @@ def run(
     max_frames: int = 100_000,
     frame_callback: Callable[[Any], object] | None = None,
 ) -> Run[Any]:
-    """Read frames, or value arrays, until Δ < `theta`, for `cap` steps, or for `seconds`.
+    """Read an algorithm's frames until it converges or reaches a limit.
 
-    At most `max_frames` frames and `budget` bytes are kept. `frame_callback` gets every frame.
+    Args:
+        frames: A planner's or a learner's frames, or any iterable of value arrays.
+        theta: Stop when Δ < `theta`. A learner never does, so give it a `cap`.
+        cap, seconds: The limits on steps (sweeps or episodes) and on time.
+        budget, max_frames: The bytes and frames to keep. Beyond them, later frames are thinned.
+        frame_callback: Receives every frame, also those that are not kept.
+
+    Returns:
+        A `Run`.
+
+    Raises:
+        ValueError: An argument is out of range, or `frames` holds no valid frame.
+
+    >>> result = engine.run(engine.value_iteration(engine.World.parse("S.G").mdp, 0.9))
+    >>> result.sweeps, result.reason, result.frames[-1].values.tolist()
+    (3, 'converged', [0.9, 1.0, 0.0])
     """
     recorder = RunRecorder(
         frames, theta, cap, budget=budget, max_frames=max_frames, frame_callback=frame_callback

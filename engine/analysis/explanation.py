@@ -23,7 +23,11 @@ class Explanation:
 
 
 def explain_backups(frames: Sequence[Frame], state: int) -> list[Explanation]:
-    """The backup that gave `state` its value in each frame. Frame 0 shows the first sweep's."""
+    """The backup that gave `state` its value in each frame. Frame 0 shows the first sweep's.
+
+    `frames` are a planner's. The result has one explanation for each of them. Raises ValueError
+    if `state` is not a state.
+    """
     if not (isinstance(frames, Sequence) and frames and isinstance(frames[0], Frame)):
         raise ValueError("frames must be a non-empty list of a planner's frames.")
     mdp = frames[0].mdp

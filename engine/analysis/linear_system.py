@@ -11,7 +11,18 @@ from ..model.mdp import MDP, check_mdp, validate_problem
 
 
 def build_linear_system(mdp: MDP, policy: ArrayLike) -> tuple[Array, StateArray]:
-    """P_π as (S, S), and r_π. A row of P_π sums to 1 minus the probability of termination."""
+    """P_π as (S, S), and r_π. A row of P_π sums to 1 minus the probability of termination.
+
+    Args:
+        mdp: The MDP.
+        policy: (S, A) probabilities, or (S,) action numbers.
+
+    Returns:
+        P_π as (S, S), and r_π as (S,).
+
+    Raises:
+        ValueError: `policy` is invalid, or the matrix would exceed 1 GB.
+    """
     check_mdp(mdp)
     check_dense_size((mdp.states, mdp.states))
     pi = mdp.validate_policy(policy)
@@ -22,6 +33,17 @@ def compute_successor_row(mdp: MDP, policy: ArrayLike, gamma: float, state: int)
     """Row `state` of (I − γP_π)⁻¹, the successor representation: expected discounted visits.
 
     At γ = 1, a recurrent state that can be reached has inf.
+
+    Args:
+        mdp, gamma: The problem, with γ from 0 to 1.
+        policy: (S, A) probabilities, or (S,) action numbers.
+        state: The state from which the visits are counted.
+
+    Returns:
+        An (S,) array.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
     """
     gamma, pi = validate_problem(mdp, gamma), mdp.validate_policy(policy)
     start = np.arange(mdp.states) == mdp.validate_state("state", state)

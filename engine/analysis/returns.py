@@ -20,17 +20,40 @@ class RewardTerm(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PolicySummary:
-    prospects: Prospects  # `.steps`, and the probability of each ending
-    terms: tuple[RewardTerm, ...]  # each nonzero reward that can occur, in ascending order
-    discounted_return: float  # the sum of `terms`; at γ = 1, `undiscounted_return`
-    undiscounted_return: float  # ±inf where `gain` is not 0
-    gain: float  # the long-run mean reward per step
+    """The exact outcome of a policy, as `summarize_policy` returns it.
+
+    Attributes:
+        prospects: The probability of each ending, and the expected steps.
+        terms: A `RewardTerm` for each nonzero reward that can occur, in ascending order.
+        discounted_return: The sum of `terms`; at γ = 1, `undiscounted_return`.
+        undiscounted_return: The expected sum of rewards, which is ±inf where `gain` is not 0.
+        gain: The long-run mean reward per step.
+    """
+
+    prospects: Prospects
+    terms: tuple[RewardTerm, ...]
+    discounted_return: float
+    undiscounted_return: float
+    gain: float
 
 
 def summarize_policy(
     mdp: MDP, policy: ArrayLike, gamma: float, start: int | None = None
 ) -> PolicySummary:
-    """The exact outcome of an (S, A) policy from the state `start`, or from `mdp.start`."""
+    """The exact outcome of a policy, with its return split by reward.
+
+    Args:
+        mdp, gamma: The problem, with γ from 0 to 1.
+        policy: (S, A) probabilities, or (S,) action numbers.
+        start: The first state. By default it follows `mdp.start`.
+
+    Returns:
+        A `PolicySummary`.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+        NoLimitError: The expected length of an episode is too large for a float.
+    """
     gamma, pi = validate_problem(mdp, gamma), mdp.validate_policy(policy)
     distribution = mdp.start
     if start is not None:
@@ -52,12 +75,18 @@ def summarize_policy(
 
 
 class Loop(NamedTuple):
-    """A recurrent class with nonzero gain, and the move that contributes most to that gain."""
+    """A recurrent class with nonzero gain, and the move that contributes most to that gain.
 
-    gain: float  # the mean reward per step
-    state: int  # whose reward that move receives
-    reward: float  # of that move; it has the sign of `gain`
-    states: tuple[int, ...]  # all states of the class
+    Attributes:
+        gain: The mean reward per step.
+        state, reward: The state that gives that move's reward, and the reward.
+        states: All states of the class.
+    """
+
+    gain: float
+    state: int
+    reward: float
+    states: tuple[int, ...]
 
 
 def find_unbounded_loops(problem: MDP | World, policy: ArrayLike) -> list[Loop]:
@@ -65,6 +94,16 @@ def find_unbounded_loops(problem: MDP | World, policy: ArrayLike) -> list[Loop]:
 
     These make values infinite at γ = 1. In a `World`, `state` is the cell whose tile gives the
     reward, which may be a jump. In an `MDP`, it is the state that the move leaves.
+
+    Args:
+        problem: A `World` or an `MDP`.
+        policy: (S, A) probabilities, or (S,) action numbers.
+
+    Returns:
+        A list of at most two `Loop`s.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
     """
     mdp = problem.mdp if isinstance(problem, World) else problem
     check_mdp(mdp)
@@ -88,7 +127,7 @@ def _find_rewarding_state(problem: MDP | World, mdp: MDP, move: int) -> int:
     source = int(np.broadcast_to(mdp.moves.origin, mdp.reward.shape).item(move))
     if not isinstance(problem, World) or problem.pay == "leave":
         return source
-    # Entering a jump tile pays its reward and moves on, so the move does not name that cell.
+    # Entering a jump tile gives its reward and moves on, so the move does not name that cell.
     width, legend, target = problem.shape[1], problem.legend, mdp.next_state.item(move)
     jump_cells = [
         cell

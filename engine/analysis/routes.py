@@ -13,12 +13,22 @@ from ..model.mdp import MDP, check_mdp
 
 @dataclass(frozen=True)
 class Route:
-    states: tuple[int, ...]  # the first is the start that this route describes
-    actions: tuple[int, ...]  # one fewer than `states`
+    """A path, as `route` returns it.
+
+    Attributes:
+        states: Its states, from the start.
+        actions: The action between each state and the next.
+        terminated: Whether it ends the episode.
+        slips: Whether it relies on a move other than its action's intended one.
+    """
+
+    states: tuple[int, ...]
+    actions: tuple[int, ...]
     terminated: bool
-    slips: bool = False  # it relies on a move other than its action's intended one
+    slips: bool = False
 
     def is_allowed_by(self, mdp: MDP, action_mask: StateActionArray) -> bool:
+        """Whether an (S, A) mask has each action of this route."""
         steps = zip(self.states, self.actions, strict=False)
         return all(action_mask[s, a] or not mdp.decision_mask[s] for s, a in steps)
 
@@ -26,11 +36,23 @@ class Route:
 def route(
     mdp: MDP, arrows: ArrayLike, start: int | None = None, *, allow_slips: bool = True
 ) -> Route:
-    """Follow the first action of an (S, A) mask in each state, with its intended move.
+    """Follow the first marked action in each state, with its intended move.
 
     On ice the optimal action often points at a wall. Where the intended moves cycle, the result
     is the most probable path to a goal, if there is one. A table has no intended moves, so
-    there that path comes first. `start` defaults to the first of the most probable starts.
+    there that path comes first.
+
+    Args:
+        mdp: The MDP.
+        arrows: An (S, A) mask, such as `solution.best`.
+        start: The first state. By default, the first of the most probable starts.
+        allow_slips: If false, only intended moves are followed.
+
+    Returns:
+        A `Route`.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
     """
     check_mdp(mdp)
     action_mask = validate_action_mask(arrows, mdp)

@@ -122,10 +122,12 @@ class Agent(UpdateRecorder, ABC):
 
     @staticmethod
     def extract_values(table: Array, active_mask: Array) -> Array:
+        """(S,): V(s), from a copy of `table`."""
         return np.where(active_mask, table[:, V], 0.0)
 
     @staticmethod
     def extract_q(table: Array, active_mask: Array) -> Array:
+        """(S, A): Q(s, a), from a copy of `table`."""
         raise AttributeError("A prediction agent estimates V, and has no q.")
 
     def update_estimate(
@@ -175,6 +177,7 @@ class Agent(UpdateRecorder, ABC):
         self.active_mask = mdp.active_mask
 
     def check_compatible(self, mdp: MDP) -> None:
+        """Raise ValueError unless `mdp` has the states and actions of the agent's MDP."""
         check_mdp(mdp)
         shape, expected = mdp.available_actions.shape, self.available_actions.shape
         if shape != expected:

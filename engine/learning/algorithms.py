@@ -22,7 +22,11 @@ def monte_carlo(
     first_visit: bool = True,
     **options: Unpack[TrainingOptions],
 ) -> Iterator[Episode]:
-    """Train `MonteCarloControl`, by default with exploring starts."""
+    """Monte Carlo control: Q(s, a) is the mean return after first visits, or after all visits.
+
+    `first_visit` chooses which. The other arguments, the result and the errors are those of
+    `q_learning`, but there is no `alpha`, and `exploring_starts` is true by default.
+    """
     agent = MonteCarloControl(mdp, gamma, epsilon=epsilon, first_visit=first_visit)
     options.setdefault("exploring_starts", True)
     return train_agent(agent, mdp, seed, **options)
@@ -37,7 +41,10 @@ def sarsa(
     alpha: float = 0.1,
     **options: Unpack[TrainingOptions],
 ) -> Iterator[Episode]:
-    """Train `Sarsa`."""
+    """SARSA: Q(s, a) ← Q(s, a) + α [r + γ Q(s′, a′) − Q(s, a)], ε-greedily.
+
+    The arguments, the result and the errors are those of `q_learning`.
+    """
     return train_agent(Sarsa(mdp, gamma, alpha, epsilon), mdp, seed, **options)
 
 
@@ -50,7 +57,25 @@ def q_learning(
     alpha: float = 0.1,
     **options: Unpack[TrainingOptions],
 ) -> Iterator[Episode]:
-    """Train `QLearning`."""
+    """Q-learning: Q(s, a) ← Q(s, a) + α [r + γ max_a′ Q(s′, a′) − Q(s, a)], ε-greedily.
+
+    Args:
+        mdp, gamma: The problem, with γ from 0 to 1.
+        epsilon: The probability ε of a random action.
+        seed: One seed gives one run.
+        alpha: The step size α.
+        **options: `decay`, `max_steps`, `exploring_starts` and `changes`, as in `TrainingSession`.
+
+    Returns:
+        An endless iterator of `Episode`s: frame 0, and then one for each episode.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+
+    >>> frames = engine.q_learning(engine.World.parse("S.G").mdp, 0.9, seed=1)
+    >>> engine.run(frames, cap=100).frames[-1].best[0].tolist()
+    [False, False, True, False]
+    """
     return train_agent(QLearning(mdp, gamma, alpha, epsilon), mdp, seed, **options)
 
 
@@ -64,7 +89,10 @@ def dyna_q(
     planning_steps: int = 10,
     **options: Unpack[TrainingOptions],
 ) -> Iterator[Episode]:
-    """Train `DynaQ`."""
+    """Dyna-Q: Q-learning, with `planning_steps` updates from a model after each real step.
+
+    The other arguments, the result and the errors are those of `q_learning`.
+    """
     agent = DynaQ(mdp, gamma, alpha, epsilon, planning_steps=planning_steps)
     return train_agent(agent, mdp, seed, **options)
 
@@ -73,6 +101,8 @@ def exploring(mdp: MDP, epsilon: float) -> MDP:
     """The MDP in which each action is replaced by a random one with probability ε.
 
     Its optimum is the value of the best ε-greedy policy: all that on-policy learners can reach.
+
+    Returns an `MDP` of the same shape. Raises ValueError unless `epsilon` is from 0 to 1.
     """
     check_mdp(mdp)
     check_unit_interval("epsilon", epsilon)

@@ -47,20 +47,32 @@ class _EpisodeFields(NamedTuple):
 
 
 class Episode(_EpisodeFields):
-    """A learner's frame: one episode, and the agent's estimates after it."""
+    """A learner's frame: one episode, and the agent's estimates after it.
+
+    Attributes:
+        episode: Its number; 0 in the frame before the first episode.
+        path: Its states, from the start.
+        total_reward, discounted_return: Its sum of rewards, plain and discounted.
+        terminated: False if `max_steps` truncated it.
+        total_step_count: The steps of all episodes so far.
+        epsilon: ε in this episode, or None if the agent is not ε-greedy.
+    """
 
     residual = np.inf  # a learner has no test of convergence
 
     @property
     def mdp(self) -> MDP:
+        """The MDP of this episode."""
         return self.context.mdp
 
     @property
     def gamma(self) -> float:
+        """The agent's discount factor."""
         return self.context.gamma
 
     @property
     def step_count(self) -> int:
+        """The length of this episode."""
         return len(self.path) - 1
 
     @property
@@ -107,6 +119,7 @@ class Episode(_EpisodeFields):
         return self._tables[2]
 
     def get_latest_update(self, state: int) -> Update | None:
+        """The last `Update` of an estimate of `state`, or None if there has been none."""
         rows = reversed(self.log[: self.log_length])
         fields = next((row[3] for row in rows if row[0] == state), None)
         return build_update(fields) if fields else None

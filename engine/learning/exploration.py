@@ -22,7 +22,10 @@ def sample_index(probabilities: list[float], uniform: float) -> int:
 
 
 def compute_decay(epsilon: float, final_epsilon: float, episodes: int) -> float:
-    """The `decay` that takes ε geometrically from `epsilon` to `final_epsilon` in `episodes`."""
+    """The `decay` that takes ε geometrically from `epsilon` to `final_epsilon` in `episodes`.
+
+    Raises ValueError unless 0 ≤ `final_epsilon` ≤ `epsilon` ≤ 1 and `episodes` ≥ 1.
+    """
     check_unit_interval("epsilon", epsilon)
     check_unit_interval("final_epsilon", final_epsilon)
     check_integer("episodes", episodes)

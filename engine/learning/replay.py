@@ -12,11 +12,13 @@ class ReplayableRun:
     """Iterates over a session's frames, and keeps evenly spaced checkpoints within `budget` bytes.
 
     The first checkpoint is always kept, so a small budget only makes `restore_session` slower.
+
+    `session` is a `TrainingSession`. Raises ValueError if `budget` is negative.
     """
 
     def __init__(self, session: TrainingSession, budget: int = 32_000_000) -> None:
         check_integer("budget", budget, minimum=0)
-        self.session, self.budget = session, budget
+        self.session, self._max_bytes = session, budget
         self._checkpoints = [session.save_checkpoint()]
         self._interval = 5000 + 50 * session.mdp.states  # in steps: saving then costs little
 
@@ -38,10 +40,11 @@ class ReplayableRun:
 
     @property
     def nbytes(self) -> int:
+        """The size of the checkpoints."""
         return sum(len(checkpoint.pickled) for checkpoint in self._checkpoints)
 
     def _add_checkpoint(self) -> None:
         self._checkpoints.append(self.session.save_checkpoint())
-        while len(self._checkpoints) > 1 and self.nbytes > self.budget:
+        while len(self._checkpoints) > 1 and self.nbytes > self._max_bytes:
             self._checkpoints = self._checkpoints[::2]
             self._interval *= 2

@@ -28,7 +28,24 @@ class TrainingOptions(TypedDict, total=False):
 def train_agent(
     agent: Agent, mdp: MDP, seed: int = 0, **options: Unpack[TrainingOptions]
 ) -> Iterator[Episode]:
-    """Frame 0, then one frame an episode, without end. `TrainingSession` describes the options."""
+    """Train an agent in place, one episode for each frame.
+
+    Args:
+        agent, mdp: The `Agent`, and an MDP of the agent's shape.
+        seed: One seed gives one run.
+        **options: `decay`, `max_steps`, `exploring_starts` and `changes`, as in `TrainingSession`.
+
+    Returns:
+        An endless iterator of `Episode`s: frame 0, and then one for each episode.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+
+    >>> mdp = engine.World.parse("S.G").mdp
+    >>> frames = engine.train_agent(engine.QLearning(mdp, 0.9, alpha=1), mdp, seed=0)
+    >>> engine.run(frames, cap=50).frames[-1].values.tolist()
+    [0.9, 1.0, 0.0]
+    """
     return iter(TrainingSession(agent, mdp, seed, **options))
 
 
@@ -52,9 +69,23 @@ class Checkpoint(NamedTuple):
 class TrainingSession:
     """An agent in an MDP, advanced by episodes or by steps. Both give the same run.
 
-    `decay` multiplies ε between episodes. `max_steps` truncates an episode. `exploring_starts`
-    begins each episode in a random state, and a control agent's with a random action.
-    `changes[k]` replaces the MDP after k episodes. A session can be copied or pickled at any step.
+    A session can be copied or pickled at any step.
+
+    Args:
+        agent, mdp: The `Agent`, which is trained in place, and an MDP of the agent's shape.
+        seed: One seed gives one run.
+        decay: Multiplies ε between episodes.
+        max_steps: Truncates an episode. By default 4 for each state, from 100 to 10,000.
+        exploring_starts: Begin in a random state, and with a random action if the agent has a Q.
+        changes: `changes[k]` replaces the MDP after k episodes.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+
+    >>> mdp = engine.World.parse("SG").mdp
+    >>> step = engine.TrainingSession(engine.QLearning(mdp, 0.9), mdp).run_step(2)
+    >>> step.terminated, step.updates[0].target, step.updates[0].new
+    (True, 1.0, 0.1)
     """
 
     _log: list[Row]
@@ -97,10 +128,12 @@ class TrainingSession:
 
     @property
     def mdp(self) -> MDP:
+        """The MDP of the current episode."""
         return self._sampler.mdp
 
     @property
     def state(self) -> int:
+        """The state that the agent is in."""
         return self._path[-1]
 
     def run_episode(self) -> Episode:
@@ -240,6 +273,7 @@ class TrainingSession:
         return self.restore_checkpoint(self.save_checkpoint())
 
     def save_checkpoint(self) -> Checkpoint:
+        """A copy of this session's state, for `restore_checkpoint`."""
         mutable = pickle.dumps({name: getattr(self, name) for name in _MUTABLE_ATTRIBUTES})
         immutable = {
             name: value
@@ -250,6 +284,7 @@ class TrainingSession:
 
     @classmethod
     def restore_checkpoint(cls, checkpoint: Checkpoint) -> TrainingSession:
+        """A new session with the future of the one that was saved."""
         session = cls.__new__(cls)
         vars(session).update(checkpoint.attributes | pickle.loads(checkpoint.pickled))
         session._reset_log()

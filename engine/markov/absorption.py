@@ -17,11 +17,19 @@ from .linear import propagate_forward
 
 @dataclass(frozen=True, eq=False)
 class Prospects:
-    ending: StateArray  # the probability of terminating in each state
-    goal: float  # the probability of terminating in a goal
-    hole: float  # the probability of terminating elsewhere
-    never: float  # the probability of not terminating
-    visits: StateArray  # the expected number of steps taken from each state
+    """How the episodes of a policy end, exactly, from the MDP's start.
+
+    Attributes:
+        ending: (S,) probabilities of terminating in each state.
+        goal, hole, never: The probabilities of terminating in a goal, elsewhere, and not at all.
+        visits: (S,) expected numbers of steps taken from each state.
+    """
+
+    ending: StateArray
+    goal: float
+    hole: float
+    never: float
+    visits: StateArray
 
     @property
     def steps(self) -> float:
@@ -30,7 +38,24 @@ class Prospects:
 
 
 def prospects(mdp: MDP, policy: ArrayLike, within: int | None = None) -> Prospects:
-    """For an (S, A) policy, over whole episodes or over their first `within` steps."""
+    """The exact probabilities of the ways in which a policy's episodes end.
+
+    Args:
+        mdp: The MDP, whose `start` begins each episode.
+        policy: (S, A) probabilities, or (S,) action numbers.
+        within: Count only this many first steps. By default, whole episodes count.
+
+    Returns:
+        A `Prospects`, with `.goal`, `.hole`, `.never`, `.steps`, and (S,) `.ending` and `.visits`.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+        NoLimitError: The expected length of an episode is too large for a float.
+
+    >>> mdp = engine.World.parse("H.S.G").mdp
+    >>> round(engine.prospects(mdp, engine.uniform_policy(mdp)).goal, 6)
+    0.5
+    """
     check_mdp(mdp)
     if within is not None:
         check_integer("within", within, minimum=0)

@@ -13,9 +13,21 @@ from .graph import Graph
 
 
 def evaluate(mdp: MDP, policy: ArrayLike, gamma: float) -> StateArray:
-    """v_π = (I − γ P_π)⁻¹ r_π, as (S,), for a policy given as (S, A) probabilities.
+    """The exact values of a policy: v_π = (I − γ P_π)⁻¹ r_π.
 
-    At γ = 1 an unbounded value is ±inf, and a sum with no limit raises `NoLimitError`.
+    Args:
+        mdp, gamma: The problem, with γ from 0 to 1.
+        policy: (S, A) probabilities, or (S,) action numbers.
+
+    Returns:
+        An (S,) array. At γ = 1 an unbounded value is ±inf.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+        NoLimitError: At γ = 1, a sum of rewards has no limit or is too large for a float.
+
+    >>> engine.evaluate(engine.World.parse("S.G").mdp, [2, 2, 0], 0.5).tolist()
+    [0.5, 1.0, 0.0]
     """
     gamma, pi = validate_problem(mdp, gamma), mdp.validate_policy(policy)
     if gamma < 1:
@@ -52,13 +64,23 @@ def evaluate_from_start(mdp: MDP, action_mask: StateActionArray, gamma: float) -
 
 
 def uniform_policy(mdp: MDP) -> StateActionArray:
-    """Equal probability for every available action."""
+    """(S, A): equal probability for each available action. Raises ValueError for a non-MDP."""
     check_mdp(mdp)
     return policy_of(mdp.available_actions)
 
 
 def policy_of(arrows: ArrayLike) -> StateActionArray:
-    """Equal probability for each action in an (S, A) mask, or for all where a row is empty."""
+    """Equal probability for each action in an (S, A) mask, or for all where a row is empty.
+
+    Args:
+        arrows: (S, A) booleans, such as `solution.best`.
+
+    Returns:
+        (S, A) probabilities.
+
+    Raises:
+        ValueError: `arrows` is not a two-dimensional mask.
+    """
     action_mask = validate_action_mask(arrows)
     action_mask = action_mask | ~action_mask.any(axis=1, keepdims=True)
     return action_mask / action_mask.sum(axis=1, keepdims=True)

@@ -88,7 +88,7 @@ def _choose_anchors(mdp: MDP, policy: ActionStateArray, labels: StateArray) -> S
     return anchors
 
 
-def mask_best_by_gain(
+def mask_greedy_by_gain(
     mdp: MDP, evaluation: GainBias, allowed: ActionStateArray, stop_mask: StateArray | bool = False
 ) -> ActionStateArray:
     """The allowed actions that maximize E[gain(s′)]."""
@@ -99,7 +99,7 @@ def mask_best_by_gain(
     return _mask_allowed_maxima(q, magnitude, allowed, TIE_TOLERANCE)
 
 
-def mask_best_by_bias(
+def mask_greedy_by_bias(
     mdp: MDP,
     evaluation: GainBias,
     reward: ActionStateArray,
@@ -108,7 +108,7 @@ def mask_best_by_bias(
     tolerance: float = TIE_TOLERANCE,
 ) -> ActionStateArray:
     """Among the allowed actions that are best by gain, those that maximize r + E[bias(s′)]."""
-    allowed = mask_best_by_gain(mdp, evaluation, allowed, stop_mask)
+    allowed = mask_greedy_by_gain(mdp, evaluation, allowed, stop_mask)
     terms = evaluation.bias, evaluation.bias_magnitude
     q, magnitude = (expect_next(mdp, np.where(stop_mask, 0, term)) for term in terms)
     return _mask_allowed_maxima(reward + q, abs(reward) + magnitude, allowed, tolerance)
@@ -118,8 +118,8 @@ def _mask_allowed_maxima(
     q: ActionStateArray, magnitude: ActionStateArray, allowed: ActionStateArray, tolerance: float
 ) -> ActionStateArray:
     q = np.where(allowed, q, -np.inf)
-    best_magnitude = np.maximum.reduce(magnitude * (q == np.maximum.reduce(q)))
-    return mask_maxima(q, np.maximum(magnitude, best_magnitude) + TINY, tolerance) & allowed
+    greedy_magnitude = np.maximum.reduce(magnitude * (q == np.maximum.reduce(q)))
+    return mask_maxima(q, np.maximum(magnitude, greedy_magnitude) + TINY, tolerance) & allowed
 
 
 def find_zero_reward_actions(mdp: MDP, allowed: ActionStateArray) -> ActionStateArray:
@@ -136,9 +136,9 @@ def mask_improving_actions(
     other action improves, the states that have a negative return and such a loop enter it.
     """
     all_actions = np.ones(policy.shape, bool)
-    best = mask_best_by_bias(mdp, evaluation, mdp.expected_reward, all_actions)
+    greedy_mask = mask_greedy_by_bias(mdp, evaluation, mdp.expected_reward, all_actions)
     is_negative = (evaluation.gain == 0) & (evaluation.bias < 0)
-    if is_negative.any() and (best | (policy == 0))[:, evaluation.gain == 0].all():
+    if is_negative.any() and (greedy_mask | (policy == 0))[:, evaluation.gain == 0].all():
         zero_reward = find_zero_reward_actions(mdp, all_actions & (evaluation.gain == 0))
-        best = np.where(is_negative & zero_reward.any(axis=0), zero_reward, best)
-    return best
+        greedy_mask = np.where(is_negative & zero_reward.any(axis=0), zero_reward, greedy_mask)
+    return greedy_mask

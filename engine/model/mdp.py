@@ -42,6 +42,24 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MDP:
+    """A finite Markov decision process, with S states and A actions. It is immutable.
+
+    Get one from `world.mdp`, `MDP.from_table`, `MDP.from_arrays` or `MDP.from_gymnasium`. The
+    constructor's arguments, and the fields that are not listed here, are the engine's storage.
+
+    Attributes:
+        start: (S,) probabilities of the first state.
+        decision_mask: (S,) mask of the states in which the agent chooses an action.
+        goal: (S,) mask of the states in which termination is a success.
+        shape: The grid's (height, width), or None. A cell's state is row · width + column.
+
+    >>> mdp = engine.MDP.from_table({0: {0: [(1.0, 0, 1.0, False)], 1: [(1.0, None, 5.0, True)]}})
+    >>> mdp.states, mdp.actions
+    (1, 2)
+    >>> mdp.compute_q(engine.solve(mdp, 0.5).values, 0.5).T.tolist()
+    [[3.5, 5.0]]
+    """
+
     probability: Array  # (A, M) on a grid; one for each move in a table
     next_state: MoveArray
     terminated: MoveArray
@@ -89,6 +107,9 @@ class MDP:
         """P[s][a] = [(probability, next_state, reward, terminated), …], in dicts or lists.
 
         `start` is a state or an (S,) distribution. `goals` lists states, or is an (S,) mask.
+
+        Raises:
+            ValueError: A row is malformed, or its probabilities do not sum to 1.
         """
         return MDP(**read_table(P, start, goals))
 
@@ -99,12 +120,22 @@ class MDP:
         action_axis: int | None = None,
         start: Any = None,
     ) -> MDP:
-        """P is (S, A, S) or (A, S, S). R is (S,), (S, A) or like P, and −inf if unavailable."""
+        """P is (S, A, S) or (A, S, S). R is (S,), (S, A) or like P, and −inf if unavailable.
+
+        `action_axis` is 1 or 0, and is needed only where S = A. `start` is as in `from_table`.
+
+        Raises:
+            ValueError: The shapes do not agree, or a row's probabilities do not sum to 1.
+        """
         return MDP(**read_arrays(P, R, action_axis, start))
 
     @staticmethod
     def from_gymnasium(env: Any) -> MDP:
-        """The MDP of a Gymnasium environment that has a `P` table."""
+        """The MDP of a Gymnasium environment that has a `P` table.
+
+        Raises:
+            ValueError: It has no table, or a wrapper or option makes the table incomplete.
+        """
         return MDP(**read_environment(env))
 
     def to_arrays(self) -> tuple[Array, Array]:
@@ -136,14 +167,17 @@ class MDP:
 
     @property
     def states(self) -> int:
+        """S, the number of states."""
         return len(self.start)
 
     @property
     def actions(self) -> int:
+        """A, the number of actions."""
         return self.moves.action_count
 
     @property
     def is_deterministic(self) -> bool:
+        """Whether every action has one outcome."""
         return self.moves.is_deterministic
 
     @cached_property
@@ -179,6 +213,7 @@ class MDP:
         return self.mask_unavailable(q)
 
     def mask_unavailable(self, q: ActionStateArray) -> ActionStateArray:
+        """An (A, S) array with −inf for each unavailable action."""
         return q if self.table_index is None else np.where(self.available_actions.T, q, -np.inf)
 
     def select_greedy(self, q: ActionStateArray) -> ActionStateArray:
@@ -208,11 +243,13 @@ class MDP:
         return actions == np.arange(self.actions)[:, None]
 
     def describe_state(self, state: int) -> str:
+        """A state's position, for a message."""
         if self.shape is None:
             return f"state {state}"
         return format_position(*divmod(int(state), self.shape[1]))
 
     def validate_state(self, name: str, state: int) -> int:
+        """`state` as an int. Raises ValueError, with `name`, if it is not a state."""
         check_integer(name, state, minimum=0)
         if state >= self.states:
             raise ValueError(f"{name} must be a state from 0 to {self.states - 1}, not {state}.")

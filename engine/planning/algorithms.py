@@ -30,7 +30,23 @@ type Evaluation = tuple[StateArray, StateActionArray]  # v_π, and the mask of i
 def value_iteration(
     mdp: MDP, gamma: float, in_place: bool = False, initial: ArrayLike = 0.0
 ) -> Iterator[Frame]:
-    """V_k+1(s) = max_a [ r(s, a) + γ Σ p(s′ | s, a) V_k(s′) ]"""
+    """V_k+1(s) = max_a [ r(s, a) + γ Σ p(s′ | s, a) V_k(s′) ]
+
+    Args:
+        mdp, gamma: The problem, with γ from 0 to 1.
+        in_place: Whether a sweep reads the new values of earlier states.
+        initial: V_0, as a number or an (S,) array.
+
+    Returns:
+        An endless iterator of `Frame`s, for `run`. Frame 0 holds V_0.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+
+    >>> frames = engine.value_iteration(engine.World.parse("S.G").mdp, 0.9)
+    >>> [next(frames).values.tolist() for _ in range(3)]
+    [[0.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.9, 1.0, 0.0]]
+    """
     gamma = validate_problem(mdp, gamma)
     check_flag("in_place", in_place)
 
@@ -47,7 +63,20 @@ def value_iteration(
 def policy_evaluation(
     mdp: MDP, policy: ArrayLike, gamma: float, in_place: bool = False, initial: ArrayLike = 0.0
 ) -> Iterator[Frame]:
-    """V_k+1(s) = Σ_a π(a | s) [ r(s, a) + γ Σ p(s′ | s, a) V_k(s′) ]"""
+    """V_k+1(s) = Σ_a π(a | s) [ r(s, a) + γ Σ p(s′ | s, a) V_k(s′) ]
+
+    Args:
+        mdp, gamma: The problem, with γ from 0 to 1.
+        policy: (S, A) probabilities, or (S,) action numbers.
+        in_place: Whether a sweep reads the new values of earlier states.
+        initial: V_0, as a number or an (S,) array.
+
+    Returns:
+        An endless iterator of `Frame`s, for `run`. Frame 0 holds V_0.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+    """
     gamma, pi = validate_problem(mdp, gamma), mdp.validate_policy(policy).T
     check_flag("in_place", in_place)
 
@@ -64,7 +93,20 @@ def policy_evaluation(
 def exact_evaluation(
     mdp: MDP, policy: ArrayLike, gamma: float, initial: ArrayLike = 0.0
 ) -> Iterator[Frame]:
-    """V = (I − γ P_π)⁻¹ r_π, in one step."""
+    """V = (I − γ P_π)⁻¹ r_π, in one step.
+
+    Args:
+        mdp, gamma: The problem, with γ from 0 to 1.
+        policy: (S, A) probabilities, or (S,) action numbers.
+        initial: V_0, as a number or an (S,) array.
+
+    Returns:
+        An endless iterator of `Frame`s, for `run`. Frame 0 holds V_0.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+        NoLimitError: From the iterator, as in `evaluate`.
+    """
     gamma, pi = validate_problem(mdp, gamma), mdp.validate_policy(policy).T
 
     def generate_frames(v: StateArray) -> Iterator[Frame]:
@@ -104,8 +146,8 @@ def policy_iteration(
     Raises:
         ValueError: An argument is out of range, or has the wrong shape.
 
-    >>> frames = policy_iteration(World.parse("S.G").mdp, 0.9)
-    >>> run(frames).frames[-1].values.tolist()
+    >>> frames = engine.policy_iteration(engine.World.parse("S.G").mdp, 0.9)
+    >>> engine.run(frames).frames[-1].values.tolist()
     [0.9, 1.0, 0.0]
     """
     gamma = validate_problem(mdp, gamma)
@@ -223,8 +265,8 @@ def _resolve_ties(mdp: MDP, gamma: float, pi: StateActionArray) -> StateActionAr
 def _evaluate_exactly(mdp: MDP, gamma: float, pi: StateActionArray) -> Evaluation:
     if gamma == 1:  # infinite values are compared by gain and bias
         evaluation = compute_gain_and_bias(mdp, pi.T, mdp.expected_reward)
-        best = mask_improving_actions(mdp, evaluation, pi.T) & mdp.choice_mask
-        return evaluation.values, best.T
+        greedy_mask = mask_improving_actions(mdp, evaluation, pi.T) & mdp.choice_mask
+        return evaluation.values, greedy_mask.T
     v = evaluate(mdp, pi, gamma)
     return v, _mask_greedy(mdp, v, gamma)
 

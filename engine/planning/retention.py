@@ -26,12 +26,12 @@ class FrameStore[F: Sized]:
             self._byte_count -= entries.pop()[2]  # it was kept only as the last frame
         entries.append((index, frame, size := frame.nbytes))
         self._byte_count += size
-        if index == self._early_count and (index == 0 or self._fits_budget(share=3)):
+        if index == self._early_count and (index == 0 or self._is_within_limits(share=3)):
             self._early_count += 1
-        while len(entries) > 2 and not self._fits_budget():
+        while len(entries) > 2 and not self._is_within_limits():
             self._drop_frames()
 
-    def _fits_budget(self, share: int = 1) -> bool:
+    def _is_within_limits(self, share: int = 1) -> bool:
         return (
             share * self._byte_count <= self._max_bytes
             and share * len(self.entries) <= self._max_frames

@@ -42,9 +42,13 @@ _MAX_ESTIMATE_GAMMA, _ESTIMATE_TOLERANCE = 0.99, 0.1  # for an order of magnitud
 
 
 def count_required_digits(
-    mdp: MDP, gamma: float, rewards: ShiftedRewards, q: ActionStateArray, best: ActionStateArray
+    mdp: MDP,
+    gamma: float,
+    rewards: ShiftedRewards,
+    q: ActionStateArray,
+    greedy_mask: ActionStateArray,
 ) -> int:
-    """The precision that the shifted `q` and its ties `best` need; 0 if float64 is enough."""
+    """The precision that the shifted `q` and `greedy_mask` need; 0 if float64 is enough."""
     # Where slips are rare, an action may be better only through several of them in a row.
     has_rare_slips = (
         not mdp.is_deterministic
@@ -56,21 +60,23 @@ def count_required_digits(
         return 0
     if mdp.table_index is not None and mdp.reward.size > _MAX_TABLE_MOVES:
         return 0
-    is_taken = mdp.moves.weight_by_policy(best | ~mdp.decision_mask) > 0
+    is_taken = mdp.moves.weight_by_policy(greedy_mask | ~mdp.decision_mask) > 0
     reward = rewards.per_move * is_taken
     levels = np.unique(reward[reward != 0])
     if not len(levels):
         return 0
     # A value is inexact where large terms cancel: a reward and later ones, or the baseline.
     values, continues = q.max(axis=0), mdp.moves.sum_by_state(is_taken & ~mdp.terminated) > 0
-    cancels = abs(values) < _MAX_CANCELLATION * (rewards.magnitude * best).sum(axis=0)
+    cancels = abs(values) < _MAX_CANCELLATION * (rewards.magnitude * greedy_mask).sum(axis=0)
     baseline = rewards.baseline
     cancels |= continues & (abs(values + baseline) < _MAX_BASELINE_CANCELLATION * abs(baseline))
     is_inexact = is_ill_conditioned or cancels.any()
 
     # A tie is uncertain where a value sums rewards with very different weights.
     sums_rewards = reward[~mdp.terminated].any() or (len(levels) > 1 and not mdp.is_deterministic)
-    if not (is_inexact or ((has_rare_slips or sums_rewards) and _has_distinct_ties(mdp, best))):
+    if not (
+        is_inexact or ((has_rare_slips or sums_rewards) and _has_distinct_ties(mdp, greedy_mask))
+    ):
         return 0
     largest = math.log10(abs(levels).max())
     digits = largest - min(
@@ -91,10 +97,10 @@ def _estimate_min_contribution(mdp: MDP, gamma: float, reward: MoveArray) -> flo
     return math.log10(values[values > 0].min(initial=reward.max()))
 
 
-def _has_distinct_ties(mdp: MDP, best: ActionStateArray) -> bool:
+def _has_distinct_ties(mdp: MDP, greedy_mask: ActionStateArray) -> bool:
     """Whether tied actions have different next-state distributions."""
     q = expect_next(mdp, np.random.default_rng(0).random(mdp.states))
-    spread = np.where(best, q, 0).max(axis=0) - np.where(best, q, 1).min(axis=0)
+    spread = np.where(greedy_mask, q, 0).max(axis=0) - np.where(greedy_mask, q, 1).min(axis=0)
     return bool((spread > ROUNDING_NOISE).any())
 
 

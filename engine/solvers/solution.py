@@ -18,9 +18,19 @@ from .undiscounted import solve_undiscounted
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution:
+    """The exact optimum, as `solve` returns it.
+
+    Attributes:
+        values: (S,) v*. It is 0 in terminal states, and may be ±inf at γ = 1.
+        q: (S, A) q*, which is −inf for an unavailable action.
+        best: (S, A) mask of all optimal actions. A state with no choice has none.
+        gamma: The discount factor.
+        layout: The grid, for drawing, or None.
+    """
+
     values: StateArray
-    q: StateActionArray  # −inf for an unavailable action
-    best: StateActionArray  # the mask of all optimal actions; empty outside decision states
+    q: StateActionArray
+    best: StateActionArray
     gamma: float
     layout: GridLayout | None
 
@@ -36,17 +46,30 @@ def solve(mdp: MDP, gamma: float) -> Solution:
 
     At γ = 1, unbounded values are ±inf, `best` excludes tied actions that could repeat
     indefinitely without attaining the value, and a sum with no limit raises `NoLimitError`.
+
+    Args:
+        mdp, gamma: The problem, with γ from 0 to 1.
+
+    Returns:
+        A `Solution`, with (S,) `.values`, and (S, A) `.q` and `.best`.
+
+    Raises:
+        ValueError: An argument is out of range, or has the wrong shape.
+        NoLimitError: At γ = 1, a sum of rewards has no limit or is too large for a float.
+
+    >>> engine.solve(engine.World.parse("S.G").mdp, gamma=0.9).values.tolist()
+    [0.9, 1.0, 0.0]
     """
     gamma = validate_problem(mdp, gamma)
     if gamma == 1:
-        values, best = solve_undiscounted(mdp, guess_actions(mdp))
+        values, greedy_mask = solve_undiscounted(mdp, guess_actions(mdp))
         q = mdp.compute_q(values, gamma)
-        return Solution(values, q.T, (best & mdp.choice_mask).T, gamma, mdp.layout)
+        return Solution(values, q.T, (greedy_mask & mdp.choice_mask).T, gamma, mdp.layout)
 
     rewards, evaluator = shift_rewards(mdp, gamma), ActionEvaluator(mdp, gamma)
     q, scaled_q, magnitude = compute_scaled_q(evaluator, rewards.expected)
-    best = mask_maxima(scaled_q, magnitude + MAGNITUDE_FLOOR) & mdp.choice_mask
-    digits = count_required_digits(mdp, gamma, rewards, q, best)
+    greedy_mask = mask_maxima(scaled_q, magnitude + MAGNITUDE_FLOOR) & mdp.choice_mask
+    digits = count_required_digits(mdp, gamma, rewards, q, greedy_mask)
     values = shifted_values = np.maximum.reduce(q)
     if rewards.baseline:
         q = mdp.compute_q(values + rewards.baseline * mdp.active_mask, gamma)
@@ -57,6 +80,8 @@ def solve(mdp: MDP, gamma: float) -> Solution:
         if evaluator.actions is None:  # sweeps converged without a linear solve
             evaluator.actions = scaled_q.argmax(axis=0)
         values, refined = refine_values(evaluator, values, digits)
-        best = np.where(is_tiny & (best & refined).any(axis=0), best & refined, refined)
+        greedy_mask = np.where(
+            is_tiny & (greedy_mask & refined).any(axis=0), greedy_mask & refined, refined
+        )
         q = mdp.compute_q(values, gamma)
-    return Solution(values, mdp.mask_unavailable(q).T, best.T, gamma, mdp.layout)
+    return Solution(values, mdp.mask_unavailable(q).T, greedy_mask.T, gamma, mdp.layout)

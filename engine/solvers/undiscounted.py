@@ -22,8 +22,8 @@ from ..markov.gain_bias import (
     GainBias,
     compute_gain_and_bias,
     find_zero_reward_actions,
-    mask_best_by_bias,
-    mask_best_by_gain,
+    mask_greedy_by_bias,
+    mask_greedy_by_gain,
     mask_improving_actions,
 )
 from ..markov.graph import find_closed_actions, find_end_components
@@ -58,27 +58,31 @@ def _solve_from(mdp: MDP, actions: StateArray) -> tuple[StateArray, ActionStateA
     components = _EndComponents(mdp, actions)
     actions, evaluation = _find_optimal_policy(mdp, actions, components)
     is_finite, all_actions = evaluation.gain == 0, np.ones(mdp.expected_reward.shape, bool)
-    best = mask_best_by_bias(
+    greedy_mask = mask_greedy_by_bias(
         mdp, evaluation, mdp.expected_reward, all_actions, tolerance=_WIDE_TOLERANCE
     )
     is_settled = np.zeros(mdp.states, bool)  # in an end component that attains the optimal gain
     if not is_finite.all():
-        best = best & ~can_enter(mdp, ~is_finite)
-        check_limit_exists(mdp, is_finite & ~best.any(axis=0))  # +∞ and −∞ cancel
-        best = np.where(is_finite, best, mask_best_by_gain(mdp, evaluation, all_actions))
+        greedy_mask = greedy_mask & ~can_enter(mdp, ~is_finite)
+        check_limit_exists(mdp, is_finite & ~greedy_mask.any(axis=0))  # +∞ and −∞ cancel
+        greedy_mask = np.where(
+            is_finite, greedy_mask, mask_greedy_by_gain(mdp, evaluation, all_actions)
+        )
         is_settled = ~is_finite & components.state_mask & (components.compare_gain(evaluation) == 0)
-        best = np.where(is_settled, components.best, best)
+        greedy_mask = np.where(is_settled, components.greedy_mask, greedy_mask)
     values = evaluation.values
     if (evaluation.bias_magnitude[is_finite] > _MAX_FLOAT_STEPS * abs(mdp.reward).max()).any():
         refined_values, refined = refine_undiscounted(mdp, actions, is_finite)
         values = np.where(is_finite, refined_values, values)
-        best = np.where(is_finite, refined, best)
-    can_cycle = find_closed_actions(mdp, best & ~is_settled, allow_termination=False).any(axis=0)
+        greedy_mask = np.where(is_finite, refined, greedy_mask)
+    can_cycle = find_closed_actions(mdp, greedy_mask & ~is_settled, allow_termination=False).any(
+        axis=0
+    )
     if can_cycle.any():
-        _check_no_deferred_cost(mdp, evaluation, best, actions)
-        fastest = _select_fastest(mdp, evaluation, best, actions, is_settled)
-        best = np.where(can_cycle, fastest, best)
-    return values, best
+        _check_no_deferred_cost(mdp, evaluation, greedy_mask, actions)
+        fastest = _select_fastest(mdp, evaluation, greedy_mask, actions, is_settled)
+        greedy_mask = np.where(can_cycle, fastest, greedy_mask)
+    return values, greedy_mask
 
 
 def _find_optimal_policy(
@@ -86,18 +90,20 @@ def _find_optimal_policy(
 ) -> tuple[StateArray, GainBias]:
     """Improve by gain and bias. When that changes nothing, enter any component with more gain."""
 
-    def select_best(evaluation: GainBias, policy: ActionStateArray) -> ActionStateArray:
-        gain, best = evaluation.gain, mask_improving_actions(mdp, evaluation, policy)
+    def select_greedy(evaluation: GainBias, policy: ActionStateArray) -> ActionStateArray:
+        gain, greedy_mask = evaluation.gain, mask_improving_actions(mdp, evaluation, policy)
         if gain.any():
             # Where the value is infinite, a better bias could trade a loop for a near copy.
-            best = np.where(gain == 0, best, mask_best_by_gain(mdp, evaluation, policy | True))
-            best = np.where((gain > 0) & (gain < _MIN_COMPARABLE_GAIN), policy, best)
-        if best[policy].all() and (gain.any() or components.can_repeat_reward):
-            return np.where(components.compare_gain(evaluation) > 0, components.best, policy)
-        return best
+            greedy_mask = np.where(
+                gain == 0, greedy_mask, mask_greedy_by_gain(mdp, evaluation, policy | True)
+            )
+            greedy_mask = np.where((gain > 0) & (gain < _MIN_COMPARABLE_GAIN), policy, greedy_mask)
+        if greedy_mask[policy].all() and (gain.any() or components.can_repeat_reward):
+            return np.where(components.compare_gain(evaluation) > 0, components.greedy_mask, policy)
+        return greedy_mask
 
     return _optimize_policy(
-        mdp, actions, mdp.expected_reward, select_best, None, count_lookahead_sweeps(mdp)
+        mdp, actions, mdp.expected_reward, select_greedy, None, count_lookahead_sweeps(mdp)
     )
 
 
@@ -124,7 +130,7 @@ class _EndComponents:
         return _optimize_within(mdp, allowed, self._actions, mdp.expected_reward, outside)
 
     @property
-    def best(self) -> ActionStateArray:
+    def greedy_mask(self) -> ActionStateArray:
         return self._optimum[1]
 
     def compare_gain(self, evaluation: GainBias) -> StateArray:
@@ -139,7 +145,7 @@ def _optimize_policy(
     mdp: MDP,
     actions: StateArray,
     reward: ActionStateArray,
-    select_best: Callable[[GainBias, ActionStateArray], ActionStateArray],
+    select_greedy: Callable[[GainBias, ActionStateArray], ActionStateArray],
     stop_mask: StateArray | None = None,
     sweep_count: int = 1,
 ) -> tuple[StateArray, GainBias]:
@@ -149,7 +155,9 @@ def _optimize_policy(
         return compute_gain_and_bias(mdp, mdp.encode_one_hot(actions), reward, stop_mask)
 
     def improve_policy(actions: StateArray, evaluation: GainBias) -> StateArray:
-        improved = _restrict_actions(actions, select_best(evaluation, mdp.encode_one_hot(actions)))
+        improved = _restrict_actions(
+            actions, select_greedy(evaluation, mdp.encode_one_hot(actions))
+        )
         if sweep_count == 1 or evaluation.gain.any() or np.array_equal(improved, actions):
             return improved
         back_up, magnitude = (
@@ -177,36 +185,38 @@ def _optimize_within(
 ) -> tuple[GainBias, ActionStateArray]:
     """The optimal gain, bias and actions when only `allowed` actions may be taken."""
 
-    def select_best(evaluation: GainBias, *_: object) -> ActionStateArray:
-        return mask_best_by_bias(mdp, evaluation, reward, allowed, stop_mask)
+    def select_greedy(evaluation: GainBias, *_: object) -> ActionStateArray:
+        return mask_greedy_by_bias(mdp, evaluation, reward, allowed, stop_mask)
 
     actions = _restrict_actions(actions, allowed)
-    _, evaluation = _optimize_policy(mdp, actions, reward, select_best, stop_mask)
-    return evaluation, select_best(evaluation)
+    _, evaluation = _optimize_policy(mdp, actions, reward, select_greedy, stop_mask)
+    return evaluation, select_greedy(evaluation)
 
 
 def _select_fastest(
     mdp: MDP,
     evaluation: GainBias,
-    best: ActionStateArray,
+    greedy_mask: ActionStateArray,
     actions: StateArray,
     is_settled: StateArray,
 ) -> ActionStateArray:
     """The tied actions with the fewest expected steps to termination or to an optimal loop."""
-    zero_reward = find_zero_reward_actions(mdp, best & (evaluation.values == 0))
+    zero_reward = find_zero_reward_actions(mdp, greedy_mask & (evaluation.values == 0))
     is_idle = zero_reward.any(axis=0)
     is_done = is_idle | is_settled
-    duration, fastest = _optimize_within(mdp, best, actions, np.full(best.shape, -1.0), is_done)
+    duration, fastest = _optimize_within(
+        mdp, greedy_mask, actions, np.full(greedy_mask.shape, -1.0), is_done
+    )
     check_limit_exists(mdp, (duration.gain < 0) & ~is_done & (evaluation.gain == 0))
     return np.where(is_idle, zero_reward, fastest)
 
 
 def _check_no_deferred_cost(
-    mdp: MDP, evaluation: GainBias, best: ActionStateArray, actions: StateArray
+    mdp: MDP, evaluation: GainBias, greedy_mask: ActionStateArray, actions: StateArray
 ) -> None:
     """A tied loop that defers a cost indefinitely exceeds the value on average, with no limit."""
     is_infinite = evaluation.gain != 0
     if (evaluation.bias[~is_infinite] < 0).any() and mdp.reward.max() > 0:
-        reward = np.broadcast_to(-evaluation.bias, best.shape)
-        deferred, _ = _optimize_within(mdp, best, actions, reward, is_infinite)
+        reward = np.broadcast_to(-evaluation.bias, greedy_mask.shape)
+        deferred, _ = _optimize_within(mdp, greedy_mask, actions, reward, is_infinite)
         check_limit_exists(mdp, (deferred.gain > 0) & ~is_infinite)

@@ -18,6 +18,8 @@ def paint(world: World, states: ArrayLike | Iterable[int], brush: str | Tile) ->
 
     `states` is a state, several states, or a boolean mask of shape (S,) or (height, width).
     Painting starts removes the previous ones. The target of a jump stays floor.
+
+    Returns a new `World`. Raises `WorldError` if `states` or `brush` is invalid.
     """
     check_type("world", world, World)
     selected = _convert_states(states, world.shape)
@@ -37,13 +39,20 @@ def paint(world: World, states: ArrayLike | Iterable[int], brush: str | Tile) ->
 
 
 def clear_world(world: World) -> World:
-    """All floor, under the same rules. The name and description no longer apply."""
+    """All floor, under the same rules. The name and description no longer apply.
+
+    Returns a new `World`. Raises ValueError if `world` is not one.
+    """
     check_type("world", world, World)
     return replace(paint(world, np.ones(world.shape, bool), "floor"), name="", about="")
 
 
 def resize(world: World, height: int, width: int) -> World:
-    """Add floor, or remove cells, at the bottom and the right."""
+    """Add floor, or remove cells, at the bottom and the right.
+
+    Returns a new `World` of `height` rows and `width` columns. Raises ValueError for a size below
+    1, or above 1,000,000 cells.
+    """
     check_type("world", world, World)
     height, width = _convert_shape(height, width)
     world, floor = resolve_brush(world, "floor")
@@ -52,7 +61,11 @@ def resize(world: World, height: int, width: int) -> World:
 
 
 def random_world(height: int, width: int, holes: float = 0.15, seed: int = 0) -> World:
-    """Each cell is a hole with probability `holes`, except on one random path from S to G."""
+    """Each cell is a hole with probability `holes`, except on one random path from S to G.
+
+    Returns a `World` of `height` rows and `width` columns, the same for the same `seed`. Raises
+    ValueError if an argument is out of range.
+    """
     height, width = _convert_shape(height, width)
     check_integer("height × width", height * width, minimum=2)
     check_unit_interval("holes", holes)
@@ -66,7 +79,10 @@ def random_world(height: int, width: int, holes: float = 0.15, seed: int = 0) ->
 
 
 def set_reward(world: World, symbol: str, reward: float) -> World:
-    """Change the reward of one tile. A hole stays a hole, and a goal a goal."""
+    """Change the reward of one tile. A hole stays a hole, and a goal a goal.
+
+    Returns a new `World`. Raises `WorldError` if `symbol` or `reward` is invalid.
+    """
     check_type("world", world, World)
     if symbol not in list(world.legend):
         raise WorldError("symbol {value} is not in the legend.", value=format_value(symbol))
@@ -75,7 +91,10 @@ def set_reward(world: World, symbol: str, reward: float) -> World:
 
 
 def rescale(world: World, scale: float, shift: float = 0.0) -> World:
-    """Change every reward r to scale · r + shift. A hole stays a hole, and a goal a goal."""
+    """Change every reward r to scale · r + shift. A hole stays a hole, and a goal a goal.
+
+    Returns a new `World`. Raises `WorldError` if a number or a new reward is beyond ±1e100.
+    """
     check_type("world", world, World)
     check_number("scale", scale)
     check_number("shift", shift)

@@ -34,6 +34,7 @@ class Slip(NamedTuple):
 
     @property
     def total(self) -> float:
+        """The probability that the intended move does not happen."""
         return fsum(self)
 
 

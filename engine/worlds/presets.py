@@ -28,6 +28,7 @@ def load_presets() -> Mapping[str, World]:
 
 
 def preset(name: str) -> World:
+    """The built-in `World` called `name`. Raises ValueError if `load_presets` has no such key."""
     if not isinstance(name, str) or name not in load_presets():
         raise WorldError(
             "There is no preset with the name {name}. Use one of {names}.",

@@ -27,14 +27,23 @@ _KEY_LINE = re.compile(r"""^[ \t]*+["']?[a-z_][\w.-]++["']?[ \t]*+=""", re.I | r
 
 @dataclass(frozen=True)
 class MapReading:
-    """How a text was read."""
+    """How a text was read.
 
-    format: Literal["toml", "list", "text"]  # a world file, a Python list, or lines of symbols
-    separator: str | None  # between cells: ",", ";", "|", a tab or a space
-    title: str | None  # a first line that became the name
-    has_blank_floor: bool  # blank cells were read as floor
-    is_cs188: bool  # numbers were read as terminals that pay on leaving
-    is_slippery: bool | None  # as Gymnasium code says or implies; None for any other text
+    Attributes:
+        format: "toml" for a world file, "list" for Python code, or "text" for lines of symbols.
+        separator: Between cells: ",", ";", "|", a tab, a space, or None.
+        title: A first line that became the name, or None.
+        has_blank_floor: Whether blank cells were read as floor.
+        is_cs188: Whether numbers were read as terminals whose reward comes on leaving.
+        is_slippery: As Gymnasium code says or implies; None for any other text.
+    """
+
+    format: Literal["toml", "list", "text"]
+    separator: str | None
+    title: str | None
+    has_blank_floor: bool
+    is_cs188: bool
+    is_slippery: bool | None
 
 
 def parse_fields(text: str, legend: Legend | None = None) -> tuple[dict[str, Any], MapReading]:

@@ -14,10 +14,16 @@ RESERVED_CHARACTERS = ",;\"'\\=[]"  # these separate or quote the cells of a pas
 
 @dataclass(frozen=True)
 class Tile:
-    """What a symbol stands for. A floor without a `reward` pays the world's `step`.
+    """What a symbol stands for.
 
-    `to` is a jump's (row, column). `goal` says whether a terminal is a goal or a hole; by default
-    it is a goal if its symbol is G or its reward is positive.
+    Args:
+        kind: "floor", "wall", "terminal" or "jump".
+        reward: By default the world's `step` for a floor, and otherwise 0.
+        to: A jump's (row, column).
+        goal: Whether a terminal is a goal or a hole. By default it is a goal if its symbol is G
+            or its reward is positive.
+
+    A `World` checks its tiles, and raises `WorldError` for an invalid one.
     """
 
     kind: str

@@ -28,6 +28,25 @@ class World:
     """An immutable, validated world. `dataclasses.replace` makes a changed copy.
 
     `rows` may be given as any sequence or as one string, `wind` as a list, and `slip` as a dict.
+
+    Args:
+        rows: The map: one string for each row, and one symbol for each cell.
+        tiles: The `Tile` of each symbol, besides the built-in . F S # H G.
+        name, about: A title and a description.
+        gamma: The discount factor that the app starts with.
+        step, bump: The reward of a move onto floor, and the reward added when a move is blocked.
+        slip: The probability of a sideways move, or a `Slip`.
+        stay: Whether there is an action that stays; "drift" if the wind still moves it.
+        pay: "enter" or "leave": when a cell gives its reward.
+        wind, wind_noise: Cells upwards for each column, and the probability that this varies by 1.
+        moves: 4, or 8 for king's moves.
+
+    Raises:
+        WorldError: A field is invalid.
+
+    >>> world = engine.World.parse("S.#\\n..G")
+    >>> world.shape, world.mdp.states, world.action_names
+    ((2, 3), 6, ('left', 'down', 'right', 'up'))
     """
 
     rows: tuple[str, ...]
@@ -64,12 +83,18 @@ class World:
         """Read a world file's text, or a bare map.
 
         `legend` maps the text's own symbols to "floor", "wall", "hole", "goal", "start" or a Tile.
+
+        Raises:
+            WorldError: The text cannot be read. `UnknownSymbolsError` means that it needs a legend.
         """
         return read_world(text, legend)[0]
 
     @staticmethod
     def load(path: str | PathLike[str], legend: Legend | None = None) -> World:
-        """Read a world file, or a file that holds a bare map."""
+        """Read a world file, or a file that holds a bare map.
+
+        `legend` and the errors are those of `parse`. A file that cannot be opened raises OSError.
+        """
         return World.parse(read_text(path), legend)
 
     def dumps(self) -> str:
@@ -80,6 +105,7 @@ class World:
 
     @cached_property
     def mdp(self) -> MDP:
+        """This world's `MDP`. A cell's state is row · width + column."""
         wind_noise = self.wind_noise if any(self.wind) else 0.0
         moves, probability = build_moves(self.moves, self.stay, self.slip_probabilities, wind_noise)
         return build_mdp(
@@ -94,6 +120,7 @@ class World:
 
     @property
     def layout(self) -> GridLayout:
+        """What a drawing needs to know of this world."""
         width, directions = self.shape[1], self.action_directions
         tiles = tuple(
             TileLabel(s, get_tile_role(s, t), t.reward, t.to[0] * width + t.to[1] if t.to else None)
@@ -104,6 +131,7 @@ class World:
 
     @property
     def shape(self) -> tuple[int, int]:
+        """(height, width)"""
         return len(self.rows), len(self.rows[0])
 
     @property
@@ -113,6 +141,7 @@ class World:
 
     @property
     def action_names(self) -> tuple[str, ...]:
+        """The name of each action, by index."""
         return get_action_names(self.moves, self.stay)
 
     @property
@@ -137,6 +166,7 @@ class World:
         return cells
 
     def get_reward(self, symbol: str) -> float:
+        """The reward of the tile `symbol`. Raises KeyError if it is not in `legend`."""
         tile = self.legend[symbol]
         if tile.reward is not None:
             return tile.reward
@@ -148,6 +178,16 @@ class World:
 
 
 def read_world(text: str, legend: Legend | None = None) -> tuple[World, MapReading]:
-    """As `World.parse`, and also how the text was read."""
+    """As `World.parse`, and also how the text was read.
+
+    Args:
+        text, legend: As in `World.parse`.
+
+    Returns:
+        The `World`, and a `MapReading`.
+
+    Raises:
+        WorldError: The text cannot be read.
+    """
     world_fields, reading = parse_fields(text, legend)
     return World(**world_fields), reading

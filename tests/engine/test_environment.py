@@ -27,7 +27,7 @@ def test_start_values_of_gymnasium_environments(name, values):
     assert [solve(mdp, g).values @ mdp.start for g in (0.9, 0.99, 1)] == approx(values, abs=1e-6)
 
 
-def test_every_method_runs_on_a_table_whose_chances_differ_by_state():
+def test_every_method_runs_on_table_whose_probabilities_differ_by_state():
     random = np.random.default_rng(0)
 
     def outcomes():
@@ -57,13 +57,13 @@ def test_every_method_runs_on_a_table_whose_chances_differ_by_state():
         (lambda: SimpleNamespace(P={0: {0: [(1, 0, 0, False)]}, 2: {}}), r"no entry P\[1\]"),
     ],
 )
-def test_a_table_that_is_missing_or_incomplete_is_refused(make, message):
+def test_table_that_is_missing_or_incomplete_raises_error(make, message):
     with pytest.raises(ValueError, match=message):
         MDP.from_gymnasium(make())
 
 
 @pytest.mark.parametrize("name", load_presets())
-def test_every_preset_is_a_gymnasium_environment(name):
+def test_every_preset_is_gymnasium_environment(name):
     env = gymnasium.make("gridsweep/World-v0", world=preset(name), render_mode="rgb_array")
     check_env(env.unwrapped)
     assert solve(MDP.from_gymnasium(env), 0.9).values == approx(solve(preset(name).mdp, 0.9).values)
@@ -90,7 +90,7 @@ def test_presets_have_gymnasiums_own_transitions(ours, theirs, actions):
             assert added_up(mine[state][action]) == approx(added_up(original[state][same]))
 
 
-def test_a_trial_brackets_the_exact_chances():
+def test_trial_interval_contains_exact_probabilities():
     world = preset("frozen-lake-4x4")
     policy = engine.policy_of(solve(world.mdp, 0.99).best)
     trial, exact = environment.try_policy(world, policy), engine.prospects(world.mdp, policy, 100)
@@ -100,7 +100,7 @@ def test_a_trial_brackets_the_exact_chances():
         assert high - 0.09 < low < getattr(exact, ending) < high
 
 
-def test_a_trial_estimates_the_return_of_a_world_without_terminals():
+def test_trial_estimates_return_of_world_without_terminals():
     world = preset("sutton-barto-3-5")
     policy = engine.uniform_policy(world.mdp)
     trial = environment.try_policy(world, policy, episodes=200)
@@ -110,7 +110,7 @@ def test_a_trial_estimates_the_return_of_a_world_without_terminals():
 
 
 @pytest.mark.parametrize("copy_env", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copied_environment_has_the_same_future(copy_env):
+def test_environment_copy_gives_identical_steps(copy_env):
     env = gymnasium.make("gridsweep/World-v0", world="frozen-lake-8x8")
     env.reset(seed=1)
     env.step(2)
@@ -119,7 +119,7 @@ def test_a_copied_environment_has_the_same_future(copy_env):
 
 
 @pytest.mark.parametrize("action", [1.7, -1, 4, "1", None])
-def test_an_action_outside_the_action_space_is_refused(action):
+def test_action_outside_action_space_raises_error(action):
     with pytest.raises(ValueError, match="action must be an integer from 0 to 3"):
         environment.WorldEnv("cliff").step(action)
 

@@ -13,19 +13,19 @@ from gridsweep.engine import World, preset, run, value_iteration
 from gridsweep.engine.planning.custom import attach_mdp
 
 
-def test_a_cap_is_not_convergence():
+def test_iteration_limit_is_not_convergence():
     frames = value_iteration(preset("frozen-lake-4x4").mdp, 0.99)
     result = run(frames, cap=10)
     assert (result.sweeps, result.converged, result.reason) == (10, False, "cap")
     assert run(frames, seconds=-1).reason == "time"
 
 
-def test_a_loop_that_pays_less_than_theta_is_not_convergence():
+def test_gain_below_theta_is_not_convergence():
     result = run(value_iteration(replace(World.parse("S."), step=1e-9).mdp, 1))
     assert (result.converged, result.reason) == (False, "unbounded")
 
 
-def test_a_long_run_keeps_its_early_frames_and_its_last_within_the_budget():
+def test_long_run_keeps_its_early_frames_and_its_last_within_budget():
     mdp = preset("sutton-barto-3-5").mdp
     result = run(value_iteration(mdp, 1), cap=5001, budget=100_000)
     assert 40_000 < sum(frame.nbytes for frame in result.frames) <= 100_000
@@ -37,7 +37,7 @@ def test_a_long_run_keeps_its_early_frames_and_its_last_within_the_budget():
 
 
 @given(st.lists(st.sampled_from([1, 10, 100, 450]), min_size=1, max_size=300), st.integers(2, 50))
-def test_the_budget_holds_for_frames_of_any_size(sizes, max_frames):
+def test_budget_holds_for_frames_of_any_size(sizes, max_frames):
     frames = [SimpleNamespace(nbytes=size, residual=np.inf) for size in sizes]
     recorder = engine.RunRecorder(frames, budget=1000, max_frames=max_frames)
     for index in range(len(sizes)):
@@ -51,7 +51,7 @@ def test_the_budget_holds_for_frames_of_any_size(sizes, max_frames):
     assert recorder.get_run().reason == "exhausted"
 
 
-def test_a_run_in_time_slices_equals_one_run():
+def test_run_in_time_slices_equals_one_run():
     mdp = preset("frozen-lake-4x4").mdp
     recorder = engine.RunRecorder(value_iteration(mdp, 0.99), max_frames=30)
     while not recorder.record_frames(-1):
@@ -60,7 +60,7 @@ def test_a_run_in_time_slices_equals_one_run():
     assert (actual.indices, actual.reason) == (expected.indices, "converged")
 
 
-def test_a_generator_of_arrays_may_update_one_array_in_place():
+def test_generator_of_arrays_may_update_one_array_in_place():
     def generate_values():
         values = np.zeros((1, 3))
         for _ in count():

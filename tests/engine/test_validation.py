@@ -73,7 +73,7 @@ FUNCTIONS = [
 
 
 @pytest.mark.parametrize("function", FUNCTIONS, ids=lambda function: function.__qualname__)
-def test_an_invalid_argument_is_named(function):
+def test_invalid_argument_is_named(function):
     parameters = inspect.signature(function).parameters
     valid = {name: DEFAULTS[name] for name in parameters if name in DEFAULTS}
     function(**valid)

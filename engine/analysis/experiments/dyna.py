@@ -54,7 +54,7 @@ def _compare_in_changing_maze(
     def measure_run(kappa: float, seed: int) -> Array:
         agent = DynaQ(mdp, GAMMA, 1.0, planning_steps=20, exploration_bonus=kappa, model_window=1)
         session = TrainingSession(agent, mdp, seed, max_steps=change_time)
-        return count_episodes(session, times, (change_time, new_mdp))  # each pays 1
+        return count_episodes(session, times, (change_time, new_mdp))  # reward 1 each
 
     measurements = {"Dyna-Q": partial(measure_run, 0.0), "Dyna-Q+": partial(measure_run, 0.001)}
     return average_runs(measurements, times, runs, seed, {"change_time": change_time})

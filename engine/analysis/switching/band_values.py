@@ -21,8 +21,8 @@ def get_inner_bounds(band: Band) -> tuple[float, float]:
 
 def compute_optimal_policy(dial: Dial, value: float) -> tuple[MDP, StateActionArray]:
     """The MDP at `value`, and the policy that is uniform over its optimal actions."""
-    mdp, best = solve_at(dial, value)
-    return mdp, policy_of(best)
+    mdp, greedy_mask = solve_at(dial, value)
+    return mdp, policy_of(greedy_mask)
 
 
 def evaluate_band(dial: Dial, band: Band, dial_values: Iterable[float]) -> Iterator[float]:
@@ -34,8 +34,10 @@ def evaluate_band(dial: Dial, band: Band, dial_values: Iterable[float]) -> Itera
     below, above = solve_at(dial, low)[1], solve_at(dial, high)[1]
     for value in dial_values:
         mdp, gamma = dial.build_problem(value)
-        best = below if value <= low else above if value >= high else solve_at(dial, value)[1]
-        yield evaluate_from_start(mdp, best, gamma)
+        greedy_mask = (
+            below if value <= low else above if value >= high else solve_at(dial, value)[1]
+        )
+        yield evaluate_from_start(mdp, greedy_mask, gamma)
 
 
 def compute_horizon(gamma: float) -> float:

@@ -19,13 +19,30 @@ _MAX_FINE_SCAN_STATES = 400
 
 @dataclass(frozen=True)
 class Band:
+    """An interval of a dial, from `low` to `high`, in which `route` is the optimal `Route`."""
+
     low: float
     high: float
     route: Route
 
 
 def route_bands(dial: Dial, exhaustive: bool | None = None) -> list[Band]:
-    """The final bands of `search_bands`."""
+    """Divide a dial into intervals, one for each optimal route from the start.
+
+    Args:
+        dial: A `Dial`.
+        exhaustive: Whether to follow every state's switches, as in `search_bands`.
+
+    Returns:
+        A list of `Band`s, in ascending order, that covers the whole dial.
+
+    Raises:
+        ValueError: `dial` is not a `Dial`.
+
+    >>> dial = engine.Dial.gamma(engine.preset("three-routes").mdp)
+    >>> [round(band.high, 3) for band in engine.route_bands(dial)]
+    [0.641, 0.924, 1.0]
+    """
     for progress in search_bands(dial, exhaustive):
         bands = progress.items
     return list(bands)
@@ -37,6 +54,8 @@ def search_bands(dial: Dial, exhaustive: bool | None = None) -> Iterator[SearchP
     An `exhaustive` search follows every state's switches. Otherwise it samples the dial, and
     follows only the route's. By default it is exhaustive unless the MDP is large and stochastic.
     Both kinds cover the whole dial.
+
+    Yields a `SearchProgress` of `Band`s. Raises ValueError if `dial` is not a `Dial`.
     """
     check_dial(dial)
     mdp, _ = dial.build_problem(dial.low)
@@ -45,7 +64,7 @@ def search_bands(dial: Dial, exhaustive: bool | None = None) -> Iterator[SearchP
     if exhaustive:
         return collect_bands(dial, generate_events(dial))
     sample_count = SAMPLE_COUNT if mdp.states <= _MAX_FINE_SCAN_STATES else SAMPLE_COUNT // 4
-    events = scan_dial(dial, sample_count, lambda mdp, best: route(mdp, best).states)
+    events = scan_dial(dial, sample_count, lambda mdp, greedy_mask: route(mdp, greedy_mask).states)
     return collect_bands(dial, events)
 
 
@@ -57,7 +76,7 @@ def collect_bands(dial: Dial, events: Iterator[SearchEvent]) -> Iterator[SearchP
         high, is_complete = max(high, event.value), is_complete and event.is_certified
         if event.states or event.value == dial.high:
             # The event's ties are approximate, so they only decide whether to solve exactly.
-            new_route = route(event.mdp, (event.best & event.mdp.choice_mask).T)
+            new_route = route(event.mdp, (event.greedy_mask & event.mdp.choice_mask).T)
             is_unchanged = event.is_certified and new_route == previous_route
             if bands and (is_unchanged or are_simultaneous(dial, bands[-1].high, event.value)):
                 bands = (*bands[:-1], replace(bands[-1], high=event.value))
@@ -68,12 +87,12 @@ def collect_bands(dial: Dial, events: Iterator[SearchEvent]) -> Iterator[SearchP
 
 def _append_band(dial: Dial, bands: tuple[Band, ...], high: float) -> tuple[Band, ...]:
     low = bands[-1].high if bands else dial.low
-    mdp, best = solve_at(dial, (low + high) / 2)
-    new_route = route(mdp, best)
+    mdp, greedy_mask = solve_at(dial, (low + high) / 2)
+    new_route = route(mdp, greedy_mask)
     if bands:
         old_route = bands[-1].route
         are_direct = all(path.terminated and not path.slips for path in (old_route, new_route))
-        if old_route == new_route or (are_direct and old_route.is_allowed_by(mdp, best)):
+        if old_route == new_route or (are_direct and old_route.is_allowed_by(mdp, greedy_mask)):
             return (*bands[:-1], replace(bands[-1], high=high))
     return (*bands, Band(low, high, new_route))
 

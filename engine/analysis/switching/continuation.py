@@ -36,7 +36,7 @@ def follow_optimal_policy(mdp: MDP, low: float, high: float) -> Iterator[SearchE
             continue
         if pending:
             # A simultaneous switch downstream can make an overtaken action optimal again.
-            is_kept = (pending.best & event.best).any(axis=0)
+            is_kept = (pending.greedy_mask & event.greedy_mask).any(axis=0)
             yield pending._replace(states=[s for s in pending.states if not is_kept[s]])
         pending = event if event.states and event.value < high else None
         if not pending:

@@ -18,6 +18,11 @@ MIN_GAMMA, MAX_GAMMA = 1e-6, 1 - 1e-6
 
 @dataclass(frozen=True)
 class Dial:
+    """A family of problems whose parameter `name` runs from `low` to `high`.
+
+    Build one with `Dial.gamma` or `Dial.of`.
+    """
+
     name: DialName
     low: float
     high: float
@@ -26,7 +31,11 @@ class Dial:
 
     @staticmethod
     def of(world: World, name: str, gamma: float) -> Dial:
-        """The dial for "gamma", or for "step" or "slip" at a fixed γ."""
+        """The dial for "gamma", or for "step" or "slip" at a fixed γ.
+
+        "slip" is the sideways slip. The world keeps its `back` and `none`, and its ratio of `left`
+        to `right`. Raises ValueError for any other `name`, or for an invalid `world` or `gamma`.
+        """
         check_type("world", world, World, " For an MDP, use Dial.gamma(mdp).")
         check_unit_interval("gamma", gamma)
         match name:
@@ -44,6 +53,7 @@ class Dial:
 
     @staticmethod
     def gamma(mdp: MDP) -> Dial:
+        """The dial of γ, from 1e-6 to 1 − 1e-6. Raises ValueError if `mdp` is not an MDP."""
         check_mdp(mdp)
         return Dial("gamma", MIN_GAMMA, MAX_GAMMA, mdp)
 

@@ -37,7 +37,7 @@ class SearchEvent(NamedTuple):
     value: float
     states: list[int]
     mdp: MDP
-    best: ActionStateArray  # the optimal actions just below `value`
+    greedy_mask: ActionStateArray  # the optimal actions just below `value`
     is_certified: bool  # no switch since the previous event can have been missed
 
 
@@ -49,7 +49,7 @@ class _Sample:
     has_limit: bool = True
 
     @property
-    def best(self) -> ActionStateArray:
+    def greedy_mask(self) -> ActionStateArray:
         return self.action_gap <= _TOLERANCE
 
     def compute_margin(self, current_actions: ActionStateArray) -> StateArray:
@@ -71,28 +71,28 @@ def scan_dial(
         others[-1:-1] = (1 - np.geomspace(far, near, count)[1:-1]).tolist()
     low = _solve_sample(dial, first, None)
     for value in others:
-        current_actions, end = low.best, _solve_sample(dial, value, low)
+        current_actions, end = low.greedy_mask, _solve_sample(dial, value, low)
         is_certified = dial.name == "step" and not select_states and low.has_limit and end.has_limit
-        while (overtaken := ~(current_actions & end.best).any(axis=0)).any():
+        while (overtaken := ~(current_actions & end.greedy_mask).any(axis=0)).any():
             watched = end.mdp.decision_mask & (select_states is None)
             if select_states:
-                for mdp, best in ((low.mdp, current_actions), (end.mdp, end.best)):
-                    watched[list(select_states(mdp, (best & mdp.choice_mask).T))] = True
+                for mdp, greedy_mask in ((low.mdp, current_actions), (end.mdp, end.greedy_mask)):
+                    watched[list(select_states(mdp, (greedy_mask & mdp.choice_mask).T))] = True
             if not (overtaken & watched).any():
                 break
             for below, above, switched in _bracket_switch(dial, low, end, current_actions, watched):  # noqa: B007
-                yield SearchEvent(low.value, [], low.mdp, low.best, is_certified)
+                yield SearchEvent(low.value, [], low.mdp, low.greedy_mask, is_certified)
             states = np.flatnonzero(switched).tolist()
-            best = _intersect_masks(current_actions, below.best, below.best)
+            greedy_mask = _intersect_masks(current_actions, below.greedy_mask, below.greedy_mask)
             # At γ = 1 the sign of the step reward decides, so a switch near 0 is at 0.
             at = 0.0 if below.value <= 0 <= above.value else (below.value + above.value) / 2
-            yield SearchEvent(at, states, below.mdp, best, is_certified)
+            yield SearchEvent(at, states, below.mdp, greedy_mask, is_certified)
             low = above
             current_actions = _intersect_masks(
-                current_actions & ~switched, low.best, low.best & ~current_actions
+                current_actions & ~switched, low.greedy_mask, low.greedy_mask & ~current_actions
             )
         low = end
-        yield SearchEvent(value, [], end.mdp, end.best, is_certified)
+        yield SearchEvent(value, [], end.mdp, end.greedy_mask, is_certified)
 
 
 def _intersect_masks(
@@ -109,7 +109,7 @@ def _bracket_switch(
     Invariant: `current_actions` are optimal at `low`, and overtaken at `high`.
     """
     margins = [(sample.value, sample.compute_margin(current_actions)) for sample in (low, high)]
-    switched = candidates = watched & ~(current_actions & high.best).any(axis=0)
+    switched = candidates = watched & ~(current_actions & high.greedy_mask).any(axis=0)
     resolution = max(RESOLUTION * min(1, dial.high - dial.low), ROUNDING_NOISE * abs(dial.low))
     yield low, high, switched
     while high.value - low.value > resolution:
@@ -143,12 +143,14 @@ def _solve_sample(dial: Dial, value: float, nearby: _Sample | None) -> _Sample:
 def compute_action_gap(mdp: MDP, gamma: float, actions: StateArray | None) -> ActionStateArray:
     """(max q* − q*) relative to their magnitude, from 0 to 2. `actions` is an initial policy."""
     if gamma == 1:
-        values, best = solve_undiscounted(mdp, guess_actions(mdp) if actions is None else actions)
+        values, greedy_mask = solve_undiscounted(
+            mdp, guess_actions(mdp) if actions is None else actions
+        )
         q = mdp.compute_q(values, gamma)
         is_finite = np.isfinite(q) & np.isfinite(values)
         q, values = np.where(is_finite, q, 0), np.where(np.isfinite(values), values, 0)
         magnitude = abs(mdp.expected_reward) + expect_next(mdp, abs(values))
-        return np.where(is_finite, _divide_gap(q, values, magnitude), ~best) * ~best
+        return np.where(is_finite, _divide_gap(q, values, magnitude), ~greedy_mask) * ~greedy_mask
     if mdp.states > MAX_DENSE_STATES and not mdp.is_deterministic and gamma <= MAX_SWEEP_GAMMA:
         actions = None  # sweeps from 0 cost less than two linear solves
     evaluator = ActionEvaluator(mdp, gamma, actions)

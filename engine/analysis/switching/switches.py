@@ -13,34 +13,56 @@ SAMPLE_COUNT = 200
 
 @dataclass(frozen=True)
 class Switch:
+    """The dial's value `at` which, in each of `states`, every optimal action is overtaken."""
+
     at: float
-    states: list[int]  # in which every optimal action is overtaken
+    states: list[int]
 
     @property
     def gamma(self) -> float:
+        """`at`, for a dial of γ."""
         return self.at
 
 
 @dataclass(frozen=True)
 class SearchProgress[Item]:
-    """The state of a search that has covered the dial from `low` to `high`."""
+    """The state of a search that has covered the dial from `low` to `high`.
+
+    Attributes:
+        items: The switches or bands so far, in ascending order.
+        is_finished: Whether this is the last step.
+        is_complete: Whether the search can have missed nothing in that range.
+    """
 
     items: tuple[Item, ...]
     low: float
     high: float
-    is_finished: bool  # this is the last step
-    is_complete: bool  # nothing from `low` to `high` can have been missed
+    is_finished: bool
+    is_complete: bool
 
 
 def switch_points(mdp: MDP | Dial) -> list[Switch]:
-    """Every γ from 1e-6 to 1 − 1e-6, or value of a dial, at which the optimal policy changes."""
+    """Every γ from 1e-6 to 1 − 1e-6, or value of a dial, at which the optimal policy changes.
+
+    Args:
+        mdp: An `MDP`, for a search over γ, or a `Dial`.
+
+    Returns:
+        A list of `Switch`es, in ascending order.
+
+    Raises:
+        ValueError: The argument is neither.
+    """
     for progress in search_switches(mdp if isinstance(mdp, Dial) else Dial.gamma(mdp)):
         switches = progress.items
     return list(switches)
 
 
 def search_switches(dial: Dial) -> Iterator[SearchProgress[Switch]]:
-    """`switch_points` in steps of about one solve each."""
+    """`switch_points` in steps of about one solve each.
+
+    Yields a `SearchProgress` of `Switch`es. Raises ValueError if `dial` is not a `Dial`.
+    """
     check_dial(dial)
     return collect_switches(dial, generate_events(dial))
 

@@ -22,6 +22,8 @@ class ActorCritic(Agent):
 
     The policy π is the softmax of the preferences h, and α_h is `actor_alpha`. A row of the table
     is h(s, ·), followed by V(s).
+
+    Other arguments, and errors, are those of `Agent`.
     """
 
     actor_alpha: float = 0.1
@@ -72,6 +74,7 @@ class ActorCritic(Agent):
 
     @staticmethod
     def extract_probabilities(table: Array) -> Array:
+        """(S, A): the softmax of the preferences in a copy of `table`."""
         weights = np.exp(table[:, :V] - table[:, :V].max(axis=1, keepdims=True))
         return weights / weights.sum(axis=1, keepdims=True)
 

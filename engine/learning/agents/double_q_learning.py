@@ -9,6 +9,8 @@ class DoubleQLearning(ControlAgent):
     """Q₁(s, a) ← Q₁(s, a) + α [r + γ Q₂(s′, argmax_a′ Q₁(s′, a′)) − Q₁(s, a)]
 
     With probability ½, Q₁ and Q₂ exchange roles. `q` is their mean, and selects the actions.
+
+    Arguments and errors are those of `Agent` and `ControlAgent`.
     """
 
     def initialize_memory(self) -> None:

@@ -14,6 +14,8 @@ class DynaQ(ControlAgent):
 
     The model holds the latest `model_window` outcomes of each pair; the book's holds 1. With an
     `exploration_bonus` κ > 0, a pair that was last tried τ steps ago is planned with r + κ √τ.
+
+    Other arguments, and errors, are those of `Agent` and `ControlAgent`.
     """
 
     planning_steps: int = 10

@@ -4,7 +4,10 @@ from ..agent import ControlAgent
 
 
 class ExpectedSarsa(ControlAgent):
-    """Q(s, a) ← Q(s, a) + α [r + γ Σ_a′ π(a′ | s′) Q(s′, a′) − Q(s, a)]"""
+    """Q(s, a) ← Q(s, a) + α [r + γ Σ_a′ π(a′ | s′) Q(s′, a′) − Q(s, a)]
+
+    Arguments and errors are those of `Agent` and `ControlAgent`.
+    """
 
     def observe_transition(
         self,

@@ -26,7 +26,13 @@ class MonteCarloAgent(Agent):
 
 @dataclass(eq=False, repr=False)
 class MonteCarloPrediction(MonteCarloAgent, PredictionAgent):
-    """V(s) ← V(s) + α [G − V(s)]"""
+    """V(s) ← V(s) + α [G − V(s)]
+
+    Args:
+        first_visit: Whether only the first visit in an episode counts. Otherwise every visit does.
+
+    Other arguments, and errors, are those of `Agent` and `PredictionAgent`.
+    """
 
     def observe_transition(
         self,
@@ -42,7 +48,13 @@ class MonteCarloPrediction(MonteCarloAgent, PredictionAgent):
 
 @dataclass(eq=False, repr=False)
 class MonteCarloControl(MonteCarloAgent, ControlAgent):
-    """Q(s, a) ← Q(s, a) + α [G − Q(s, a)]"""
+    """Q(s, a) ← Q(s, a) + α [G − Q(s, a)]
+
+    Args:
+        first_visit: Whether only the first visit in an episode counts. Otherwise every visit does.
+
+    Other arguments, and errors, are those of `Agent` and `ControlAgent`.
+    """
 
     def observe_transition(
         self,

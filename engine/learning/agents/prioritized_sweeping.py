@@ -16,6 +16,11 @@ class PrioritizedSweeping(ControlAgent):
     After each real step, up to `planning_steps` pairs are updated, largest error first. An update
     that changes max_a Q(s, a) queues the predecessors of s whose error exceeds `theta`. An expected
     update has no sampling noise to average out, so α is 1 by default.
+
+    Args:
+        model_window: The number of outcomes that the model keeps for each state and action.
+
+    Other arguments, and errors, are those of `Agent` and `ControlAgent`.
     """
 
     alpha: float | None = field(default=1.0, kw_only=False)

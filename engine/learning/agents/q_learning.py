@@ -12,6 +12,16 @@ class QLearning(ControlAgent):
     """Q(s, a) ← Q(s, a) + α [r + γ max_a′ Q(s′, a′) − Q(s, a)]
 
     The maximum is read from a copy of Q that is refreshed after `target_interval` updates.
+
+    Args:
+        target_interval: 1 is the book's Q-learning, which reads Q itself.
+
+    Other arguments, and errors, are those of `Agent` and `ControlAgent`.
+
+    >>> agent = engine.QLearning(engine.World.parse("S.G").mdp, gamma=0.9, alpha=0.5)
+    >>> agent.observe_transition(1, 2, reward=1.0, next_state=2, terminated=True)
+    >>> agent.q[1].tolist()
+    [0.0, 0.0, 0.5, 0.0]
     """
 
     target_interval: int = 1

@@ -12,7 +12,13 @@ from ..backups import NStepBackup, backup_traces
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Sarsa(ControlAgent):
-    """Q(s, a) ← Q(s, a) + α [r + γ Q(s′, a′) − Q(s, a)], or with `n_steps` rewards."""
+    """Q(s, a) ← Q(s, a) + α [r + γ Q(s′, a′) − Q(s, a)], or with `n_steps` rewards.
+
+    Args:
+        n_steps: The number of rewards before the bootstrap.
+
+    Other arguments, and errors, are those of `Agent` and `ControlAgent`.
+    """
 
     n_steps: int = 1
 
@@ -43,7 +49,13 @@ class Sarsa(ControlAgent):
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class SarsaLambda(ControlAgent):
-    """δ = r + γ Q(s′, a′) − Q(s, a);  Q ← Q + α δ z, for traces z that decay by γλ."""
+    """δ = r + γ Q(s′, a′) − Q(s, a);  Q ← Q + α δ z, for traces z that decay by γλ.
+
+    Args:
+        trace_decay: λ, from 0 to 1.
+
+    Other arguments, and errors, are those of `Agent` and `ControlAgent`.
+    """
 
     trace_decay: float = 0.8
 

@@ -10,7 +10,13 @@ from ..updates import V
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class TDLambda(PredictionAgent):
-    """δ = r + γ V(s′) − V(s);  V ← V + α δ z, for traces z that decay by γ · `trace_decay`."""
+    """δ = r + γ V(s′) − V(s);  V ← V + α δ z, for traces z that decay by γ · `trace_decay`.
+
+    Args:
+        trace_decay: λ, from 0 to 1.
+
+    Other arguments, and errors, are those of `Agent` and `PredictionAgent`.
+    """
 
     trace_decay: float = 0.8
 

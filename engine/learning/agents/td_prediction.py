@@ -10,7 +10,13 @@ from ..updates import V
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class TDPrediction(PredictionAgent):
-    """V(s) ← V(s) + α [r + γ V(s′) − V(s)], or with `n_steps` rewards before the bootstrap."""
+    """V(s) ← V(s) + α [r + γ V(s′) − V(s)], or with `n_steps` rewards before the bootstrap.
+
+    Args:
+        n_steps: The number of rewards before the bootstrap.
+
+    Other arguments, and errors, are those of `Agent` and `PredictionAgent`.
+    """
 
     n_steps: int = 1
 

@@ -34,7 +34,7 @@ def test_windy_episodes_become_shorter_and_kings_moves_help():
     assert 7 < lengths["8 moves"] < 15 < lengths["4 moves"] < 30
 
 
-def test_an_intermediate_n_is_best():
+def test_intermediate_n_is_best():
     curves, _ = run_experiment("figure-7-2", runs=8)
     assert min(curves, key=lambda name: curves[name].min()) in ("n = 2", "n = 4", "n = 8")
 
@@ -45,19 +45,19 @@ def test_planning_shortens_episodes_sooner():
     assert np.all(np.diff(first_short_episodes) > 0)
 
 
-def test_dyna_q_plus_recovers_sooner_from_a_blocked_path():
+def test_dyna_q_plus_recovers_sooner_from_blocked_path():
     curves, _ = run_experiment("figure-8-4", runs=8)
     gains = {name: rewards[-1] - rewards[40] for name, rewards in curves.items()}
     assert gains["Dyna-Q+"] > 1.5 * gains["Dyna-Q"]
 
 
-def test_only_dyna_q_plus_finds_the_shortcut():
+def test_only_dyna_q_plus_finds_shortcut():
     curves, _ = run_experiment("figure-8-5", runs=6)
     lengths = {name: 1000 / (rewards[-1] - rewards[-41]) for name, rewards in curves.items()}
     assert lengths["Dyna-Q+"] < 16 < lengths["Dyna-Q"]  # the longer path has 16 steps
 
 
-def test_progress_holds_the_mean_and_standard_error_so_far():
+def test_progress_holds_mean_and_standard_error_so_far():
     run = EXPERIMENTS["example-6-5"]
     first, second = (next(run(seed=seed)).series["4 moves"].y for seed in (0, 1))
     progress = next(islice(run(runs=2), 2, None))
@@ -68,6 +68,6 @@ def test_progress_holds_the_mean_and_standard_error_so_far():
 
 
 @pytest.mark.parametrize("run", EXPERIMENTS.values())
-def test_an_experiment_is_picklable_and_checks_its_arguments(run):
+def test_experiment_is_picklable_and_checks_its_arguments(run):
     with pytest.raises(ValueError, match="runs"):
         pickle.loads(pickle.dumps(run))(runs=0)

@@ -10,7 +10,7 @@ from tests.oracle import generate_worlds
 
 
 @given(generate_worlds(), st.integers(0, 999))
-def test_the_terms_of_a_backup_sum_to_the_value(world, seed):
+def test_terms_of_backup_sum_to_value(world, seed):
     mdp, rng = world.mdp, np.random.default_rng(seed)
     initial, state = rng.normal(size=mdp.states), seed % mdp.states
     policy = rng.dirichlet(np.ones(mdp.actions), mdp.states)

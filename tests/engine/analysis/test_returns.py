@@ -14,7 +14,7 @@ def compute_optimal_policy(world, gamma):
     return engine.policy_of(engine.solve(world.mdp, gamma).best)
 
 
-def test_the_return_is_split_by_reward():
+def test_return_is_split_by_reward():
     world = replace(World.parse("S..G"), step=-1.0)
     summary = summarize_policy(world.mdp, compute_optimal_policy(world, 0.5), 0.5)
     assert summary.terms == ((-1, 1.5, -1.5), (1, 0.25, 0.25))
@@ -22,7 +22,7 @@ def test_the_return_is_split_by_reward():
     assert (summary.prospects.steps, summary.prospects.goal, summary.gain) == (3, 1, 0)
 
 
-def test_a_policy_that_never_terminates_has_a_gain():
+def test_policy_that_never_terminates_has_gain():
     world = preset("zhao-2x2")
     summary = summarize_policy(world.mdp, compute_optimal_policy(world, 0.9), 1, start=0)
     assert (summary.discounted_return, summary.gain) == (np.inf, approx(1))
@@ -30,7 +30,7 @@ def test_a_policy_that_never_terminates_has_a_gain():
 
 
 @given(generate_worlds())
-def test_the_terms_and_the_linear_system_agree_with_evaluate(world):
+def test_terms_and_linear_system_match_evaluate(world):
     mdp, policy = world.mdp, engine.uniform_policy(world.mdp)
     state, values = mdp.states // 2, engine.evaluate(mdp, policy, 0.9)
     p, reward = engine.build_linear_system(mdp, policy)
@@ -43,7 +43,7 @@ def test_the_terms_and_the_linear_system_agree_with_evaluate(world):
     assert summary.discounted_return == approx(values[state], abs=1e-10)
 
 
-def test_a_loop_is_named_by_the_cell_that_gives_the_reward():
+def test_loop_is_named_by_cell_that_gives_reward():
     world = World(("S.X",), {"X": Tile("floor", 2.0)}, bump=-5.0)
     for pay in ("enter", "leave"):
         world = replace(world, pay=pay)
@@ -51,12 +51,12 @@ def test_a_loop_is_named_by_the_cell_that_gives_the_reward():
         assert loop == (approx(1), 2, 2, (1, 2))
 
 
-def test_a_loop_through_a_jump_is_named_by_the_jump():
+def test_loop_through_jump_is_named_by_jump():
     world = World(("S.J",), {"J": Tile("jump", 4.0, (0, 0))})
     assert find_unbounded_loops(world, compute_optimal_policy(world, 1)) == [(2, 2, 4, (0, 1))]
 
 
-def test_the_most_positive_and_the_most_negative_loop_are_found():
+def test_most_positive_and_most_negative_loop_are_found():
     world = World(
         ("X#Y#Z",),
         {s: Tile("floor", r) for s, r in zip("XYZ", (-1, 3, -2), strict=True)},

@@ -4,7 +4,7 @@ import pytest
 from gridsweep.engine import MDP, Dial, World, preset, route, route_bands, solve
 
 
-def test_on_ice_the_route_reaches_the_goal_by_slipping():
+def test_route_uses_slips_to_reach_goal():
     mdp = preset("frozen-lake-4x4").mdp
     path = route(mdp, solve(mdp, 0.99).best)
     assert path.slips
@@ -14,7 +14,7 @@ def test_on_ice_the_route_reaches_the_goal_by_slipping():
 @pytest.mark.parametrize(
     ("name", "options"), [("FrozenLake-v1", {}), ("Taxi-v4", {"is_rainy": True}), ("Taxi-v4", {})]
 )
-def test_a_route_in_a_table_is_a_possible_path_to_a_goal(name, options):
+def test_route_in_table_is_possible_path_to_goal(name, options):
     mdp = MDP.from_gymnasium(gymnasium.make(name, **options))
     path = route(mdp, solve(mdp, 0.99).best)
     assert path.terminated
@@ -26,12 +26,12 @@ def test_a_route_in_a_table_is_a_possible_path_to_a_goal(name, options):
         assert next_state in [outcome.next_state for outcome in mdp.get_outcomes(state, action)]
 
 
-def test_the_bands_of_a_table_end_at_the_switches_of_its_grid():
+def test_bands_of_table_end_at_switches_of_its_grid():
     bands = route_bands(Dial.gamma(MDP.from_gymnasium(gymnasium.make("FrozenLake-v1"))))
     assert pytest.approx(0.808783, abs=1e-6) in [band.low for band in bands]
 
 
-def test_a_route_begins_at_the_first_start_unless_one_is_given():
+def test_route_begins_at_first_start_unless_one_is_given():
     mdp = World.parse(".S.SG").mdp
     best = solve(mdp, 0.9).best
     assert route(mdp, best).states == (1, 2, 3, 4)

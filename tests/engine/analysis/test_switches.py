@@ -28,7 +28,7 @@ def test_known_switches(case):
     assert [s.gamma for s in switches] == approx([s["gamma"] for s in case["switches"]], abs=1e-6)
 
 
-def test_the_step_reward_switches_the_4x3_world():
+def test_step_reward_switches_4x3_world():
     switches = switch_points(Dial.of(preset("russell-norvig"), "step", 1))
     expected = [
         -1.649707,
@@ -49,7 +49,7 @@ def assert_no_switch_between(dial, values):
 
 
 @pytest.mark.parametrize("name", ["gamma", "step", "slip"])
-def test_the_policy_changes_at_each_switch_and_nowhere_else(name):
+def test_policy_changes_at_each_switch_and_nowhere_else(name):
     dial = Dial.of(replace(engine.random_world(6, 6, 0.2, seed=3), slip=0.3), name, 0.9)
     switches = switch_points(dial)
     assert switches
@@ -70,7 +70,7 @@ def test_between_switches_one_policy_stays_optimal(world):
         assert_no_switch_between(Dial.gamma(world.mdp), np.linspace(low, high, 9)[1:-1])
 
 
-def test_three_routes_has_three_bands_whose_values_cross_at_the_switches():
+def test_three_routes_has_three_bands_whose_values_cross_at_switches():
     dial = Dial.gamma(preset("three-routes").mdp)
     near, risky, safe = bands = route_bands(dial)
     assert [near.high, risky.high] == approx([0.641312, 0.923863], abs=1e-6)
@@ -86,7 +86,7 @@ def test_three_routes_has_three_bands_whose_values_cross_at_the_switches():
         assert difference[1] == approx(0, abs=1e-5)
 
 
-def test_on_a_dry_lake_gamma_changes_nothing():
+def test_deterministic_lake_has_no_switch():
     mdp = replace(preset("frozen-lake-8x8"), slip=0).mdp
     assert (switch_points(mdp), len(route_bands(Dial.gamma(mdp)))) == ([], 1)
 
@@ -104,7 +104,7 @@ def test_switches_that_sampling_misses(case):
         assert approx(expected, abs=1e-9) in [band.low for band in route_bands(dial)]
 
 
-def test_a_narrow_band_on_ice():
+def test_narrow_band_with_slip():
     (case,) = (case for case in SOLVER_CASES if "includes_band" in case)
     *_, progress = engine.search_bands(Dial.gamma(World.parse(case["world"]).mdp))
     assert approx(case["includes_band"], abs=1e-5) in [[b.low, b.high] for b in progress.items]
@@ -115,7 +115,7 @@ def test_a_narrow_band_on_ice():
     ("name", "exhaustive", "is_complete"),
     [("gamma", True, True), ("gamma", False, False), ("step", True, True), ("slip", True, False)],
 )
-def test_a_search_reports_its_range_and_whether_it_is_complete(name, exhaustive, is_complete):
+def test_search_reports_its_range_and_whether_it_is_complete(name, exhaustive, is_complete):
     dial = Dial.of(preset("book-grid"), name, 0.9)
     *earlier, last = engine.search_bands(dial, exhaustive)
     assert not any(progress.is_finished for progress in earlier)
@@ -126,7 +126,7 @@ def test_a_search_reports_its_range_and_whether_it_is_complete(name, exhaustive,
 
 
 @given(generate_worlds())
-def test_the_series_has_the_signs_and_ratios_of_the_advantages(world):
+def test_series_has_signs_and_ratios_of_advantages(world):
     mdp, rng = world.mdp, np.random.default_rng(0)
     actions = rng.integers(mdp.actions, size=mdp.states)
     expansion = AdvantageSeries(mdp, mdp.step_reward).expand_policy(actions, 0.5, 0.9, 12)
@@ -139,7 +139,7 @@ def test_the_series_has_the_signs_and_ratios_of_the_advantages(world):
     assert exponents == approx(exponents.round(), abs=1e-5)
 
 
-def test_a_polynomial_that_is_positive_on_a_tiny_interval_is_found():
+def test_polynomial_that_is_positive_on_tiny_interval_is_found():
     roots = np.polynomial.polynomial.polyfromroots([0.3, 0.300001])
     assert find_first_positive(-roots[:, None]) == approx(0.3, abs=1e-7)
     assert find_first_positive(-roots[:, None] - [[1e-9], [0], [0]]) is None

@@ -7,7 +7,7 @@ from gridsweep.engine.analysis.trace import Trace, compute_policy_loss
 from gridsweep.engine.markov.evaluation import evaluate_from_start
 
 
-def test_a_trace_measures_every_sweep():
+def test_trace_measures_every_sweep():
     mdp = engine.World.parse("S..G").mdp
     solution = engine.solve(mdp, 0.5)
     trace = Trace(solution.values, solution.best)
@@ -17,7 +17,7 @@ def test_a_trace_measures_every_sweep():
     assert trace.optimal_from == 2
 
 
-def test_the_loss_of_a_policy_and_its_improving_actions():
+def test_loss_of_policy_and_its_improving_actions():
     mdp = engine.World.parse("S.G").mdp
     action_mask, optimal_values = np.eye(4, dtype=bool)[[0, 2, 2]], engine.solve(mdp, 0.5).values
     loss, improving = compute_policy_loss(mdp, engine.policy_of(action_mask), 0.5, optimal_values)

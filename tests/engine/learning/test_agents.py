@@ -11,7 +11,7 @@ from tests.learners import AGENTS, CONTROL_AGENTS, PREDICTION_AGENTS, train_epis
 
 (CASE,) = load_cases("updates")
 CORRIDOR = World.parse("S.G").mdp
-DRY_LAKE = replace(preset("frozen-lake-4x4"), slip=0).mdp
+DETERMINISTIC_LAKE = replace(preset("frozen-lake-4x4"), slip=0).mdp
 
 
 @pytest.mark.parametrize("expected", CASE["expected"], ids=lambda case: case["agent"])
@@ -27,14 +27,14 @@ def test_worked_updates(expected):
 
 
 @pytest.mark.parametrize("build_agent", CONTROL_AGENTS)
-def test_control_agents_find_the_optimal_policy(build_agent):
+def test_control_agents_find_optimal_policy(build_agent):
     mdp = World.parse("S..\n.H.\n..G").mdp
     best = train_episodes(build_agent(mdp, 0.9), mdp, 600, exploring_starts=True).best
     assert engine.evaluate(mdp, engine.policy_of(best), 0.9)[0] == approx(0.9**3)
 
 
 @pytest.mark.parametrize("build_agent", PREDICTION_AGENTS)
-def test_prediction_agents_estimate_the_value_of_their_policy(build_agent):
+def test_prediction_agents_estimate_value_of_their_policy(build_agent):
     mdp, policy = World.parse("H.S.G").mdp, np.tile([0.25, 0, 0.75, 0], (5, 1))
     agent = build_agent(mdp, 0.9, alpha=None, alpha_exponent=0.8, policy=policy)
     frame = train_episodes(agent, mdp, 2000, exploring_starts=True)
@@ -52,7 +52,7 @@ def test_initial_applies_to_non_terminal_states(build_agent):
 
 
 @pytest.mark.parametrize("build_agent", AGENTS)
-def test_an_agent_learns_from_moves_without_a_next_action(build_agent):
+def test_agent_learns_from_moves_without_next_action(build_agent):
     agent = build_agent(CORRIDOR, 0.9)
     for _ in range(2):
         agent.observe_transition(0, 2, 0.0, 1, False)
@@ -63,7 +63,7 @@ def test_an_agent_learns_from_moves_without_a_next_action(build_agent):
 
 @pytest.mark.parametrize("build_agent", AGENTS)
 @pytest.mark.parametrize("exploring_starts", [False, True])
-def test_an_unavailable_action_is_never_chosen(build_agent, exploring_starts):
+def test_unavailable_action_is_never_chosen(build_agent, exploring_starts):
     table = {
         0: {1: [(1.0, 1, -1.0, False)]},
         1: {0: [(0.5, 0, -1.0, False), (0.5, 2, -1.0, False)], 2: [(1.0, None, -9.0, True)]},
@@ -82,7 +82,7 @@ def test_an_unavailable_action_is_never_chosen(build_agent, exploring_starts):
         agent.observe_transition(0, 0, 0.0, 1, False)
 
 
-def test_an_agent_learns_a_table_with_many_outcomes():
+def test_agent_learns_table_with_many_outcomes():
     rng = np.random.default_rng(0)
     mdp = MDP.from_arrays(rng.dirichlet([0.3] * 40, (40, 2)), rng.random((40, 2)))
     frame = train_episodes(engine.QLearning(mdp, 0.5, None, 1, alpha_exponent=0.8), mdp, 500)
@@ -99,13 +99,13 @@ def test_first_visit_and_every_visit(first_visit, value, count):
     assert [(u.time, u.reward, u.target) for u in updates] == [(2, 1, 1), (1, 0, 0.5), (0, 0, 0.25)]
 
 
-def test_the_step_size_decays_with_the_update_count():
+def test_step_size_decays_with_update_count():
     session = TrainingSession(engine.QLearning(CORRIDOR, 0.9, None, alpha_exponent=0.5), CORRIDOR)
     step_sizes = [session.run_step(0).updates[0].step_size for _ in range(4)]
     assert step_sizes == approx([1, 2**-0.5, 3**-0.5, 0.5])
 
 
-def test_softmax_exploration_has_the_boltzmann_probabilities():
+def test_softmax_exploration_has_boltzmann_probabilities():
     q = np.tile(np.log([1, 2, 3, 4]) * 0.5, (3, 1))
     agent = engine.ExpectedSarsa(CORRIDOR, 1.0, alpha=1, temperature=0.5, initial=q)
     frequencies = np.bincount([agent.select_action(0) for _ in range(5000)]) / 5000
@@ -114,7 +114,7 @@ def test_softmax_exploration_has_the_boltzmann_probabilities():
     assert agent.q[0, 2] == approx(q[1] @ [0.1, 0.2, 0.3, 0.4])
 
 
-def test_the_actor_follows_the_gradient_of_its_log_policy():
+def test_actor_follows_gradient_of_its_log_policy():
     agent = engine.ActorCritic(CORRIDOR, 0.5, alpha=0.1, actor_alpha=2.0)
     agent.observe_transition(0, 2, 0.0, 1, False)
     agent.observe_transition(1, 2, 1.0, 2, True)
@@ -123,7 +123,7 @@ def test_the_actor_follows_the_gradient_of_its_log_policy():
     assert agent.probabilities[1, 2] == approx(np.e / (np.e + 3))
 
 
-def test_double_q_learning_evaluates_one_tables_argmax_in_the_other():
+def test_double_q_learning_evaluates_one_tables_argmax_in_other():
     agent = engine.DoubleQLearning(CORRIDOR, 1.0, alpha=1)
     agent.q1[1], agent.q2[1] = [9.0, 2.0, 0.0, 0.0], [1.0, 8.0, 0.0, 0.0]
     for _ in range(20):
@@ -135,13 +135,13 @@ def test_double_q_learning_evaluates_one_tables_argmax_in_the_other():
     "build_agent",
     [lambda *a: engine.DynaQ(*a, 0.002, 1), lambda *a: engine.PrioritizedSweeping(*a, epsilon=1)],
 )
-def test_a_learned_model_is_right_on_slippery_ground(build_agent):
+def test_learned_model_with_stochastic_transitions(build_agent):
     mdp = replace(World.parse("H\nS\nG"), slip=0.5).mdp
     frame = train_episodes(build_agent(mdp, 0.9), mdp, 4000)
     assert frame.q[1] == approx(solve(mdp, 0.9).q[1], abs=0.06)
 
 
-def test_prioritized_sweeping_propagates_the_first_reward_to_the_start():
+def test_prioritized_sweeping_propagates_first_reward_to_start():
     mdp = World.parse("S....G").mdp
     session = TrainingSession(engine.PrioritizedSweeping(mdp, 0.9), mdp)
     updates = [session.run_step(2) for _ in range(5)][-1].updates
@@ -149,7 +149,7 @@ def test_prioritized_sweeping_propagates_the_first_reward_to_the_start():
     assert session.agent.values == approx(solve(mdp, 0.9).values)
 
 
-def test_dyna_q_plus_plans_untried_actions_with_a_bonus():
+def test_dyna_q_plus_plans_untried_actions_with_bonus():
     agent = engine.DynaQ(CORRIDOR, 0.0, alpha=1, planning_steps=50, exploration_bonus=0.5)
     for _ in range(4):
         agent.observe_transition(0, 2, 0.0, 1, False)
@@ -200,11 +200,11 @@ def test_greedy_action_follows_direct_write_to_table():
         (lambda: engine.dyna_q(CORRIDOR, 0.9, planning_steps=-1), "planning_steps"),
         (lambda: engine.monte_carlo(CORRIDOR, 0.9, seed=0.5), "seed"),
         (lambda: engine.q_learning(World.parse("#G").mdp, 0.9), "no floor"),
-        (lambda: engine.train_agent(engine.Sarsa(DRY_LAKE, 0.9), CORRIDOR), "mdp has"),
+        (lambda: engine.train_agent(engine.Sarsa(DETERMINISTIC_LAKE, 0.9), CORRIDOR), "mdp has"),
         (lambda: engine.train_agent(engine.Sarsa, CORRIDOR), "agent"),
         (lambda: engine.compute_decay(0.1, 0.2, 10), "final_epsilon"),
     ],
 )
-def test_a_bad_argument_is_named_at_the_call(call, message):
+def test_invalid_argument_is_named_at_call(call, message):
     with pytest.raises(ValueError, match=message):
         call()

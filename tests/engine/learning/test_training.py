@@ -14,7 +14,7 @@ from gridsweep.engine import ReplayableRun, TrainingSession, World, preset, solv
 from tests.learners import AGENTS, get_frame, train_episodes
 
 LEARNERS = [engine.monte_carlo, engine.sarsa, engine.q_learning, engine.dyna_q]
-DRY_LAKE = replace(preset("frozen-lake-4x4"), slip=0).mdp
+DETERMINISTIC_LAKE = replace(preset("frozen-lake-4x4"), slip=0).mdp
 GRID = preset("russell-norvig").mdp
 
 
@@ -31,14 +31,14 @@ def assert_same_frame(frame, expected):
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_defaults_learn_the_dry_lake(learner):
-    frames = (get_frame(learner(DRY_LAKE, 0.9, seed=seed), 3000) for seed in range(20))
-    values = [engine.evaluate(DRY_LAKE, engine.policy_of(f.best), 0.9)[0] for f in frames]
+def test_defaults_learn_deterministic_lake(learner):
+    frames = (get_frame(learner(DETERMINISTIC_LAKE, 0.9, seed=seed), 3000) for seed in range(20))
+    values = [engine.evaluate(DETERMINISTIC_LAKE, engine.policy_of(f.best), 0.9)[0] for f in frames]
     assert sum(value >= 0.8 * 0.9**5 for value in values) >= 19
 
 
 @pytest.mark.parametrize("build_agent", AGENTS)
-def test_a_frame_keeps_the_agents_table_at_its_episode(build_agent):
+def test_frame_keeps_agents_table_at_its_episode(build_agent):
     session = start_session(build_agent)
     pairs = [(frame, session.agent.values) for frame in islice(session, 100)]
     for episode, (frame, values) in enumerate(pairs):
@@ -50,7 +50,7 @@ def test_a_frame_keeps_the_agents_table_at_its_episode(build_agent):
 
 @pytest.mark.parametrize("build_agent", AGENTS)
 @pytest.mark.parametrize("exploring_starts", [False, True])
-def test_steps_give_the_same_run_as_episodes(build_agent, exploring_starts):
+def test_steps_give_same_run_as_episodes(build_agent, exploring_starts):
     session, stepped = (start_session(build_agent, exploring_starts=exploring_starts) for _ in "12")
     for frame in islice(session, 1, 20):
         steps = [stepped.run_step() for _ in range(frame.step_count)]
@@ -67,7 +67,7 @@ def test_steps_give_the_same_run_as_episodes(build_agent, exploring_starts):
 
 
 @pytest.mark.parametrize("build_agent", AGENTS)
-def test_recorded_updates_account_for_the_whole_table(build_agent):
+def test_recorded_updates_reconstruct_table(build_agent):
     session, tables = start_session(build_agent), {}
     for _ in range(200):
         for u in session.run_step().updates:
@@ -88,7 +88,7 @@ def test_recorded_updates_account_for_the_whole_table(build_agent):
     "copy_session",
     [TrainingSession.copy_session, copy.deepcopy, lambda s: pickle.loads(pickle.dumps(s))],
 )
-def test_a_copy_made_within_an_episode_has_the_same_future(build_agent, copy_session):
+def test_mid_episode_copy_gives_identical_run(build_agent, copy_session):
     session = start_session(build_agent)
     get_frame(session, 5)
     session.run_step()
@@ -97,7 +97,7 @@ def test_a_copy_made_within_an_episode_has_the_same_future(build_agent, copy_ses
 
 
 @pytest.mark.parametrize("budget", [0, 100_000])
-def test_any_episode_is_replayed_within_the_budget(budget):
+def test_any_episode_is_replayed_within_budget(budget):
     changes = {700: replace(preset("russell-norvig"), step=-0.5).mdp}
     run = ReplayableRun(start_session(engine.Sarsa, changes=changes), budget)
     frames = list(islice(run, 3000 if budget else 800))
@@ -107,7 +107,7 @@ def test_any_episode_is_replayed_within_the_budget(budget):
 
 
 @pytest.mark.parametrize("build_agent", AGENTS)
-def test_an_agent_continues_in_a_changed_world(build_agent):
+def test_agent_continues_in_changed_world(build_agent):
     before, after = World.parse("S.G\n##.").mdp, World.parse("S#G\n...").mdp
     agent = build_agent(before, 0.9, initial=0.5)
     frames = list(islice(engine.train_agent(agent, before, changes={20: after}), 300))
@@ -117,7 +117,7 @@ def test_an_agent_continues_in_a_changed_world(build_agent):
     assert frames[-1].visits[1] == frames[20].visits[1] > 0
 
 
-def test_a_new_session_shows_what_the_agent_has_already_learned():
+def test_new_session_keeps_existing_estimates():
     agent = engine.QLearning(GRID, 0.9)
     last = train_episodes(agent, GRID, 10)
     first = train_episodes(agent, GRID, 0)
@@ -133,7 +133,7 @@ def test_truncation_is_not_termination(learner):
     assert frame.counts.sum() == frame.total_step_count == 3000
 
 
-def test_on_the_cliff_sarsa_avoids_the_edge_and_q_learning_follows_it():
+def test_on_cliff_sarsa_avoids_edge_and_q_learning_follows_it():
     mdp = preset("cliff").mdp
     edge, safe = (
         engine.route(mdp, get_frame(learner(mdp, 1), 3000).best).states
@@ -144,7 +144,7 @@ def test_on_the_cliff_sarsa_avoids_the_edge_and_q_learning_follows_it():
     assert not set(safe) & set(range(27, 33))
 
 
-def test_the_best_epsilon_greedy_policy():
+def test_best_epsilon_greedy_policy():
     mdp = preset("cliff").mdp
     solution = solve(engine.exploring(mdp, 0.1), 1)
     policy = 0.9 * engine.policy_of(solution.best) + 0.1 / 4
@@ -154,7 +154,7 @@ def test_the_best_epsilon_greedy_policy():
 
 def test_epsilon_decays_geometrically():
     decay = engine.compute_decay(0.8, 0.05, episodes=4)
-    run = engine.run(engine.sarsa(DRY_LAKE, 0.9, epsilon=0.8, decay=decay), cap=5)
+    run = engine.run(engine.sarsa(DETERMINISTIC_LAKE, 0.9, epsilon=0.8, decay=decay), cap=5)
     assert [frame.epsilon for frame in run.frames[1:]] == approx([0.8, 0.4, 0.2, 0.1, 0.05])
 
 
@@ -168,7 +168,7 @@ def measure_memory(function):
     return result, retained, peak
 
 
-def test_planning_updates_take_no_memory():
+def test_planning_update_memory_bound():
     frames = engine.dyna_q(World.parse("S#G").mdp, 0.9, planning_steps=20, max_steps=2000)
     _, _, peak = measure_memory(lambda: engine.run(frames, cap=3, budget=1_000_000))
     assert peak < 300_000

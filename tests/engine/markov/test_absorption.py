@@ -15,7 +15,7 @@ def test_prospects_on_frozen_lake():
     assert prospects(mdp, engine.uniform_policy(mdp)).goal == approx(0.01394, abs=5e-6)
 
 
-def test_prospects_of_an_agent_that_may_never_end():
+def test_prospects_of_improper_policy():
     result = prospects(
         World.parse(".S.G").mdp, [[1, 0, 0, 0], [0.25, 0, 0.75, 0], *[[0, 0, 1, 0]] * 2]
     )
@@ -24,7 +24,7 @@ def test_prospects_of_an_agent_that_may_never_end():
 
 
 @given(generate_worlds(side=3))
-def test_prospects_are_the_limit_of_long_episodes(world):
+def test_prospects_are_limit_of_long_episodes(world):
     policy = engine.uniform_policy(world.mdp)
     unlimited, limited = prospects(world.mdp, policy), prospects(world.mdp, policy, within=3000)
     assert unlimited.goal + unlimited.hole + unlimited.never == approx(1)
@@ -38,7 +38,7 @@ def test_prospects_are_the_limit_of_long_episodes(world):
     assert (limited.visits[~finite] > 1).all()
 
 
-def test_a_horizon_far_beyond_every_episode_gives_the_unlimited_result():
+def test_horizon_far_beyond_every_episode_gives_unlimited_result():
     mdp = preset("frozen-lake-4x4").mdp
     limited = prospects(mdp, engine.uniform_policy(mdp), within=10**12)
     assert limited.goal == approx(prospects(mdp, engine.uniform_policy(mdp)).goal, rel=1e-12)

@@ -7,7 +7,7 @@ from tests.oracle import generate_worlds
 
 
 @given(generate_worlds(side=6))
-def test_components_and_recurrent_classes_agree_with_the_transitive_closure(world):
+def test_components_and_recurrent_classes_match_transitive_closure(world):
     mdp = world.mdp
     actions = np.random.default_rng(0).integers(mdp.actions, size=mdp.states)
     p = mdp.to_arrays()[0][np.arange(mdp.states + 1), np.append(actions, 0)]
@@ -19,7 +19,7 @@ def test_components_and_recurrent_classes_agree_with_the_transitive_closure(worl
     assert ((graph.label_recurrent_classes() >= 0) == is_recurrent).all()
 
 
-def test_an_end_component_excludes_actions_that_cannot_be_repeated():
+def test_end_component_excludes_actions_that_cannot_be_repeated():
     # From state 0, action 0 stays, and action 1 leaves it permanently. State 2 can only terminate.
     stay, onward = ([(1.0, target, 1.0, False)] for target in (0, 1))
     mdp = MDP.from_table(

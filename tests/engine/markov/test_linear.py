@@ -21,7 +21,7 @@ def build_world_with_jumps_and_wind(height, width, slip):
 @pytest.mark.parametrize(
     ("shape", "slip"), [((9, 40), 0.2), ((50, 6), 0.5), ((15, 15), 0), ((33, 29), 0.3)]
 )
-def test_every_linear_solver_agrees_with_a_dense_inverse(shape, slip, max_bytes, monkeypatch):
+def test_every_linear_solver_matches_dense_inverse(shape, slip, max_bytes, monkeypatch):
     monkeypatch.setattr(linear, "MAX_FACTOR_BYTES", max_bytes)
     assert_solves_random_policy(build_world_with_jumps_and_wind(*shape, slip).mdp)
 
@@ -36,18 +36,18 @@ def test_nested_dissection_solves_grids_of_any_shape(shape, moves):
 
 @pytest.mark.parametrize("moves", [4, 8])
 @pytest.mark.parametrize("shape", [(1, 10_000), (3, 3000), (3000, 3), (100, 100), (130, 70)])
-def test_the_fronts_of_a_grid_take_little_memory(shape, moves):
+def test_front_layout_memory_bound(shape, moves):
     mdp = World(("." * shape[1],) * shape[0], slip=0.2, moves=moves).mdp
     assert lay_out_fronts(mdp).nbytes < 3000 * mdp.states
 
 
 @pytest.mark.parametrize("wind", [1, 2, 8, 16])
-def test_a_windy_grid_of_the_apps_largest_size_is_solved_directly(wind):
+def test_windy_grid_of_apps_largest_size_is_solved_directly(wind):
     mdp = World(("." * 100,) * 100, slip=0.2, wind=(wind,) * 100).mdp
     assert linear.choose_solver(mdp, is_deterministic=False) is linear.FrontalSolver
 
 
-def test_a_layouts_size_bounds_the_memory_of_its_factorization():
+def test_layouts_size_bounds_memory_of_its_factorization():
     targets = np.random.default_rng(0).integers(1000, size=(1000, 3))
     mdp = MDP.from_table([[[(1 / 3, target, 1.0, False) for target in row]] for row in targets])
     expected = lay_out_fronts(mdp).nbytes
@@ -70,13 +70,13 @@ def assert_solves_random_policy(mdp):
 
 
 @pytest.mark.parametrize("length", [60, 300])
-def test_absorption_is_certain_even_after_an_astronomical_time(length):
+def test_absorption_probability_with_huge_expected_steps(length):
     mdp = World(("." * length + "G",)).mdp
     mostly_left = np.tile([0.8, 0, 0.2, 0], (mdp.states, 1))
     assert_allclose(evaluate(mdp, mostly_left, 1)[:-1], 1, rtol=1e-12)
 
 
-def test_a_random_walk_takes_its_known_time():
+def test_random_walk_expected_steps():
     mdp = World(("G" + "." * 199 + "G",), {"G": Tile("terminal", -1.0)}, step=-1.0).mdp
     from_left = np.arange(201)
     assert_allclose(
@@ -85,7 +85,7 @@ def test_a_random_walk_takes_its_known_time():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_nested_dissection_solves_a_table_with_random_transitions(seed):
+def test_nested_dissection_solves_table_with_random_transitions(seed):
     rng, size = np.random.default_rng(seed), 150 + 37 * seed
     table = [
         [[(0.5, target, 1.0, False) for target in rng.integers(size, size=2)]] for _ in range(size)

@@ -83,7 +83,7 @@ def test_known_tables(case):
 
 @pytest.mark.parametrize("gamma", [0.9, 1 - 1e-6, 1])
 @pytest.mark.parametrize(("state_count", "outcome_count"), [(12, 3), (200, 3), (140, 40)])
-def test_random_tables_satisfy_the_bellman_equation(state_count, outcome_count, gamma):
+def test_random_tables_satisfy_bellman_equation(state_count, outcome_count, gamma):
     table = draw_table(state_count, outcome_count, seed=1)
     mdp = MDP.from_table(table)
     v = solve(mdp, gamma).values
@@ -100,7 +100,7 @@ def test_random_tables_satisfy_the_bellman_equation(state_count, outcome_count, 
     assert_all_algorithms_agree(mdp, gamma, np.array(expected))
 
 
-def test_the_switches_of_a_table_separate_its_optimal_policies():
+def test_switches_of_table_separate_its_optimal_policies():
     mdp = MDP.from_table(draw_table(30, 2, seed=2))
     switches = engine.switch_points(mdp)
     assert switches
@@ -121,7 +121,7 @@ def test_arrays_round_trip(world):
         assert_allclose(solve(mdp, 0.9).values, expected, atol=1e-11)
 
 
-def test_unavailable_actions_survive_a_round_trip_and_exploration():
+def test_round_trip_and_exploration_preserve_unavailable_actions():
     mdp = build_case(CASES[1])
     p, r = mdp.to_arrays()
     assert_array_equal(MDP.from_arrays(p, r, 1).available_actions[:2], mdp.available_actions)
@@ -130,7 +130,7 @@ def test_unavailable_actions_survive_a_round_trip_and_exploration():
     assert_allclose(solve(engine.exploring(mdp, 0), 0.9).values, CASES[1]["values"])
 
 
-def test_start_goals_and_terminations_without_a_next_state():
+def test_start_goals_and_terminations_without_next_state():
     table = [[[(0.25, None, 5.0, True), (0.25, None, -5.0, True), (0.5, 1, 0.0, False)]], []]
     result = engine.prospects(MDP.from_table(table), [[1], [1]])
     assert (result.goal, result.hole, result.steps) == (0.25, 0.75, 1)
@@ -164,7 +164,7 @@ def test_start_goals_and_terminations_without_a_next_state():
         (lambda: engine.random_world(100, 100).mdp.to_arrays(), "the limit is 1 GB"),
     ],
 )
-def test_an_invalid_model_is_refused(build, message):
+def test_invalid_model_raises_error(build, message):
     with pytest.raises(ValueError, match=message):
         build()
 
@@ -177,7 +177,7 @@ def test_an_invalid_model_is_refused(build, message):
         type("TimeLimit", (gymnasium.Wrapper,), {"__module__": "course"}),
     ],
 )
-def test_only_wrappers_that_keep_the_model_are_accepted(wrap):
+def test_only_wrappers_that_keep_model_are_accepted(wrap):
     env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make("FrozenLake-v1"))
     assert MDP.from_gymnasium(env).states == 16
     with pytest.raises(ValueError, match="has the wrapper"):
@@ -185,11 +185,11 @@ def test_only_wrappers_that_keep_the_model_are_accepted(wrap):
 
 
 @pytest.mark.parametrize("rewards", [(1, 0, 0), (0, -1, 0), (0, 0, -1)])
-def test_the_holes_of_frozen_lake_are_never_goals(rewards):
+def test_holes_of_frozen_lake_are_never_goals(rewards):
     mdp = MDP.from_gymnasium(gymnasium.make("FrozenLake-v1", reward_schedule=rewards))
     assert engine.prospects(mdp, engine.uniform_policy(mdp)).goal == approx(0.0139, abs=5e-5)
 
 
-def test_the_start_is_read_from_isd():
+def test_start_is_read_from_isd():
     env = SimpleNamespace(P=[[END], [END]], isd=[0, 2])
     assert MDP.from_gymnasium(env).start.tolist() == [0, 1]

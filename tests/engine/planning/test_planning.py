@@ -38,7 +38,7 @@ def test_sweeps_on_frozen_lake(in_place, sweeps):
 
 
 @given(generate_worlds(side=6), SEEDS)
-def test_in_place_sweeps_equal_the_plain_loop(world, seed):
+def test_in_place_sweeps_equal_plain_loop(world, seed):
     frames = value_iteration(world.mdp, 0.9, True, draw_values(world.mdp, seed))
     values, moves = next(frames).values.tolist(), oracle.build_transition_table(world)
     for frame in islice(frames, 3):
@@ -49,14 +49,14 @@ def test_in_place_sweeps_equal_the_plain_loop(world, seed):
         assert_allclose(frame.values, np.array(values, float), atol=1e-12)
 
 
-def test_a_sweep_in_chunks_equals_one_backup():
+def test_sweep_in_chunks_equals_one_backup():
     mdp = replace(engine.random_world(100, 170), slip=0.2, step=-0.1).mdp
     first, second = islice(value_iteration(mdp, 0.9, initial=draw_values(mdp, 0)), 2)
     assert_allclose(second.values, first.q.max(axis=1), atol=1e-12)
 
 
 @given(generate_worlds(), SEEDS)
-def test_one_sweep_a_round_is_value_iteration(world, seed):
+def test_one_sweep_round_is_value_iteration(world, seed):
     initial = draw_values(world.mdp, seed)
     truncated = islice(policy_iteration(world.mdp, 0.9, sweeps=1, initial=initial), 12)
     for actual, expected in zip(
@@ -67,7 +67,7 @@ def test_one_sweep_a_round_is_value_iteration(world, seed):
 
 
 @given(generate_worlds(), SEEDS, st.booleans())
-def test_the_error_contracts_by_gamma(world, seed, in_place):
+def test_error_contracts_by_gamma(world, seed, in_place):
     expected = solve(world.mdp, 0.8).values
     frames = islice(value_iteration(world.mdp, 0.8, in_place, draw_values(world.mdp, seed)), 10)
     errors = np.array([abs(frame.values - expected).max() for frame in frames])
@@ -75,7 +75,7 @@ def test_the_error_contracts_by_gamma(world, seed, in_place):
 
 
 @given(generate_worlds(), SEEDS)
-def test_improvement_never_makes_a_state_worse(world, seed):
+def test_policy_improvement_is_monotonic(world, seed):
     mdp, policy = world.mdp, draw_policy(world.mdp, seed)
     improved = engine.improve(mdp, policy, 0.9)
     assert (engine.evaluate(mdp, improved, 0.9) >= engine.evaluate(mdp, policy, 0.9) - 1e-10).all()
@@ -101,7 +101,7 @@ def test_all_methods_agree(world, seed):
 
 
 @given(generate_worlds(), SEEDS)
-def test_policy_iteration_ends_without_discount_from_any_policy(world, seed):
+def test_policy_iteration_ends_at_gamma_one_from_any_policy(world, seed):
     result = run(policy_iteration(world.mdp, 1, policy=draw_policy(world.mdp, seed)), cap=200)
     assert result.reason != "cap"
     if result.converged:
@@ -116,7 +116,7 @@ def test_policy_iteration_does_not_cycle_on_ties():
         assert not (last.action_mask & ~solve(mdp, 0.99).best).any()
 
 
-def test_an_evaluation_that_never_converges_is_finished_exactly():
+def test_evaluation_that_never_converges_is_finished_exactly():
     mdp = preset("cliff").mdp
     result = run(policy_iteration(mdp, 1, theta=1e-6, policy=np.eye(4)[[0] * mdp.states]))
     assert (result.converged, result.frames[-1].values[36]) == (True, -13)
@@ -125,7 +125,7 @@ def test_an_evaluation_that_never_converges_is_finished_exactly():
     assert result.frames[501].phase == "solve"
 
 
-def test_frames_are_frozen():
+def test_frames_are_immutable():
     frame = next(islice(value_iteration(preset("cliff").mdp, 0.9), 2, None))
     with pytest.raises(ValueError, match="read-only"):
         frame.values[0] = 1
@@ -134,14 +134,14 @@ def test_frames_are_frozen():
 
 
 @pytest.mark.parametrize("name", ["dyna-maze", "frozen-lake-8x8", "cliff", "sutton-barto-3-5"])
-def test_policy_iteration_without_discount_ends_with_optimal_actions(name):
+def test_policy_iteration_at_gamma_one_ends_with_optimal_actions(name):
     mdp = preset(name).mdp
     last = run(policy_iteration(mdp, 1)).frames[-1]
     assert last.stable
     assert not (last.action_mask & ~solve(mdp, 1).best).any()
 
 
-def test_initial_values_may_have_the_shape_of_the_grid():
+def test_initial_values_may_have_shape_of_grid():
     frame = next(value_iteration(World.parse("S.\n.G").mdp, 0.9, initial=[[1, 2], [3, 4]]))
     assert frame.values.tolist() == [1, 2, 3, 0]
 

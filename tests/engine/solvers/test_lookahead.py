@@ -20,7 +20,7 @@ def solve_with_lookahead(mdp, gamma, sweep_count):
 
 @settings(max_examples=150)
 @given(oracle.generate_worlds(), st.sampled_from([0.9999, 1]), st.sampled_from([2, 30]))
-def test_lookahead_agrees_with_exact_fractions(world, gamma, sweep_count):
+def test_lookahead_matches_exact_fractions(world, gamma, sweep_count):
     try:
         values = solve_with_lookahead(world.mdp, gamma, sweep_count).values
     except engine.NoLimitError:

@@ -55,7 +55,7 @@ def test_textbook_tables(figure, case):
 
 
 @pytest.mark.parametrize("case", HARD, ids=lambda case: case["about"])
-def test_hard_cases(case):
+def test_ill_conditioned_cases(case):
     world = World.parse(case["world"])
     solution = solve(world.mdp, case["gamma"])
     assert_allclose(solution.values, np.array(case["values"], float), rtol=1e-10)
@@ -66,7 +66,7 @@ def test_hard_cases(case):
 
 
 @given(generate_worlds())
-def test_the_mdp_follows_the_rules(world):
+def test_mdp_follows_rules(world):
     for state, actions in enumerate(oracle.build_transition_table(world)):
         for action, outcomes in enumerate(actions):
             actual = [
@@ -79,13 +79,13 @@ def test_the_mdp_follows_the_rules(world):
 
 @settings(max_examples=300)
 @given(generate_worlds(), GAMMAS)
-def test_solve_agrees_with_exact_fractions(world, gamma):
+def test_solve_matches_exact_fractions(world, gamma):
     assert_exact(world, gamma)
 
 
 @settings(max_examples=200)
 @given(generate_worlds())
-def test_solve_without_discount_is_the_limit_of_exact_fractions(world):
+def test_solve_at_gamma_one_is_limit_of_exact_fractions(world):
     try:
         solution = solve(world.mdp, 1)
     except NoLimitError:
@@ -100,7 +100,7 @@ def test_solve_without_discount_is_the_limit_of_exact_fractions(world):
 
 
 @given(generate_worlds(), GAMMAS | st.just(1), st.integers(0, 99))
-def test_evaluate_agrees_with_exact_fractions(world, gamma, seed):
+def test_evaluate_matches_exact_fractions(world, gamma, seed):
     assume(gamma != 1 - 1e-10)  # there, γ's own rounding is 1e-6 of 1 − γ
     action_mask = np.random.default_rng(seed).random((world.mdp.states, world.mdp.actions)) < 0.4
     policy = policy_of(action_mask)
@@ -118,13 +118,13 @@ def test_evaluate_agrees_with_exact_fractions(world, gamma, seed):
 
 
 @given(generate_worlds(), GAMMAS, st.sampled_from([1e-9, 1e9]))
-def test_scaling_rewards_keeps_the_optimal_actions(world, gamma, scale):
+def test_scaling_rewards_keeps_optimal_actions(world, gamma, scale):
     scaled = engine.rescale(world, scale)
     assert solve(scaled.mdp, gamma).best.tolist() == solve(world.mdp, gamma).best.tolist()
 
 
 @given(generate_worlds(side=14, rewards=(-1.0, -0.04, 0.0)), GAMMAS | st.just(1))
-def test_a_mirrored_world_has_mirrored_actions(world, gamma):
+def test_mirrored_world_has_mirrored_actions(world, gamma):
     (height, width), jump = world.shape, world.tiles["J"]
     world = replace(world, tiles={**world.tiles, "G": Tile("terminal", 1.0)})
     tiles = {**world.tiles, "J": replace(jump, to=(jump.to[0], width - 1 - jump.to[1]))}
@@ -140,7 +140,7 @@ def test_a_mirrored_world_has_mirrored_actions(world, gamma):
 
 @pytest.mark.parametrize("step", [0.0, -1.0])
 @pytest.mark.parametrize(("side", "gamma"), [(32, 0.5), (150, 0.1), (150, 0.9999), (40, 1)])
-def test_far_cells_of_an_open_map_point_at_the_goal(side, gamma, step):
+def test_distant_states_have_optimal_actions(side, gamma, step):
     world = replace(engine.random_world(side, side, holes=0), step=step)
     best = np.array(format_actions(solve(world.mdp, gamma).best)).reshape(side, side)
     assert set(best[:-1, :-1].ravel()) == {"DR"}
@@ -148,7 +148,7 @@ def test_far_cells_of_an_open_map_point_at_the_goal(side, gamma, step):
 
 
 @pytest.mark.parametrize("pay", ["enter", "leave"])
-def test_a_near_cost_does_not_hide_a_far_goal(pay):
+def test_distant_reward_breaks_tie_with_near_cost(pay):
     rows = (".X" + "." * 38, ".X" + "." * 37 + "G")
     tiles = {"X": Tile("floor", -2.0), ".": Tile("floor", -1.0)}
     assert_exact(World(rows, tiles, pay=pay), 0.1)
@@ -164,7 +164,7 @@ def test_refinement_is_exact_with_short_and_with_long_integers(gamma, slip):
     assert refined_best.T.tolist() == best
 
 
-def test_a_near_risk_does_not_hide_a_far_goal():
+def test_distant_reward_breaks_tie_with_near_risk():
     rows = ("..H" + "." * 27, "." * 29 + "G", "..H" + "." * 27)
     assert_exact(World(rows, {"H": Tile("terminal", -1.0)}, slip=0.2), 0.1)
 
@@ -176,7 +176,7 @@ def test_a_near_risk_does_not_hide_a_far_goal():
         'step = -1\nmap = "A.....G"\n[tiles]\nA = {kind="floor", reward=1}',
     ],
 )
-def test_a_sum_with_no_limit_is_an_error(text):
+def test_sum_with_no_limit_is_error(text):
     mdp = World.parse(text).mdp
     with pytest.raises(NoLimitError, match=r"row 0, column \d has no limit"):
         solve(mdp, 1)
@@ -186,7 +186,7 @@ def test_a_sum_with_no_limit_is_an_error(text):
 
 @pytest.mark.parametrize("slip", [0, 0.2, 2 / 3, 1])
 @pytest.mark.parametrize("gamma", [0.5, 0.99, 0.9999, 1])
-def test_on_larger_maps_the_optimal_actions_attain_values_that_satisfy_bellman(slip, gamma):
+def test_on_larger_maps_optimal_actions_attain_values_that_satisfy_bellman(slip, gamma):
     mdp = replace(engine.random_world(23, 31, 0.1, seed=5), slip=slip).mdp
     solution = solve(mdp, gamma)
     assert_allclose(mdp.compute_q(solution.values, gamma).max(axis=0), solution.values, rtol=1e-11)
@@ -194,12 +194,12 @@ def test_on_larger_maps_the_optimal_actions_attain_values_that_satisfy_bellman(s
 
 
 @pytest.mark.parametrize("gamma", [-0.1, 1.1, float("nan")])
-def test_a_discount_out_of_range_is_refused(gamma):
+def test_discount_out_of_range_raises_error(gamma):
     with pytest.raises(ValueError, match="gamma must be from 0 to 1"):
         solve(World.parse("SG").mdp, gamma)
 
 
-def test_a_bad_policy_names_its_cell():
+def test_invalid_policy_names_its_cell():
     mdp = World.parse("S.G").mdp
     with pytest.raises(ValueError, match="row 0, column 1"):
         evaluate(mdp, [[1, 0, 0, 0], [0.5, 0, 0, 0], [0, 0, 0, 0]], 0.9)
@@ -226,7 +226,7 @@ def test_infinities_underflow_and_overflow(case):
 
 
 @pytest.mark.parametrize("slip", [0.01, 0.1, 0.5])
-def test_a_positive_step_reward_is_infinite_wherever_an_end_component_is_reachable(slip):
+def test_positive_step_reward_is_infinite_wherever_end_component_is_reachable(slip):
     for seed in range(40):
         mdp = replace(engine.random_world(10, 5, 0.2, seed), slip=slip, step=0.1).mdp
         safe = find_closed_actions(mdp, mdp.choice_mask, allow_termination=False).any(axis=0)
@@ -235,7 +235,7 @@ def test_a_positive_step_reward_is_infinite_wherever_an_end_component_is_reachab
         assert_allclose(evaluate(mdp, policy_of(solution.best), 1), solution.values, rtol=1e-9)
 
 
-def test_a_loop_that_is_reached_with_a_probability_that_underflows_is_still_infinite():
+def test_loop_that_is_reached_with_probability_that_underflows_is_still_infinite():
     rows = ("H" * 200 + "##", "." * 201 + "X", "H" * 200 + "##")
     mdp = World(rows, {"X": Tile("floor", 1.0)}, slip=0.99, pay="leave").mdp
     moving_right = np.eye(4)[[2] * mdp.states]
@@ -243,7 +243,7 @@ def test_a_loop_that_is_reached_with_a_probability_that_underflows_is_still_infi
     assert np.isposinf(solve(mdp, 1).values[mdp.decision_mask]).all()
 
 
-def test_astronomically_long_episodes_have_exact_values():
+def test_exact_values_with_huge_expected_steps():
     world = replace(engine.random_world(10, 5, 0.2, seed=18), slip=0.001, step=0.1)
     expected = np.array(oracle.solve_world(world, 1 - Fraction(1, 10**70))[0], float)
     assert 1e30 < expected.max() < 1e40

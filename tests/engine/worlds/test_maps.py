@@ -24,7 +24,7 @@ from tests.case_files import load_cases
 @pytest.mark.parametrize(
     "case", load_cases("maps") + load_cases("maps-2"), ids=lambda case: case["about"]
 )
-def test_maps_as_courses_save_them(case):
+def test_map_import_cases(case):
     if "same_as" in case:
         expected = replace(World.parse(case["same_as"]), name=case.get("name", ""))
         world = World.parse(case["text"], case.get("legend"))
@@ -75,12 +75,12 @@ def test_blank_cells_titles_and_printed_lists(text, rows):
         lambda separator: lambda cells: "\n".join(separator.join(map(str, row)) for row in cells)
     ),
 )
-def test_a_matrix_of_numbers_with_a_legend(cells, format_matrix):
+def test_matrix_of_numbers_with_legend(cells, format_matrix):
     world = World.parse(format_matrix(cells), {0: "floor", 1: "wall", -1: "hole"})
     assert world.rows == tuple("".join(".#H"[cell] for cell in row) for row in cells)
 
 
-def test_a_legend_may_hold_tiles_and_override_built_in_symbols():
+def test_legend_may_hold_tiles_and_override_built_in_symbols():
     legend = {
         "G": "floor",
         "mud": Tile("floor", -3),
@@ -102,14 +102,14 @@ def test_a_legend_may_hold_tiles_and_override_built_in_symbols():
         World.parse("Sx", {"x": "lava"})
 
 
-def test_every_number_of_a_cs188_map_keeps_its_reward():
+def test_every_number_of_cs188_map_keeps_its_reward():
     world = World.parse("[['_', 1, '#', 10], [-10, 'S', 0, +2.5], ['G', '_', -10, -1]]")
     rewards = [[world.get_reward(symbol) for symbol in row] for row in world.rows]
     assert rewards == [[0, 1, 0, 10], [-10, 0, 0, 2.5], [1, 0, -10, -1]]
     assert np.flatnonzero(world.mdp.goal).tolist() == [1, 3, 7, 8]
 
 
-def test_unknown_symbols_come_with_their_cells():
+def test_unknown_symbols_error_has_cells():
     with pytest.raises(UnknownSymbolsError) as caught:
         World.parse("Maze\n 0  10 0\n-1   S 0")
     assert caught.value.symbols == ("0", "10", "-1")
@@ -125,7 +125,7 @@ def test_unknown_symbols_come_with_their_cells():
         ('make("FrozenLake-v1", desc=["SG"])', MapReading("list", None, None, False, False, True)),
     ],
 )
-def test_the_reading_says_how_the_text_was_read(text, expected):
+def test_map_reading_fields(text, expected):
     assert read_world(text)[1] == expected
 
 
@@ -133,13 +133,13 @@ def test_the_reading_says_how_the_text_was_read(text, expected):
     "arguments",
     ["", "is_slippery=False", "success_rate=3.0/4.0", "reward_schedule=(10, -5, -0.1)"],
 )
-def test_gymnasium_code_means_what_it_means_to_gymnasium(arguments):
+def test_parsed_code_matches_gymnasium(arguments):
     code = f'gymnasium.make("FrozenLake-v1", desc=["SFF", "FHG"], {arguments})'
     expected = MDP.from_gymnasium(eval(code, {"gymnasium": gymnasium}))
     assert solve(World.parse(code).mdp, 0.9).values == approx(solve(expected, 0.9).values)
 
 
-def test_a_pasted_list_takes_memory_in_proportion_to_its_cells():
+def test_pasted_list_takes_memory_in_proportion_to_its_cells():
     text = str([["F"] * 200] * 200)
     tracemalloc.start()
     World.parse(text)
@@ -166,12 +166,12 @@ def test_code_may_name_one_of_gymnasiums_lakes(name, options, prefix):
 
 
 @pytest.mark.parametrize("argument", ["desc=generate_random_map(8)", "map_name='9x9'"])
-def test_code_whose_map_is_not_literal_is_refused(argument):
+def test_code_whose_map_is_not_literal_raises_error(argument):
     with pytest.raises(WorldError, match=f"value of {argument.partition('=')[0]}"):
         World.parse(f"gym.make('FrozenLake-v1', {argument})")
 
 
-def test_a_path_is_checked():
+def test_path_is_checked():
     with pytest.raises(ValueError, match="path must be"):
         World.load(3.5)
 

@@ -14,14 +14,14 @@ from tests.case_files import load_cases
 
 
 @pytest.mark.parametrize("case", load_cases("motion"), ids=lambda case: case["about"])
-def test_optimal_values_under_the_motion_rules(case):
+def test_optimal_values_under_motion_rules(case):
     mdp = World.parse(case["world"]).mdp
     assert solve(mdp, case["gamma"]).values == approx(case["values"], abs=1e-8)
 
 
 @settings(max_examples=200)
 @given(oracle.generate_worlds())
-def test_transitions_agree_with_the_oracle(world):
+def test_transitions_match_oracle(world):
     for state, row in enumerate(oracle.build_transition_table(world)):
         for action, outcomes in enumerate(row):
             expected, actual = Counter(), Counter()
@@ -33,7 +33,7 @@ def test_transitions_agree_with_the_oracle(world):
 
 
 @given(oracle.generate_worlds())
-def test_the_first_moves_are_the_intended_ones(world):
+def test_first_moves_are_intended_ones(world):
     intended = replace(world, slip=0, wind_noise=0).mdp
     assert np.array_equal(world.mdp.next_state[: world.mdp.actions], intended.next_state)
 
@@ -61,11 +61,11 @@ def test_kings_moves_take_seven_steps():
     "rows",
     ["S.\n.G", ["S.", ".G"], [["S", "."], [".", "G"]], np.array([[b"S", b"."], [b".", b"G"]])],
 )
-def test_rows_in_their_natural_forms(rows):
+def test_rows_accept_strings_and_sequences(rows):
     assert World(rows).rows == ("S.", ".G")
 
 
-def test_other_fields_in_their_natural_forms():
+def test_field_type_conversion():
     expected = World(("SJ",), {"J": Tile("jump", to=(0, 0))}, slip=Slip(back=0.5), wind=(0, 1))
     for wind in ([0, 1], np.arange(2), range(2)):
         world = World("SJ", {"J": Tile("jump", to=[0, 0])}, slip={"back": 0.5}, wind=wind)
@@ -75,12 +75,12 @@ def test_other_fields_in_their_natural_forms():
 @pytest.mark.parametrize(
     "fields", [{"rows": 3}, {"rows": [1, 2]}, {"tiles": {"X": "wall"}}, {"wind": "01"}]
 )
-def test_a_field_of_the_wrong_type_is_named(fields):
+def test_field_of_wrong_type_is_named(fields):
     with pytest.raises(WorldError, match=next(iter(fields))):
         World(**{"rows": "SG", **fields})
 
 
-def test_a_world_cannot_be_changed():
+def test_world_is_immutable():
     world = World("SG", tiles := {"G": Tile("terminal", 5)})
     tiles.clear()
     assert world.get_reward("G") == 5
@@ -91,7 +91,7 @@ def test_a_world_cannot_be_changed():
         world.mdp.reward[0, 0] = 1
 
 
-def test_a_world_is_pickled_without_its_mdp():
+def test_world_is_pickled_without_its_mdp():
     world = preset("cliff")
     assert world.mdp.states == 48
     for other in (pickle.loads(pickle.dumps(world)), copy.deepcopy(world)):

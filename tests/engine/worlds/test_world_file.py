@@ -40,18 +40,18 @@ LAKE = ("SFF", "FHG")
         'Map = """\r\n  s f f\r\n  f h g\r\n"""\r\nPAY = "Enter"',
     ],
 )
-def test_a_map_opens_the_same_in_every_spelling(text, tmp_path):
+def test_equivalent_map_formats(text, tmp_path):
     path = tmp_path / "world"
     path.write_bytes(text.encode())
     assert World.parse(text) == World.load(path) == World(LAKE)
 
 
-def test_lower_case_with_its_own_tile_stays():
+def test_lower_case_tile_symbol_is_preserved():
     world = World.parse('map = "sgG"\n[tiles]\ng = { kind = "terminal", reward = 2 }')
     assert world.rows == ("SgG",)
 
 
-def test_a_built_in_tile_keeps_what_is_not_redefined():
+def test_built_in_tile_keeps_what_is_not_redefined():
     assert World.parse('map = "SG"\n[tiles]\nG = { reward = 5 }').legend["G"] == Tile("terminal", 5)
 
 
@@ -106,14 +106,14 @@ def test_a_built_in_tile_keeps_what_is_not_redefined():
         pytest.param(" " * 5_000_001, "limit of 5 MB", id="large file"),
     ],
 )
-def test_bad_text_names_the_cause_and_the_position(text, message):
+def test_invalid_text_names_cause_and_position(text, message):
     with pytest.raises(WorldError, match=message) as caught:
         World.parse(text)
     error = pickle.loads(pickle.dumps(caught.value))
     assert error.template.format(**error.arguments) == str(error) == str(caught.value)
 
 
-def test_a_file_that_is_not_utf8_says_where(tmp_path):
+def test_decode_error_names_line(tmp_path):
     path = tmp_path / "world.toml"
     path.write_bytes('map = "SG"\nname = "Café"'.encode("cp1252"))
     with pytest.raises(WorldError, match="Line 2 is not UTF-8"):
@@ -121,17 +121,17 @@ def test_a_file_that_is_not_utf8_says_where(tmp_path):
 
 
 @given(generate_worlds(), st.text(max_size=50), st.text(max_size=50))
-def test_a_world_survives_its_file(world, name, about):
+def test_world_file_round_trip(world, name, about):
     world = replace(world, name=name, about=about)
     assert World.parse(world.dumps()) == world
 
 
-def test_all_presets_load_and_survive_their_files():
+def test_preset_file_round_trip():
     assert set(load_presets()) == {path.stem for path in (ASSETS / "worlds").iterdir()}
     assert all(World.parse(world.dumps()) == world for world in load_presets().values())
 
 
-def test_a_file_of_format_1_opens_whole():
+def test_format_1_file_loads_every_field():
     world = World.load(Path(__file__).parents[2] / "cases" / "format-1.toml")
     tiles = {"J": Tile("jump", -2.0, (0, 0)), "木": Tile("floor", 0.5), "G": Tile("terminal", 3.0)}
     rules = (0.95, -0.04, 0.2, -1.0, True, "leave", (0, 1, 0, -1))
@@ -161,7 +161,7 @@ FRAGMENTS = [
     st.integers(0, 8),
     st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join) | st.text(max_size=8),
 )
-def test_any_text_gives_a_world_or_a_world_error(text, at, cut, fragment):
+def test_any_text_gives_world_or_world_error(text, at, cut, fragment):
     with contextlib.suppress(WorldError):
         world = World.parse(text[:at] + fragment + text[at + cut :])
         assert world.mdp.states == len("".join(world.rows))
@@ -187,6 +187,6 @@ def test_any_text_gives_a_world_or_a_world_error(text, at, cut, fragment):
     st.sampled_from(["", ".kind", ".reward", ".to", ".left", ".goal"]),
     st.sampled_from(["1", "-1.5", "9" * 400, '"x"', "[]", "[[1], 2]", "{}", "1979-05-27", "false"]),
 )
-def test_any_value_of_any_key_gives_a_world_or_a_world_error(key, part, value):
+def test_any_value_of_any_key_gives_world_or_world_error(key, part, value):
     with contextlib.suppress(WorldError):
         assert World.parse(f'map = "SG"\n{key}{part} = {value}').mdp.states == 2
