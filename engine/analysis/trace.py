@@ -1,13 +1,13 @@
 """An algorithm's progress, measured at each step against the exact solution."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..learning.episodes import Episode
-from ..markov.evaluation import evaluate, evaluate_from_start
+from ..markov.evaluation import evaluate
 from ..model.arrays import StateActionArray, StateArray, compute_max_difference
 from ..model.mdp import MDP
 from ..planning.frames import AnyFrame, Frame
@@ -45,22 +45,6 @@ class Trace:
             self.optimal_from = None
         elif self.optimal_from is None:
             self.optimal_from = index
-
-    def mask_suboptimal_states(self, frame: AnyFrame) -> StateArray:
-        """The states in which `frame.action_mask` has an action that is not optimal."""
-        if self.optimal_actions is None:
-            return np.zeros(frame.mdp.states, bool)
-        return np.logical_or.reduce(frame.action_mask > self.optimal_actions, axis=1)
-
-
-def compute_learning_curve(
-    frames: Sequence[AnyFrame], point_count: int
-) -> Iterator[tuple[int, float]]:
-    """For evenly spaced frames: the index in `frames`, and the greedy policy's start value."""
-    indices = np.linspace(0, len(frames) - 1, point_count).round().astype(int)
-    for index in np.unique(indices).tolist():
-        frame = frames[index]
-        yield index, evaluate_from_start(frame.mdp, frame.best, frame.gamma)
 
 
 def compute_policy_loss(

@@ -7,6 +7,7 @@ reads only shapes, terminal states and available actions from the MDP, and keeps
 import pickle
 from abc import ABC, abstractmethod
 from bisect import bisect
+from collections.abc import Callable
 from dataclasses import KW_ONLY, InitVar, dataclass
 from math import inf, sumprod
 from random import Random
@@ -53,7 +54,7 @@ class Agent(UpdateRecorder, ABC):
     has_traces: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
-        guards = {
+        guards: dict[str, Callable[..., object]] = {
             "select_action": guard_select_action,
             "observe_transition": guard_observe_transition,
         }

@@ -22,7 +22,6 @@ MAX_DENSE_STATES = 128  # up to here, one dense inverse is the fastest exact met
 MAX_FACTOR_BYTES = 400_000_000
 _MAX_ITERATIONS = 200_000  # terms of the series: enough up to γ = 0.9998
 _SERIES_TOLERANCE = 1e-15  # a smaller term, relative to the sum, changes only its last digit
-_MAX_CACHED_STATES = 50_000  # above this, the powers of P are recomputed to save memory
 _MAX_LAPACK_VISITS = 1e4  # the largest entry of an inverse at which LAPACK's subtraction is safe
 _layouts: WeakKeyDictionary[MDP, FrontLayout] = WeakKeyDictionary()
 
@@ -131,7 +130,6 @@ class DoublingSolver:
     def __init__(self, mdp: MDP, weights: MoveArray, deficit: StateArray) -> None:
         successor = mdp.moves.sum_by_state(mdp.successor * (weights > 0)).astype(np.intp)
         self._first = successor, mdp.moves.sum_by_state(weights), deficit
-        self._cache = list(self._generate_powers()) if mdp.states <= _MAX_CACHED_STATES else None
 
     def _generate_powers(self) -> Iterator[tuple[StateArray, StateArray]]:
         successor, weight, deficit = self._first
@@ -144,13 +142,13 @@ class DoublingSolver:
 
     def solve(self, b: StateArray) -> StateArray:
         x = b.astype(float)
-        for successor, weight in self._cache or self._generate_powers():
+        for successor, weight in self._generate_powers():
             x += weight * x[successor]
         return x
 
     def solve_transposed(self, b: StateArray) -> StateArray:
         x = b.astype(float)
-        for successor, weight in self._cache or self._generate_powers():
+        for successor, weight in self._generate_powers():
             x += np.bincount(successor, weight * x, len(x))
         return x
 

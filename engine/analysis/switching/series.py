@@ -96,8 +96,8 @@ class AdvantageSeries:
                 for part in (terms, own_terms)
             )
             if z < _MIN_STEP or (exact <= (1 + _MAX_TRUNCATION_ERROR) * (scales @ magnitude)).all():
-                scales = scales[:, None]
-                return Expansion(z * (1 - gamma), scales * (q[0] - v[0]), scales * magnitude)
+                column = scales[:, None]
+                return Expansion(z * (1 - gamma), column * (q[0] - v[0]), column * magnitude)
             z *= _STEP_REDUCTION
 
     def _factor_policy(self, policy: Array, gamma: float) -> tuple[Array, LinearSolver]:
