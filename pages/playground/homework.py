@@ -149,8 +149,10 @@ def _show_result(
 def _describe_values(world: World, diagnosis: Diagnosis) -> list[Block]:
     if diagnosis.state is None:
         sentences = [_("Every value is right.")]
+        if diagnosis.has_ignored_errors:
+            sentences = [_("Every value is right in the cells that the agent can reach.")]
         if diagnosis.blank_count:
-            sentences = [_("Every value that you gave is right. Blank cells were not checked.")]
+            sentences = [_("Your values are right. Blank and unreachable cells were not checked.")]
         if diagnosis.distance and diagnosis.sweep is None:
             distance = format_number(diagnosis.distance, 2)
             sentences.append(

@@ -75,7 +75,7 @@ def test_learner_is_compared_with_its_target():
 def test_released_sweep_setting():
     driver = Driver("S..G", method="policy_iteration", checks_sweep=True, checked_sweep=2)
     assert "Every value is right" in check_text(driver, "0 0.9 1 0")
-    assert "Blank cells were not checked" in check_text(driver, "# 0.9 # #")
+    assert "Blank and unreachable cells were not checked" in check_text(driver, "# 0.9 # #")
 
 
 def test_q_table():

@@ -67,13 +67,15 @@ def _list_motion_rules(world: World) -> Iterator[str]:
         )
     if world.stay and has_wind:
         yield _("Wind acts on it too.") if world.stay == "drift" else _("Wind does not act on it.")
+    if has_walls := any(tile.role == "wall" for tile in world.layout.list_tiles()):
+        yield _("The hatched cells are walls.")
     if has_wind or world.moves == 8:
         yield _(
             "The agent goes sideways first, and then up or down by the net number of cells. "
             "Each part stops before a wall or the edge. Only the cell where the agent ends counts. "
             "A move is blocked if it should change the cell and does not."
         )
-    elif any(tile.role == "wall" for tile in world.layout.list_tiles()):
+    elif has_walls:
         yield _("A move into a wall or off the map is blocked: the agent stays in its cell.")
     else:
         yield _("A move off the map is blocked: the agent stays in its cell.")

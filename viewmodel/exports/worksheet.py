@@ -15,21 +15,21 @@ from ..exercises.notation import format_actions, format_cells, format_given, for
 from ..exercises.options import DEFAULT_OPTIONS
 from ..exercises.rules import list_rules
 from ..messages import _, current_language, translate_text
-from ..payload.picture import TILE_LABELS
 from ..payload.run_picture import describe_world
 from ..state.session_state import SessionState
 
 _MAX_SIDE = 16  # a larger board's numbers are too small to read on paper
-_CELL_WIDTH = 1.2  # in cm; it leaves room for the rest of the page
+_CELL_WIDTH, _MIN_FIGURE_WIDTH = 1.2, 10  # in cm; they leave room for the rest of the page
 _STYLE = """
 body { max-width: 18cm; margin: 0 auto; font: 11pt/1.4 system-ui, sans-serif; color: #000 }
 section { break-after: page; padding-top: 1em }
 section:last-child { break-after: auto }
 h1 { font-size: 1.5em; margin: 0 }
 h2 { font-size: 1.1em; break-after: avoid }
-svg { display: block; width: 100%; height: auto; max-height: 16cm; break-inside: avoid }
+svg { display: block; width: 100%; height: auto; max-height: 15cm; break-inside: avoid }
 table { border-collapse: collapse; margin: 1em auto; break-inside: avoid; text-align: center }
-th, td { border: 1px solid #777; padding: .4em .9em }
+th, td { border: 1px solid #777; padding: .4em .6em }
+th { white-space: nowrap }
 td:empty { width: 7em }
 .name { margin: 2em 0 1.5em }
 .formula { text-align: center; font-size: 1.15em }
@@ -80,6 +80,10 @@ def _generate_parts(exercise: Exercise, title: str, has_answers: bool) -> Iterat
         yield _build_table(header, rows)
     if exercise.episode:
         yield _build_episode_table(exercise, has_answers)
+    elif not _has_answer_board(exercise):
+        cells = [format_cells(exercise.world, entry.state) for entry in exercise.entries]
+        answers = [wording.format_answer(exercise, e) * has_answers for e in exercise.entries]
+        yield _build_table(["s", *cells], [[_get_answer_title(exercise), *answers]])
     if has_answers:
         yield _build_tag("h2", _("Working"))
         for entry in exercise.entries:
@@ -97,23 +101,29 @@ def _draw_boards(exercise: Exercise, has_answers: bool) -> str:
     boards = [Board(layout, given, titles=[] if given is None else [title])]
     if layout.has_terminal_values and given is not None:
         boards[0].terminal_text = "both"
-    if not exercise.episode:
+    if _has_answer_board(exercise):
         values = np.full(world.mdp.states, np.nan)
         action_mask = np.zeros((world.mdp.states, world.mdp.actions), bool)
         is_asked = np.isin(np.arange(world.mdp.states), [e.state for e in exercise.entries])
         for entry in exercise.entries if has_answers else ():
             values[entry.state] = exercise.round_values(entry.expected)
             action_mask[entry.state, list(entry.actions)] = True
-        title = _("Greedy actions") if exercise.kind == "policy" else _("New values V′")
         blank_mask = None if has_answers else is_asked
-        boards.append(Board(layout, values, action_mask, [title], blank_mask=blank_mask))
-    roles = {tile.role for tile in layout.list_tiles()}
-    legend = {role: translate_text(label) for role, label in TILE_LABELS.items() if role in roles}
-    column_count = len(boards) if world.shape[1] <= 8 else 1
+        titles = [_get_answer_title(exercise)]
+        boards.append(Board(layout, values, action_mask, titles, blank_mask=blank_mask))
     scale = Scale(decimals=exercise.decimals)
-    markup = draw_document(boards, scale, "", legend, column_count, current_language.get())
-    width = max(_CELL_WIDTH * column_count * (world.shape[1] + 1), 8)
+    markup = draw_document(boards, scale, "", {}, len(boards), current_language.get())
+    width = max(_CELL_WIDTH * len(boards) * (world.shape[1] + 1), _MIN_FIGURE_WIDTH)
     return f'<div style="max-width: {width:.1f}cm; margin: auto">{markup}</div>'
+
+
+def _has_answer_board(exercise: Exercise) -> bool:
+    """Two large boards do not fit side by side, so their answers go in a table."""
+    return not exercise.episode and 2 * exercise.world.shape[1] <= _MAX_SIDE
+
+
+def _get_answer_title(exercise: Exercise) -> str:
+    return _("Greedy actions") if exercise.kind == "policy" else _("New values V′")
 
 
 def _build_episode_table(exercise: Exercise, has_answers: bool) -> str:

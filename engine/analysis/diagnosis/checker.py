@@ -16,7 +16,7 @@ from ...validation import check_integer, check_minimum
 from ..explanation import Explanation, explain_backups
 from . import matching
 from .mistakes import Cause, generate_mistakes
-from .problem import Bounds, Problem, compute_cell_rewards
+from .problem import Bounds, Problem, compute_cell_rewards, mask_reachable
 from .tables import WrittenTable, arrange_entries, read_table
 
 MAX_SWEEP = 100_000
@@ -58,6 +58,7 @@ class Diagnosis:
     matched_sweep: int | None  # for the causes "sweep_offset" and "stopped_early"
     distance: float  # the largest error; 0 if rounding explains it
     blank_count: int  # of the entries that should hold a value
+    has_ignored_errors: bool  # in unreachable states, which are not checked
     has_terminal_rewards: bool  # a terminal state shows its reward, where its value is 0
 
     @property
@@ -70,6 +71,8 @@ class Diagnosis:
         mdp = self.frame.mdp
         if self.state is None or self.cause is None:
             message = f"All {self.values.size} values are correct."
+            if self.has_ignored_errors:
+                message = "The values are correct. Unreachable states were not checked."
             if self.distance and self.sweep is None:
                 limit = "the optimum" if self.frame.policy is None else "the policy's values"
                 message += f" The run stopped within {self.distance:.2g} of {limit}."
@@ -196,6 +199,10 @@ def diagnose_table(
 
     is_off = table.checked_mask & table.mask_outside((expected, expected))
     distance = abs(table.values[is_off] - expected[is_off]).max(initial=0)
+    is_ignored = (
+        table.mask_outside((expected, expected), 0 if cause else distance).T & mdp.decision_mask
+    )
+    is_ignored &= ~mask_reachable(mdp)
     read = current if is_q else previous
     in_place = problem.in_place and not is_q
     frame = Frame(
@@ -215,6 +222,7 @@ def diagnose_table(
         matched_sweep=matched_sweep,
         distance=float(distance),
         blank_count=int(is_blank.sum()),
+        has_ignored_errors=bool(is_ignored.any()),
         has_terminal_rewards=bool(shows_reward.any()),
     )
 

@@ -15,6 +15,8 @@ from ...solvers.solution import solve
 
 type Bounds = tuple[Array, Array]  # lower and upper; they differ only after a tie in rounding
 
+_MAX_HAND_STATES = 50  # rounding inside a sweep takes time quadratic in the number of states
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -53,7 +55,7 @@ class Problem:
 
     def apply_sweep(self, values: StateArray, sweep: int, decimals: int | None = None) -> Bounds:
         """With `decimals`, an in-place sweep reads each new value rounded, as on paper."""
-        if self.in_place and decimals is not None:
+        if self.in_place and decimals is not None and self.mdp.states <= _MAX_HAND_STATES:
             results = np.array([values, values])
             read = results.copy()
             for state, side in np.ndindex(self.mdp.states, 2):

@@ -3,7 +3,7 @@
 from ...validation import check_integer, check_unit_interval, format_value
 from ...worlds.world import World
 from .episodes import create_return_exercise, create_update_exercise
-from .exercise import Entry, Exercise, Mark
+from .exercise import Entry, Exercise, Mark, choose_decimals
 from .sweeps import create_policy_exercise, create_sweep_exercise
 
 __all__ = ["KINDS", "SWEEP_KINDS", "Entry", "Exercise", "Mark", "create_exercise"]
@@ -38,7 +38,7 @@ def create_exercise(
     check_unit_interval("alpha", alpha)
     check_integer("sweep", sweep)
     check_integer("seed", seed, minimum=0)
-    blank = Exercise(kind, world, float(gamma), int(seed))
+    blank = Exercise(kind, world, float(gamma), int(seed), choose_decimals(world.mdp))
     if kind in SWEEP_KINDS:
         create = create_policy_exercise if kind == "policy" else create_sweep_exercise
         return create(blank, int(sweep))

@@ -3,15 +3,15 @@
 import math
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...errors import WorldError
 from ...model.arrays import StateActionArray, StateArray
+from ...model.mdp import MDP
 from ...worlds.world import World
-from ..diagnosis.problem import round_bounds
+from ..diagnosis.problem import mask_reachable, round_bounds
 from ..explanation import Explanation
 
 _MIN_REWARD, _MAX_REWARD = 1e-4, 1e4  # of the largest reward, so that values fit in a cell
@@ -58,6 +58,7 @@ class Exercise:
     world: World
     gamma: float
     seed: int
+    decimals: int
     entries: tuple[Entry, ...] = ()
     given_values: StateArray | None = None
     given_q: StateActionArray | None = None  # NaN in the states that the episode does not visit
@@ -65,17 +66,6 @@ class Exercise:
     new_values: StateArray | None = None  # of every state, after the sweep that is asked for
     episode: tuple[Step, ...] = ()
     alpha: float | None = None
-
-    @cached_property
-    def decimals(self) -> int:
-        """Two, or more where all rewards are small."""
-        largest = float(abs(self.world.mdp.reward).max())
-        if not _MIN_REWARD <= largest <= _MAX_REWARD:
-            raise WorldError(
-                "An exercise needs a world whose largest reward, ignoring its sign, is from "
-                "0.0001 to 10,000."
-            )
-        return max(2, 2 - math.floor(math.log10(2 * largest)))
 
     def round_values(self, values: Any) -> Any:
         """To `decimals`, with ties away from zero."""
@@ -93,3 +83,14 @@ class Exercise:
             is_correct = any(abs(answer - value) <= tolerance for value in right)
             causes = [cause for cause, value in entry.mistakes if abs(answer - value) <= tolerance]
         return Mark(True) if is_correct else Mark(False, [*causes, "unknown"][0])
+
+
+def choose_decimals(mdp: MDP) -> int:
+    """Two, or more where all rewards are small."""
+    largest = float(abs(mdp.reward).max(where=mask_reachable(mdp), initial=0))
+    if not _MIN_REWARD <= largest <= _MAX_REWARD:
+        raise WorldError(
+            "An exercise needs a reward that the agent can reach. The largest reward, "
+            "ignoring its sign, must be from 0.0001 to 10,000."
+        )
+    return max(2, 2 - math.floor(math.log10(2 * largest)))

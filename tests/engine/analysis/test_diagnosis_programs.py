@@ -206,3 +206,8 @@ def test_policy_loss_and_undiscounted_ties():
     )
     assert diagnose_policy(mdp, 1, [2, 0, 2, 0]).state == 1  # it loops
     assert diagnose_policy(World.parse("S.\n.G").mdp, 1, [1, 0, 2, None]).is_correct  # a detour
+
+
+def test_unreachable_error_is_remarked():
+    values = solve(ROUTES, 0.9).values + (np.arange(35) == 30)
+    assert "Unreachable states were not checked" in diagnose_values(ROUTES, 0.9, values).message

@@ -82,3 +82,30 @@ def test_greedy_actions():
 def test_sweep_without_changes_is_refused():
     with pytest.raises(engine.WorldError, match="Sweep 60 changes no value"):
         create_exercise(ROUTES, 0.9, "values", sweep=60)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "seed", "answers"),
+    [
+        ("three-routes", "values", 0, [5.76, 9.44, 0.58, 5.26, 9.44, 0.94]),
+        (
+            "russell-norvig",
+            "evaluation",
+            1,
+            [-0.08, 0.18, -0.08, -0.32, -0.07, -0.07, -0.08, -0.32],
+        ),
+        ("windy", "policy", 1, [(1,), (0,), (3,), (0,), (3,), (3,)]),
+        ("cliff", "return", 1, [-2.42, -2.12, -1.67, -1]),
+        ("russell-norvig", "td", 0, [0.65, 0.77, 0.35, 0.28]),
+        ("three-routes", "sarsa", 1, [5.07, 5.21, 7.27, 4.08]),
+        ("frozen-lake-4x4", "q_learning", 0, [0.88, 0.78, 0.64, 0.68]),
+    ],
+)
+def test_answers_worked_from_printed_sheets(name, kind, seed, answers):
+    world = engine.preset(name)
+    exercise = create_exercise(world, world.gamma, kind, seed=seed)
+    assert [get_answer(exercise, entry) for entry in exercise.entries] == answers
+    assert all(
+        mark.is_correct
+        for mark in map(exercise.check_answer, exercise.entries, answers, strict=True)
+    )
