@@ -65,6 +65,11 @@ def parse_table(text: str, world: World) -> Table:
             )
             raise ValueError(message)
         table = np.reshape(np.array(entries, object), (-1, lengths[len(entries)])).tolist()
+    for row in rows[:_MAX_CAPTION_LINES] if np.shape(table) == q_shape else ():
+        # A header that names the actions gives the order of Q's columns.
+        named = [parse_actions(cell, world) for cell in row[-q_shape[1] :]]
+        if sorted(named) == [[action] for action in range(q_shape[1])]:
+            table = [[cell for _name, cell in sorted(zip(named, q, strict=True))] for q in table]
     return _normalize_entries(table)
 
 

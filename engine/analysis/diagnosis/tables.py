@@ -71,7 +71,7 @@ def read_table(mdp: MDP, entries: Array) -> WrittenTable:
     numbers = [_parse_entry(entry) for entry in entries.flat]
     is_invalid = np.reshape([number is None for number in numbers], entries.shape)
     for index in np.argwhere(is_invalid & checked)[:1]:
-        entry, position = format_value(entries[*index]), mdp.describe_state(index[0])
+        entry, position = format_value(entries[*index]), mdp.describe_state(int(index[0]))
         raise ValueError(f"values has {entry} at {position}; expected a number.")
 
     def map_numbers(function: Any) -> Array:

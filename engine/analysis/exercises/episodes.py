@@ -99,8 +99,8 @@ def _generate_episode(mdp: MDP, rng: np.random.Generator) -> tuple[Step, ...]:
                 is_candidate = is_candidate & is_preferred
         weights = probability * is_candidate
         index = rng.choice(len(state), p=weights / weights.sum())
-        fields = (array.item(index) for array in (state, action, reward, next_state, terminated))
-        steps.insert(0, step := Step(*fields, None if terminated[index] else next_action))
+        fields = [array.item(index) for array in (state, action, reward, next_state, terminated)]
+        steps.insert(0, step := Step._make([*fields, None if terminated[index] else next_action]))
         next_action = step.action
         is_candidate = is_possible & (next_state == step.state) & ~terminated
         preferences = [~np.isin(state, [later.state for later in steps])]

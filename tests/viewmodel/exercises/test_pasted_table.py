@@ -70,8 +70,10 @@ def test_comma_resolved_by_other_entries(text, expected):
     assert read_numbers(text, World(("S.",)))[0][0] == expected
 
 
-def test_q_table():
-    text = "state left down right up\n0 .1 .2 .3 .4\n1 5 6 7 8"
+@pytest.mark.parametrize(
+    "text", [".1 .2 .3 .4\n5 6 7 8", "state up down left right\n0 .4 .2 .1 .3\n1 8 6 5 7"]
+)
+def test_q_table(text):
     assert read_numbers(text, World(("S.",))) == ((".1", ".2", ".3", ".4"), ("5", "6", "7", "8"))
 
 
