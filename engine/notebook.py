@@ -57,7 +57,6 @@ class Playground(anywidget.AnyWidget):
         if world is not None:
             check_type("world", world, World)
             state.load_world(world)
-            state.undo_stack.clear()
         if gamma is not None:
             state.change_settings(gamma=validate_problem(state.world.mdp, gamma))
         if values is None or callable(values):
@@ -77,8 +76,10 @@ class Playground(anywidget.AnyWidget):
     def world(self, world: World) -> None:
         check_type("world", world, World)
         gamma = self.gamma
-        self._state.load_world(world)
-        self.gamma = gamma
+        with self._state.record_change():
+            self._state.load_world(world)
+            self._state.change_settings(gamma=gamma)
+        self.send({"isChanged": True})
 
     @property
     def gamma(self) -> float:
@@ -86,7 +87,8 @@ class Playground(anywidget.AnyWidget):
 
     @gamma.setter
     def gamma(self, gamma: float) -> None:
-        self._state.change_settings(gamma=validate_problem(self.world.mdp, gamma))
+        with self._state.record_change():
+            self._state.change_settings(gamma=validate_problem(self.world.mdp, gamma))
         self.send({"isChanged": True})
 
     def __repr__(self) -> str:

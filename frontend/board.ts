@@ -7,26 +7,38 @@ import {
   createElement,
   type ViewContext,
 } from "./controls/dom.ts";
-import { InspectorView } from "./controls/inspector.ts";
+import type { InputTarget } from "./controls/input-target.ts";
 import { listenToKeyboard } from "./controls/keyboard.ts";
 import { PointerInput } from "./controls/pointer.ts";
 import { TimelineView } from "./controls/timeline.ts";
 import type { BoardEvent, Payload, Picture, Progress } from "./payload.ts";
 import { Presenter } from "./presenter.ts";
 import { downloadBlob } from "./render/capture.ts";
-import { readTheme, type Theme } from "./render/colors.ts";
 import type { Strings } from "./render/format.ts";
-import { reducedMotion, Stage, type Stroke } from "./stage.ts";
+import { readTheme, type Theme } from "./render/theme.ts";
+import { reducedMotion, Stage, type StageContext } from "./stage.ts";
 import { Client, type Host, type Listener } from "./transport/client.ts";
+import { replacePage } from "./transport/history.ts";
 
 const STALE_DELAY_MS = 250;
-const BLOCK_LISTS = ["header", "toolbar", "tools", "banner", "controls", "drawer"] as const;
+const BLOCK_LISTS = [
+  "header",
+  "toolbar",
+  "tools",
+  "options",
+  "footer",
+  "banner",
+  "controls",
+  "results",
+  "actions",
+  "drawer",
+] as const;
 
-export class Board implements ViewContext, Listener {
-  readonly root = createElement("div", { className: "gridsweep", tabIndex: -1 });
-  readonly inspector = new InspectorView();
-  readonly inspectorRoot = this.inspector.root;
-  readonly brushBar = new BrushBar();
+export class Board implements ViewContext, StageContext, InputTarget, Listener {
+  readonly root = createElement("div", { className: "gridsweep empty", tabIndex: -1 });
+  readonly brushBar = new BrushBar((cursor) =>
+    this.stage.canvas.style.setProperty("--brush", cursor),
+  );
   readonly client: Client;
   readonly stage: Stage;
   readonly timeline: TimelineView;
@@ -34,13 +46,12 @@ export class Board implements ViewContext, Listener {
   strings: Strings = {};
   theme!: Theme;
   payload?: Payload;
-  /** Whether the focus was last moved by Tab, not by a pointer. */
   isKeyboardFocus = false;
+  isDragging = false;
 
   readonly #lists = Object.fromEntries(
     BLOCK_LISTS.map((name) => [name, new BlockList(name, this)]),
   );
-  readonly #results = new BlockList("results", this);
   readonly #navigation = createElement("nav");
   readonly #progress = createElement("label", { className: "progress", hidden: true });
   readonly #offline = createElement("div", { className: "offline", role: "alert", hidden: true });
@@ -73,9 +84,20 @@ export class Board implements ViewContext, Listener {
     this.root.ontransitionend = (event) => event.target === this.root && refreshTheme();
   }
 
-  /** What a stroke paints. A brush that is out of view paints nothing. */
   get paint(): Record<string, unknown> | undefined {
     return this.presenter.isActive ? undefined : this.brushBar.paint;
+  }
+
+  get inspectorRoot(): HTMLElement {
+    return this.stage.inspector.root;
+  }
+
+  get pendingEvents(): BoardEvent[] {
+    return this.client.pendingEvents;
+  }
+
+  get isPresenting(): boolean {
+    return this.presenter.isActive;
   }
 
   get isPainting(): boolean {
@@ -114,22 +136,19 @@ export class Board implements ViewContext, Listener {
     return this.host.getPlotlyUrl?.();
   }
 
-  sendStroke(stroke: Stroke): void {
-    this.sendEvent(stroke);
-  }
-
   applyBrush(state: number): void {
     const { width } = this.stage.picture?.panels[0].worlds[0] ?? { width: 1 };
     const cells = [[Math.floor(state / width), state % width]];
-    if (this.paint) this.sendStroke({ kind: "paint_cells", brush: this.paint, cells });
+    if (this.paint) this.sendEvent({ kind: "paint_cells", brush: this.paint, cells });
     else this.activateCell(state);
     this.stage.requestDraw();
   }
 
-  /** A click without a brush: steer towards the cell, or point at it and inspect it. */
-  activateCell(state: number): void {
+  activateCell(state: number, panelIndex = 0): void {
+    const card = this.stage.picture?.panels[panelIndex]?.card;
     this.stage.pointedState = state;
-    if (this.payload?.steeredState === null) this.inspectState(state);
+    if (card?.event) this.sendEvent(card.event);
+    else if (this.payload?.steeredState === null) this.inspectState(state);
     else this.sendEvent({ kind: "steer_towards", state });
   }
 
@@ -144,12 +163,18 @@ export class Board implements ViewContext, Listener {
     this.strings = payload.strings.content as Strings;
     this.#markStaleResults(payload.results === null);
     const isSamePage = payload.page === previous?.page;
-    this.payload = { ...payload, results: payload.results ?? (isSamePage ? previous.results : []) };
+    const kept = isSamePage ? { results: previous.results, footer: previous.footer } : {};
+    this.payload = payload.results ? payload : { ...payload, ...kept };
+    this.root.classList.remove("empty");
+    if (this.host.ownsPage && document.title !== payload.title) document.title = payload.title;
     if (this.root.lang !== payload.language) this.root.lang = payload.language;
     if (!isSamePage) this.root.dataset.page = payload.page;
     if (payload.language !== previous?.language) this.refreshTheme();
     this.#showNavigation(payload);
     this.#showBlocks(this.payload);
+    if (payload.drawer.length && !previous?.drawer.length) {
+      this.#lists.drawer.root.scrollIntoView({ block: "nearest" }); // on a phone it is below the board
+    }
     this.#showPicture(picture, payload, isSamePage);
     this.stage.drawNow(); // even for the same picture, since the inspector may have changed
     const { animation, download } = payload;
@@ -173,27 +198,42 @@ export class Board implements ViewContext, Listener {
     if (!isConnected) this.#offline.textContent = this.strings.offline ?? "…";
   }
 
+  /** A page that opens in a new tab keeps the world. */
+  showUrl(url: string): void {
+    for (const link of this.host.ownsPage ? this.#navigation.querySelectorAll("a") : []) {
+      link.href = replacePage(url, link.dataset.page ?? "");
+    }
+  }
+
   #assembleElements(): void {
-    const { header, toolbar, tools, banner, controls, drawer } = this.#lists;
+    const { stage, brushBar, timeline, host } = this;
+    const roots = Object.fromEntries(BLOCK_LISTS.map((name) => [name, this.#lists[name].root]));
     const title = createElement("h1", {}, "gridsweep");
-    const toolRow = createDiv("tool-row", this.brushBar.root, tools.root, this.brushBar.fieldsRoot);
-    const board = createDiv("board", toolbar.root, toolRow, this.stage.root, this.timeline.root);
-    const side = createDiv("side", controls.root, this.#results.root, this.#progress);
-    const top = createDiv("top", title, this.#navigation, header.root);
-    this.root.classList.toggle("page", this.host.ownsPage);
-    this.root.append(
-      createDiv("layout", top, banner.root, drawer.root, board, side, this.#offline),
+    const status = createDiv("host-status", host.status, this.#progress);
+    const top = createDiv("top", title, this.#navigation, status, roots.header);
+    const board = createDiv(
+      "board",
+      createDiv("tool-row", roots.toolbar, brushBar.root, roots.tools, brushBar.fieldsRoot),
+      createDiv("heading-row", stage.heading.root, roots.options),
+      stage.root,
+      roots.footer,
+      timeline.root,
     );
+    const scroller = createDiv("scroller", roots.drawer, roots.results);
+    const side = createDiv("side", roots.controls, scroller, roots.actions);
+    this.root.classList.toggle("page", host.ownsPage);
+    this.root.append(createDiv("layout", top, this.#offline, roots.banner, board, side));
   }
 
   #sendToHost(event: BoardEvent): void {
+    this.isDragging = Boolean(event.isDragging);
     this.client.sendEvent(event);
     this.stage.canvas.dataset.pending = String(this.client.pendingEvents.length);
   }
 
   /** New results usually come within the delay, and then nothing is restyled or repainted. */
   #markStaleResults(isStale: boolean): void {
-    const { classList } = this.#results.root;
+    const { classList } = this.#lists.results.root;
     if (isStale) {
       this.#staleTimer ||= window.setTimeout(() => classList.add("stale"), STALE_DELAY_MS);
       return;
@@ -211,8 +251,10 @@ export class Board implements ViewContext, Listener {
     if (!this.#hasNavigationChanged([navigation, page])) return;
     const links = navigation.map(({ value, label }) => {
       const link = createElement("a", { href: `#page=${value}` }, label);
+      link.dataset.page = value;
       link.ariaCurrent = value === page ? "page" : null;
       link.onclick = (event) => {
+        if (this.host.ownsPage && (event.ctrlKey || event.metaKey || event.shiftKey)) return;
         event.preventDefault();
         this.sendEvent({ kind: "open_page", value });
       };
@@ -222,9 +264,8 @@ export class Board implements ViewContext, Listener {
   }
 
   #showBlocks(payload: Payload): void {
-    for (const name of BLOCK_LISTS) this.#lists[name].showBlocks(payload[name]);
-    this.#results.showBlocks(payload.results ?? []);
-    this.brushBar.showBrushes(payload.brushes);
+    for (const name of BLOCK_LISTS) this.#lists[name].showBlocks(payload[name] ?? []);
+    this.brushBar.showBrushes(payload.brushes, this.strings, this.theme);
     this.timeline.showTimeline(payload.timeline);
   }
 

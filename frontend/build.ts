@@ -27,7 +27,7 @@ const inlineStyles: Plugin = {
 
 async function buildBundle(): Promise<void> {
   const licenses = await Promise.all(
-    ["katex", "marked"].map(async (name) => {
+    ["katex", "marked", "@fontsource-variable/source-sans-3"].map(async (name) => {
       const text = await readFile(`node_modules/${name}/LICENSE`, "utf8");
       return `/*! Includes ${name}.\n${text.replaceAll("*/", "")}*/`;
     }),

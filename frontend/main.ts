@@ -1,5 +1,6 @@
 // The bundle's entry points, one for each host.
 import { Board } from "./board.ts";
+import { writeColorVariables } from "./render/theme.ts";
 import styles from "./styles/index.css";
 import type { Host } from "./transport/client.ts";
 import { decodeMessage } from "./transport/codec.ts";
@@ -13,7 +14,7 @@ const STYLE_ID = "gridsweep-styles";
 /** Show a board in `parent`, until `signal` aborts. */
 export function mountBoard(parent: HTMLElement, host: Host, signal = new AbortController().signal) {
   if (!document.getElementById(STYLE_ID)) {
-    const properties = { id: STYLE_ID, textContent: styles };
+    const properties = { id: STYLE_ID, textContent: writeColorVariables() + styles };
     document.head.append(Object.assign(document.createElement("style"), properties));
   }
   const board = new Board(host, signal);

@@ -26,16 +26,34 @@ export interface World {
   actionNames: string[];
 }
 
+/** In cell widths, from engine/drawing/route_shape.py. */
+export interface RouteShape {
+  /** SVG paths. */
+  outline: string;
+  dotted: string;
+  /** x, y, and the state and the action that each shows. */
+  discs: number[][];
+  dots: number[][];
+}
+
 export interface Route {
   states: number[];
-  actions: number[];
-  slips: boolean;
+  /** Null on a large map, where the route is a plain line. */
+  shape: RouteShape | null;
+}
+
+/** The box round a board that shows one of several routes. */
+export interface PanelCard {
+  colorIndex: number;
+  subtitle: string;
+  isSelected: boolean;
+  event: BoardEvent | null;
 }
 
 export interface TimelineMark {
   step: number;
   label: string;
-  kind: "optimal" | "converged";
+  kind: "optimal" | "converged" | "stopped";
 }
 
 /** One board's frames. Typed arrays are frame-major; numbers are the high words of float64s. */
@@ -45,6 +63,11 @@ export interface Panel {
   worldIndices: number[];
   steps: number[];
   captions: string[];
+  /** What else there is to say of each frame. */
+  notes: string[];
+  /** For each frame, one bit for each entry of the legend that it draws. */
+  symbolMasks: number[];
+  card: PanelCard | null;
   values: Uint32Array;
   q: Uint32Array | null;
   /** One bit an action; bit 15 outlines the cell. */
@@ -70,9 +93,13 @@ export interface Scale {
   high: number;
   /** The smallest magnitude of a logarithmic scale; null on a linear one. */
   logFloor: number | null;
-  palette: "value" | "count";
+  palette: "positive" | "count";
+  /** Of the negative end, the middle and the positive end. */
+  labels: string[];
   /** Null selects scientific notation. */
   decimals: number | null;
+  /** Small cells may round to this many. */
+  minDecimals: number;
 }
 
 export interface LegendEntry {
@@ -87,7 +114,14 @@ export interface Picture {
   status: "placeholder" | "preview" | "full";
   panels: Panel[];
   scale: Scale;
+  /** In order of importance. */
   legend: LegendEntry[];
+  /** The world's rules, as sentences. */
+  rules: string[];
+  /** What the numbers mean. */
+  description: string;
+  /** Whether the scale is one of values, so that the inspector can use its tints. */
+  showsValues: boolean;
   /** The world, the method and γ, for a saved picture. */
   caption: string;
   /** The caption of a step that several panels share, with a {step} placeholder. */
@@ -96,23 +130,62 @@ export interface Picture {
   improvementSteps: number[];
 }
 
-/** Text, or the index of one of the frame's numbers; and the symbol whose colour it takes. */
+/** Text, or the index of one of the frame's numbers; and its role, which sets its colour. */
 export type Token = [string | number, string];
 
 export interface InspectorLine {
-  style: "heading" | "note" | "row" | "selected" | "total";
+  /** Consecutive "sum" lines share a box. */
+  style: "note" | "sum" | "row" | "selected";
   label: string;
   /** A line breaks between terms only. */
   terms: Token[][];
-  result: Token[];
-  /** The index of a number that is not 0 in the frames where this row counts. */
-  selector: number | null;
+  /** At the right edge. */
+  note: string;
+}
+
+/** A cell that a backup reads, at a position in a small grid. */
+export interface Neighbor {
+  state: number;
+  row: number;
+  column: number;
+  /** Null where the tile stands for itself. */
+  valueIndex: number | null;
+  /** Its coordinates, where the grid cannot show its true position. */
+  label: string;
+}
+
+export interface InspectorAction {
+  sign: string;
+  name: string;
+  totalIndex: number;
+  /** The index of a number that is not 0 in the frames where this action counts. */
+  selectorIndex: number;
+  /** Beside the total, where it counts. */
+  tag: string;
+  lines: InspectorLine[];
   nextStates: number[];
+}
+
+/** A cell drawn large, with one value or one for each action. */
+export interface LargeCell {
+  caption: string;
+  valueIndices: number[];
+  /** The positions, among those, of the values that the update reads. */
+  selected: number[];
 }
 
 export interface InspectorLayout {
   state: number;
+  /** Where a learner's step ends. */
+  nextState: number | null;
+  title: Token[];
   rule: string;
+  neighborCaption: Token[];
+  neighbors: Neighbor[];
+  actions: InspectorAction[];
+  largeCells: LargeCell[];
+  /** Between two large cells. */
+  connector: string;
   lines: InspectorLine[];
 }
 
@@ -130,7 +203,17 @@ export interface Option {
 }
 
 export interface Control {
-  kind: "select" | "slider" | "number" | "toggle" | "button" | "field" | "textarea" | "file";
+  kind:
+    | "select"
+    | "slider"
+    | "number"
+    | "toggle"
+    | "button"
+    | "field"
+    | "textarea"
+    | "file"
+    | "segments"
+    | "link";
   key: string;
   label: string;
   event: BoardEvent;
@@ -140,9 +223,14 @@ export interface Control {
   icon?: string;
   options?: Option[];
   step?: number;
+  symbol?: string;
+  note?: string;
   stops?: number[];
+  /** Of each stop along the track, from 0 to 1. Without them, stops are evenly spaced. */
+  positions?: number[];
   stopLabels?: number[];
   ticks?: number[];
+  /** The two ends of each band, and its route's index. */
   bands?: number[][];
   submitLabel?: string;
 }
@@ -158,14 +246,18 @@ export interface Table {
   label: string;
   header: string[];
   rows: string[][];
+  /** Of the route that heads each column after the first. */
+  colorIndices?: number[];
 }
 
 export interface Chart {
   name: string;
   description: string;
   figure: { data: object[]; layout: Record<string, object | string | boolean> };
-  /** The range of the x axis, if it counts the timeline's steps. */
+  /** The range of the x axis, if the chart has a cursor. */
   cursorRange: number[] | null;
+  /** Null follows the timeline's step. */
+  cursor: number | null;
 }
 
 export interface Charts {
@@ -180,7 +272,6 @@ export interface Card {
   lines: string[];
   world: World;
   route: Route | null;
-  colorIndex: number;
   selected: boolean;
   event: BoardEvent | null;
 }
@@ -202,6 +293,8 @@ export interface Brush {
   name: string;
   label: string;
   sign: string;
+  /** It is under More. */
+  isRare: boolean;
   /** Null inspects. Otherwise its `fields` are sent with each stroke. */
   paint: Record<string, string | number> | null;
   fields: { name: string; label: string; value: number | boolean }[];
@@ -228,12 +321,18 @@ export interface Part<Content> {
 export interface Payload {
   language: string;
   page: string;
+  /** Of the browser's tab. */
+  title: string;
   strings: Part<Record<string, string>>;
   navigation: Option[];
   header: Block[];
   toolbar: Block[];
   brushes: Brush[];
   tools: Block[];
+  /** Beside the heading. */
+  options: Block[];
+  /** Under the board. */
+  footer: Block[];
   /** Shown only in the presenter view. */
   banner: Block[];
   picture: Part<Picture>;
@@ -244,8 +343,9 @@ export interface Payload {
   animation: { id: string; path: number[] } | null;
   timeline: Timeline | null;
   controls: Block[];
-  /** Null keeps the previous results until the new ones are computed. */
+  /** Null keeps the previous results and footer until the new ones are computed. */
   results: Block[] | null;
+  actions: Block[];
   drawer: Block[];
   download: { id: string; name: string; mediaType: string; data: Uint8Array } | null;
 }
@@ -258,7 +358,6 @@ export interface Progress {
 
 /** The query and fragment of the URL after an event. */
 export interface HistoryEntry {
-  eventNumber: number;
   url: string;
   isNew: boolean;
 }
@@ -267,6 +366,8 @@ export interface Reply {
   appliedCount: number;
   history: HistoryEntry[];
   progress: Progress | null;
+  /** Changes to what the browser keeps between visits. An empty text deletes its key. */
+  storage?: Record<string, string>;
   /** Null if nothing has changed. */
   payload: Payload | null;
 }

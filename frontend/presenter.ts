@@ -1,6 +1,8 @@
 // The presenter view: the board fills the screen, under a banner. CSS does the layout.
 import type { TimelineView } from "./controls/timeline.ts";
 
+const PANELS: Record<string, string> = { backup: ".inspector", chart: ".charts" };
+
 export class Presenter {
   isActive = false;
 
@@ -21,6 +23,7 @@ export class Presenter {
   }
 
   togglePanel(name: string): void {
-    this.root.classList.toggle(`with-${name}`);
+    // A panel that the page lacks would open an empty column.
+    if (this.root.querySelector(PANELS[name])) this.root.classList.toggle(`with-${name}`);
   }
 }

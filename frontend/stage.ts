@@ -1,10 +1,12 @@
 // The canvas: draws the timeline's frame, and what the pointer and the inspector add to it.
-import type { Board } from "./board.ts";
 import { createDiv, createElement } from "./controls/dom.ts";
-import type { BoardEvent, Picture } from "./payload.ts";
+import { Heading } from "./controls/heading.ts";
+import { InspectorView } from "./controls/inspector.ts";
+import type { TimelineView } from "./controls/timeline.ts";
+import type { BoardEvent, Payload, Picture } from "./payload.ts";
+import { TintBlender } from "./render/blend.ts";
 import { Capture } from "./render/capture.ts";
-import { INSPECTED_COLOR, NEXT_COLOR, PINK } from "./render/colors.ts";
-import { renderMessage } from "./render/format.ts";
+import type { Strings } from "./render/format.ts";
 import {
   describeCell,
   describeFrame,
@@ -13,11 +15,14 @@ import {
   selectFrame,
 } from "./render/frame.ts";
 import type { Grid } from "./render/grid.ts";
-import { drawAgent } from "./render/overlays.ts";
-import { drawPicture, type Layout, layOutPicture } from "./render/picture.ts";
+import type { Layout } from "./render/layout.ts";
+import { drawAgent, outlineCell } from "./render/overlays.ts";
+import { drawPicture, fitPicture, isCenterFree } from "./render/picture.ts";
 import { Renderer } from "./render/renderer.ts";
+import { createColorMap, type Theme } from "./render/theme.ts";
 
 export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
+const UNBOUNDED_HEIGHT = 1e5;
 
 export interface Hit {
   grid: Grid;
@@ -31,18 +36,32 @@ export interface Stroke extends BoardEvent {
   cells: number[][];
 }
 
+/** What the stage needs from the board. */
+export interface StageContext {
+  readonly root: HTMLElement;
+  readonly signal: AbortSignal;
+  readonly timeline: TimelineView;
+  readonly pendingEvents: BoardEvent[];
+  readonly isPresenting: boolean;
+  readonly strings: Strings;
+  readonly theme: Theme;
+  readonly payload?: Payload;
+  refreshTheme(): void;
+}
+
 export class Stage {
   readonly canvas = createElement("canvas", { tabIndex: 0, role: "img" });
-  readonly #label = createDiv("frame-label");
-  readonly #tooltip = createElement("div", { className: "tooltip", role: "status" });
-  readonly #surface = createDiv("surface", this.canvas, this.#tooltip);
-  readonly root = createDiv("stage", this.#label, this.#surface);
+  readonly #tooltip = createElement("div", { className: "tooltip", role: "status", hidden: true });
+  readonly root = createDiv("stage", this.canvas, this.#tooltip);
+  readonly heading = new Heading();
+  readonly inspector = new InspectorView(() => this.requestDraw());
   picture?: Picture;
   hover?: Hit;
   stroke?: Stroke;
   /** The cell that the presenter clicked. */
   pointedState?: number;
 
+  readonly #blender = new TintBlender();
   #layout?: Layout;
   #isLayoutStale = true;
   #isDirty = false;
@@ -52,22 +71,22 @@ export class Stage {
   #animation?: { paths: (number[] | undefined)[]; startTime: number; stepCount: number };
   #recording?: Capture;
 
-  constructor(readonly board: Board) {
+  constructor(readonly context: StageContext) {
     this.canvas.dataset.testid = "board";
-    this.#label.dataset.testid = "frame-label";
     this.canvas.onfocus = () => this.moveCursor([0, 0]);
     this.canvas.onblur = () => {
       this.hover = undefined;
       this.requestDraw();
     };
-    const observer = new ResizeObserver(() => board.refreshTheme());
-    observer.observe(this.#surface);
-    board.signal.addEventListener("abort", () => observer.disconnect());
+    const observer = new ResizeObserver(() => context.refreshTheme());
+    observer.observe(this.root);
+    context.signal.addEventListener("abort", () => observer.disconnect());
   }
 
   showPicture(picture: Picture): void {
     if (picture.runId !== this.picture?.runId) this.#animation = this.pointedState = undefined;
     this.picture = picture;
+    this.#blender.reset();
     this.invalidateLayout();
   }
 
@@ -87,7 +106,8 @@ export class Stage {
     if (this.picture && this.root.isConnected) {
       this.#drawStage(this.picture, performance.now());
       this.#isDirty = false;
-    } else this.requestDraw();
+    }
+    if (this.#isDirty || this.#blender.isActive) this.requestDraw();
   }
 
   findHit({ clientX, clientY }: PointerEvent): Hit | undefined {
@@ -120,128 +140,130 @@ export class Stage {
 
   savePng(): void {
     if (!this.picture) return;
-    const capture = new Capture(this.picture, this.board.theme, 3);
-    capture.drawFrames(this.#frames, this.#label.textContent);
+    const { timeline, theme } = this.context;
+    const frames = this.picture.panels.map((panel) => selectFrame(panel, timeline.step));
+    const capture = new Capture(this.picture, theme, 3);
+    capture.drawFrames(frames, this.heading.text);
     capture.savePng();
   }
 
   /** Record one playback, or end the recording early. */
-  toggleRecording(): void {
-    const { timeline, theme, root } = this.board;
+  async toggleRecording(): Promise<void> {
+    const { timeline, theme, root } = this.context;
     if (this.#recording) timeline.seekIndex(timeline.index);
     if (this.#recording || !this.picture) return;
     this.#recording = new Capture(this.picture, theme, 1.5);
     root.classList.add("recording");
-    const stopRecording = this.#recording.startRecording(() => {
-      this.#recording = undefined;
-      root.classList.remove("recording");
-    });
-    timeline.playFrom(0);
-    timeline.onStop = () => {
-      timeline.onStop = undefined;
-      stopRecording();
-    };
+    timeline.seekIndex(0);
+    await this.#recording.recordVideo(() => timeline.playToEnd());
+    this.#recording = undefined;
+    root.classList.remove("recording");
   }
 
   #handleAnimationFrame(time: number): void {
-    const { timeline, signal } = this.board;
+    const { timeline, signal } = this.context;
     timeline.advancePlayback(time);
-    const isMoving = Boolean(this.#animation || this.#recording);
+    const isMoving = Boolean(this.#animation || this.#recording) || this.#blender.isActive;
     if (this.picture && (this.#isDirty || isMoving)) this.#drawStage(this.picture, time);
     this.#isDirty = isMoving; // one more draw removes the agent
-    const continues = (timeline.isPlaying || isMoving) && !signal.aborted;
-    this.#frameRequest = continues
-      ? requestAnimationFrame((next) => this.#handleAnimationFrame(next))
-      : 0;
+    const continues = timeline.isPlaying || isMoving || this.#blender.isActive;
+    this.#frameRequest =
+      continues && !signal.aborted
+        ? requestAnimationFrame((next) => this.#handleAnimationFrame(next))
+        : 0;
   }
 
   #drawStage(picture: Picture, time: number): void {
-    const { board, canvas } = this;
-    const { pendingEvents } = board.client;
-    const step = picture.status === "full" ? board.timeline.step : Infinity;
+    const { context, canvas } = this;
+    const { pendingEvents, timeline, strings } = context;
+    const step = picture.status === "full" ? timeline.step : Infinity;
     const strokes = [...pendingEvents, this.stroke].filter(
-      (event) => event?.kind === "paint_cells",
+      (event): event is Stroke => event?.kind === "paint_cells",
     );
-    this.#frames = picture.panels.map((panel) => selectFrame(panel, step, strokes as Stroke[]));
-    const [first] = this.#frames;
-    const sharedLabel =
-      picture.status === "full" ? renderMessage(picture.stepCaption, { step }) : "";
-    const label = this.#frames.length > 1 ? sharedLabel : first.panel.captions[first.index];
-    if (this.#label.textContent !== label) this.#label.textContent = label;
-    this.#label.hidden = !picture.stepCaption && !label;
+    this.#frames = picture.panels.map((one) =>
+      selectFrame(one, step, strokes, timeline.wasStepped),
+    );
+    if (!reducedMotion.matches) this.#blender.blendFrames(this.#frames, time);
+    this.heading.showFrame(picture, this.#frames[0], step);
 
-    const renderer = this.#createRenderer();
-    if (this.#isLayoutStale || !this.#layout) {
-      this.#layout = layOutPicture(renderer, picture, canvas.clientWidth, canvas.clientHeight);
-      this.#isLayoutStale = false;
+    const [renderer, layout] = this.#prepareCanvas(picture);
+    const [grid] = layout.grids;
+    drawPicture(renderer, layout, picture, this.#frames, () =>
+      this.#drawInspected(renderer, grid, picture),
+    );
+    this.#drawHover(renderer, layout);
+    this.#drawAnimation(renderer, layout, time);
+    if (this.#recording?.picture === picture) {
+      this.#recording.drawFrames(this.#frames, this.heading.text);
     }
-    const [grid] = this.#layout.grids;
-    // The label stays with the grids, which are centred on the canvas.
-    const translate = `0px ${(this.#layout.height - this.#layout.contentHeight) >> 1}px`;
-    if (this.#label.style.translate !== translate) this.#label.style.translate = translate;
-    drawPicture(renderer, this.#layout, picture, this.#frames, () =>
-      this.#drawInspected(renderer, grid, first.index),
-    );
-    this.#drawHover(renderer, this.#layout);
-    this.#drawAnimation(renderer, this.#layout, time);
-    if (this.#recording?.picture === picture) this.#recording.drawFrames(this.#frames, label);
 
-    canvas.ariaLabel = this.#frames.map((frame) => describeFrame(frame, board.strings)).join(" ");
-    for (const cursor of board.root.querySelectorAll<HTMLElement>(".charts .cursor")) {
-      cursor.style.setProperty("--step", String(board.timeline.step));
+    canvas.ariaLabel = this.#frames.map((frame) => describeFrame(frame, strings)).join(" ");
+    for (const cursor of context.root.querySelectorAll<HTMLElement>(".charts .cursor")) {
+      cursor.style.setProperty("--step", String(timeline.step));
     }
     Object.assign(canvas.dataset, {
       run: picture.runId,
       status: picture.status,
-      step: board.timeline.step,
+      step: timeline.step,
       pending: pendingEvents.length,
       grid: [grid.x, grid.y, grid.cellSize],
     });
   }
 
-  #createRenderer(): Renderer {
+  #prepareCanvas(picture: Picture): [Renderer, Layout] {
     const { canvas } = this;
-    if (this.#isLayoutStale) {
-      const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
-        Math.round(side * devicePixelRatio),
-      );
-      if (canvas.width !== width || canvas.height !== height)
-        Object.assign(canvas, { width, height });
-    }
     const context = canvas.getContext("2d", { alpha: false }) as CanvasRenderingContext2D;
-    context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
-    return new Renderer(context, this.board.theme);
+    const createRenderer = () => {
+      context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+      return new Renderer(context, this.context.theme);
+    };
+    if (this.#isLayoutStale || !this.#layout) {
+      const [measurer, { clientWidth }] = [createRenderer(), canvas];
+      // CSS gives the stage this height where something stands under it.
+      const { contentHeight } = fitPicture(measurer, picture, clientWidth, UNBOUNDED_HEIGHT);
+      this.root.style.setProperty("--natural-height", `${Math.ceil(contentHeight) + 1}px`);
+      this.root.classList.toggle("single", picture.panels.length === 1);
+      const size = [clientWidth, canvas.clientHeight];
+      const [width, height] = size.map((side) => Math.round(side * devicePixelRatio));
+      this.#layout = fitPicture(measurer, picture, size[0], size[1]);
+      this.#isLayoutStale = false;
+      if (canvas.width !== width || canvas.height !== height) {
+        Object.assign(canvas, { width, height });
+      }
+    }
+    return [createRenderer(), this.#layout];
   }
 
-  #drawInspected(renderer: Renderer, grid: Grid, frameIndex: number): void {
-    const { inspector, payload, presenter, root } = this.board;
-    if (presenter.isActive && this.pointedState !== undefined) {
-      grid.outlineCell(renderer, this.pointedState, INSPECTED_COLOR);
-    }
-    const content = payload?.picture.content === this.picture && payload?.inspector?.content;
+  #drawInspected(renderer: Renderer, grid: Grid, picture: Picture): void {
+    const { payload, isPresenting, root, theme } = this.context;
+    const drawOutline = (state: number, isDashed = false) =>
+      outlineCell(renderer, grid, state, theme.colors.inspected, isDashed);
+    if (isPresenting && this.pointedState !== undefined) drawOutline(this.pointedState);
+    const content = payload?.picture.content === picture && payload.inspector?.content;
     if (!content) return;
-    const { state, nextStates, otherNextStates } = inspector.showFrame(content, frameIndex);
-    if (presenter.isActive && !root.classList.contains("with-backup")) return;
-    for (const next of new Set(otherNextStates)) grid.outlineCell(renderer, next, NEXT_COLOR, true);
-    for (const next of new Set(nextStates)) {
-      grid.outlineCell(renderer, next, NEXT_COLOR, false, Number(next === state));
-    }
-    grid.outlineCell(renderer, state, INSPECTED_COLOR);
+    const colorMap = picture.showsValues
+      ? createColorMap(picture.scale, theme)
+      : () => theme.shades.well;
+    const scene = { frame: this.#frames[0], theme, colorMap };
+    const { state, nextStates } = this.inspector.showFrame(content, scene);
+    if (isPresenting && !root.classList.contains("with-backup")) return;
+    for (const next of new Set(nextStates)) drawOutline(next, true);
+    drawOutline(state);
   }
 
   #drawHover(renderer: Renderer, layout: Layout): void {
-    const { strings } = this.board;
+    const { strings, theme } = this.context;
     const { panelIndex = 0, state } = this.hover ?? {};
     const [grid, frame] = [layout.grids[panelIndex], this.#frames[panelIndex]];
     const isShown = state !== undefined && !this.stroke && state < frame?.tiles.length;
     this.#tooltip.hidden = !isShown;
     if (!isShown) return;
-    if (this.canvas.matches(":focus")) grid.outlineCell(renderer, state, PINK);
+    if (this.canvas.matches(":focus")) outlineCell(renderer, grid, state, theme.colors.inspected);
     const position = describePosition(state, grid.world, strings);
     this.#tooltip.textContent = `${position}: ${describeCell(frame, state, strings)}`;
-    const [x, y] = grid.getPoint(state, 0.5, 0);
+    const [x, y] = grid.getPoint(state, 0, -0.5);
     const percent = (100 * x) / layout.width;
-    this.#tooltip.style.cssText = `left: ${percent}%; top: ${y}px; translate: ${-percent}% -110%`;
+    this.#tooltip.style.cssText = `left: ${percent}%; top: ${y}px; translate: ${-percent}% -105%`;
   }
 
   #drawAnimation(renderer: Renderer, layout: Layout, time: number): void {
@@ -250,8 +272,12 @@ export class Stage {
     const stepsPerSecond = Math.max(5, stepCount / 12);
     const position = (Math.max(time - startTime, 0) * stepsPerSecond) / 1000;
     for (const [index, path] of paths.entries()) {
-      const shown = reducedMotion.matches ? Math.floor(position) : position;
-      if (path) drawAgent(renderer, layout.grids[index], path, shown);
+      const [grid, shown] = [
+        layout.grids[index],
+        reducedMotion.matches ? Math.floor(position) : position,
+      ];
+      const frame = this.#frames[index];
+      if (path) drawAgent(renderer, grid, path, shown, isCenterFree(grid, frame, path));
     }
     if (position > stepCount + stepsPerSecond) this.#animation = undefined;
   }

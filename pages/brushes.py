@@ -1,5 +1,7 @@
 """The brushes for tiles, and for the arrows of a drawn policy."""
 
+from collections.abc import Sequence
+
 from ..engine.worlds.world import World
 from ..viewmodel.messages import N_, _, translate_text
 from ..viewmodel.payload.picture import ACTIONS
@@ -7,51 +9,62 @@ from ..viewmodel.payload.types import Brush, BrushField
 
 _TILES = {
     "hole": (N_("Hole"), ""),
-    "goal": (N_("Goal"), "★"),
+    "goal": (N_("Goal"), ""),
     "wall": (N_("Wall"), ""),
-    "start": (N_("Start"), "S"),
     "floor": (N_("Floor"), ""),
+    "start": (N_("Start"), "S"),
 }
+_COMMON_BRUSH_COUNT = 5
 
 
-def _build_inspect_brush() -> Brush:
-    return Brush(name="inspect", label=_("Inspect"), sign="", paint=None, fields=[])
+def _build_brushes(
+    entries: Sequence[tuple[str, str, str, dict[str, str | int] | None, list[BrushField]]],
+) -> list[Brush]:
+    """Each entry is a name, a label, a sign, a paint and fields. The later ones are under More."""
+    inspect = "inspect", _("Inspect only"), "", None, list[BrushField]()
+    return [
+        Brush(
+            name=name,
+            label=label,
+            sign=sign,
+            paint=paint,
+            fields=fields,
+            isRare=i >= _COMMON_BRUSH_COUNT,
+        )
+        for i, (name, label, sign, paint, fields) in enumerate([*entries, inspect])
+    ]
 
 
 def list_tile_brushes() -> list[Brush]:
-    brushes = [
-        Brush(name=role, label=translate_text(label), sign=sign, paint={"role": role}, fields=[])
-        for role, (label, sign) in _TILES.items()
-    ]
     fields = [
         BrushField(name="reward", label=_("The tile's reward"), value=-1.0),
-        BrushField(name="ends", label=_("ends the episode"), value=False),
+        BrushField(name="ends", label=_("It ends the episode"), value=False),
     ]
-    reward = Brush(
-        name="reward", label=_("Reward"), sign="±", paint={"role": "floor"}, fields=fields
+    return _build_brushes(
+        [
+            *(
+                (role, translate_text(label), sign, {"role": role}, [])
+                for role, (label, sign) in _TILES.items()
+            ),
+            ("reward", _("Reward tile"), "±", {"role": "floor"}, fields),
+        ]
     )
-    return [*brushes, reward, _build_inspect_brush()]
 
 
 def list_arrow_brushes(world: World) -> list[Brush]:
-    actions = [(name, *ACTIONS[name]) for name in world.action_names]
-    brushes = [
-        Brush(
-            name=name,
-            label=translate_text(label).capitalize(),
-            sign=sign,
-            paint={"action": a},
-            fields=[],
-        )
-        for a, (name, label, sign) in enumerate(actions)
-    ]
+    actions = [(action, name, *ACTIONS[name]) for action, name in enumerate(world.action_names)]
     weights = [
-        BrushField(name=f"weight{a}", label=sign, value=7.0 if name == "right" else 1.0)
-        for a, (name, _label, sign) in enumerate(actions)
+        BrushField(name=f"weight{action}", label=sign, value=7.0 if name == "right" else 1.0)
+        for action, name, _label, sign in actions
     ]
-    return [
-        *sorted(brushes, key=lambda brush: brush["name"] != "right"),
-        Brush(name="any", label=_("Any"), sign="✣", paint={"action": -1}, fields=[]),
-        Brush(name="mix", label=_("Unequal odds"), sign="%", paint={}, fields=weights),
-        _build_inspect_brush(),
-    ]
+    actions.sort(key=lambda entry: entry[1] != "right")
+    return _build_brushes(
+        [
+            *(
+                (name, translate_text(label).capitalize(), sign, {"action": action}, [])
+                for action, name, label, sign in actions
+            ),
+            ("any", _("Any"), "✣", {"action": -1}, []),
+            ("mix", _("Unequal probabilities"), "%", {}, weights),
+        ]
+    )

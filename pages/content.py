@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from ..viewmodel.payload.blocks import build_button, build_text
+from ..viewmodel.payload.blocks import build_button, build_charts, build_text
 from ..viewmodel.payload.diagnostics import Diagnostic
 from ..viewmodel.payload.figure import Figure
 from ..viewmodel.payload.picture import PictureData
@@ -24,9 +24,12 @@ class Deferred[Content]:
 class PageContent:
     picture: Deferred[PictureData]
     headline: str = ""  # of the presenter view
+    subject: str = ""  # for the browser's tab; by default the world
     toolbar: list[Block] = field(default_factory=list)
     brushes: list[Brush] = field(default_factory=list)
     tools: list[Block] = field(default_factory=list)
+    options: list[Block] = field(default_factory=list)  # beside the heading
+    footer: list[Block] = field(default_factory=list)  # under the board
     timeline: Timeline | None = None
     inspector: Deferred[Inspector] | None = None
     is_inspectable: bool = False
@@ -34,11 +37,24 @@ class PageContent:
     animation: Animation | None = None
     controls: list[Block] = field(default_factory=list)
     results: list[Block] | None = field(default_factory=list)  # None keeps the previous ones
+    actions: list[Block] = field(default_factory=list)
     banner: list[Block] = field(default_factory=list)
     drawer: list[Block] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)  # for exports
     result: RunResult | None = None  # on a page with one run
     screen: Screen | None = None  # its frame on screen
+    has_wide_board: bool = False
+
+    def add_charts(self, key: str, note: str = "") -> None:
+        """The figures, under a wide board or else among the results."""
+        blocks: list[Block] = [
+            *build_charts(key, [figure.build_chart() for figure in self.figures])
+        ]
+        blocks += [build_text(note, "quiet")] if note and blocks else []
+        if self.has_wide_board:
+            self.footer = blocks
+        else:
+            self.results = [*(self.results or []), *blocks]
 
     def add_diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
         """The presenter view shows the warnings too."""

@@ -1,94 +1,115 @@
 """The controls that several pages share."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from ..engine.worlds.presets import load_preset_groups, load_presets
 from ..engine.worlds.world import World
-from ..viewmodel.formatting import format_number, format_signed
-from ..viewmodel.messages import N_, _, translate_text
+from ..viewmodel.messages import _, ngettext, translate_text
 from ..viewmodel.payload.blocks import (
     build_button,
     build_control,
     build_group,
+    build_icon_button,
     build_input,
     build_options,
     build_slider,
-    build_text,
 )
-from ..viewmodel.payload.run_picture import describe_world
-from ..viewmodel.payload.types import Block, Control, Event
-from ..viewmodel.registry import ALGORITHMS, Algorithm, Parameter
+from ..viewmodel.payload.run_picture import describe_world, translate_world_name
+from ..viewmodel.payload.types import Block, Control, Event, Option
+from ..viewmodel.registry import ALGORITHMS, Algorithm
 from ..viewmodel.results.dial import DialSetup, create_bands_task
+from ..viewmodel.state import world_library
 from ..viewmodel.state.session_state import SessionState
 from ..viewmodel.state.settings import SETTINGS, Settings
 
-_DRAWERS = {"edit": (N_("Edit"), "edit"), "export": (N_("Export"), "download")}
 
-
-def build_drawer_button(state: SessionState, drawer: str, label: str, icon: str = "") -> Control:
+def build_drawer_button(state: SessionState, drawer: str, label: str, style: str = "") -> Control:
     event = {"kind": "toggle_drawer", "drawer": drawer}
     is_open = drawer in (state.drawer, state.drawer.partition("-")[0])
-    return build_button(f"open-{drawer}", label, event, icon=icon, value=is_open)
+    return build_button(f"open-{drawer}", label, event, style=style, value=is_open)
 
 
-def build_world_bar(state: SessionState, extra: Iterable[Block] = ()) -> Block:
-    """The choice of world, its drawers, and what a viewer must know of its rules."""
-    presets, world = load_presets(), state.world
-    selected = next((key for key, preset in presets.items() if preset == world), "")
-    options = [
-        option
-        for source, keys in load_preset_groups().items()
-        for option in build_options(
-            {key: describe_world(presets[key]) for key in keys}, translate_text(source)
-        )
+def build_disclosure(
+    state: SessionState, name: str, label: str, build_blocks: Callable[[], Iterable[Block]]
+) -> list[Block]:
+    """A button, and the blocks that it reveals. They are built only while they are shown."""
+    is_open, event = name in state.expanded, {"kind": "toggle_section", "name": name}
+    button = build_button(f"more-{name}", label, event, value=is_open, style="plain")
+    return [button, *(build_blocks() if is_open else ())]
+
+
+def build_undo_buttons(state: SessionState) -> list[Block]:
+    return [
+        build_icon_button("undo", _("Undo"), {"kind": "undo_edit"}, not state.history.past),
+        build_icon_button("redo", _("Redo"), {"kind": "redo_edit"}, not state.history.future),
     ]
+
+
+def build_world_bar(state: SessionState) -> Block:
+    """The choice of world, and the button that edits it."""
+    worlds, options = _list_worlds(state)
+    selected = next((key for key, world in worlds.items() if world == state.world), "")
     if not selected:
-        name, is_edited = describe_world(world), any(p.name == world.name for p in presets.values())
-        options[:0] = build_options({"": _("{name}, edited", name=name) if is_edited else name})
+        options[:0] = build_options({"": _name_edited_world(state.world.name)})
     menu = build_control(
         "select",
         "world",
         _("World"),
-        {"kind": "open_preset"},
+        {"kind": "open_world"},
         value=selected,
         options=options,
-        style="unlabelled grow",
+        style="unlabelled strong fitted",
+        help=describe_about(state.world),
     )
-    drawers = [
-        build_drawer_button(state, drawer, translate_text(label), icon)
-        for drawer, (label, icon) in _DRAWERS.items()
-    ]
-    rules = build_text(describe_rules(world), "rules")
-    return build_group("world", "row", [menu, *drawers, *(extra or [rules])])
-
-
-def describe_rules(world: World) -> str:
-    return _(
-        "slip {slip} · step reward {reward}",
-        slip=format_number(sum(world.slip_probabilities)),
-        reward=format_signed(world.step),
+    return build_group(
+        "world", "", [menu, build_drawer_button(state, "edit", _("Edit world"), "plain")]
     )
 
 
-def build_about(world: World) -> list[Block]:
+def _list_worlds(state: SessionState) -> tuple[dict[str, World], list[Option]]:
+    """The worlds that have a key of their own, and the menu's options."""
+    worlds, labels = dict(load_presets()), {}
+    for key, path in world_library.list_course_paths().items():
+        try:
+            worlds[key] = world_library.load_course_world(path)
+            labels[key] = worlds[key].name
+        except ValueError:  # choosing it shows the cause
+            labels[key] = path.name
+    recent = {
+        f"{world_library.RECENT_PREFIX}{index}": f"{index + 1}. {_name_edited_world(name)}"
+        for index, (name, _text) in enumerate(world_library.list_recent_worlds(state.storage))
+    }
+    options = build_options(recent, _("Your recent worlds")) + build_options(
+        labels, _("This course")
+    )
+    for source, keys in load_preset_groups().items():
+        options += build_options(
+            {key: describe_world(worlds[key]) for key in keys}, translate_text(source)
+        )
+    return worlds, options
+
+
+def _name_edited_world(name: str) -> str:
+    is_edited = any(preset.name == name for preset in load_presets().values())
+    return (
+        _("{name}, edited", name=translate_text(name)) if is_edited else translate_world_name(name)
+    )
+
+
+def describe_about(world: World) -> str:
     """An edit can make a preset's description false."""
     text = translate_text(world.about)
     preset = next((p for p in load_presets().values() if p.about == world.about), None)
-    if not (text and preset):
-        return [build_text(text, "quiet")] if text else []
-    original = _("Originally: {description}", description=text)
-    if preset != replace(world, gamma=preset.gamma):
-        return [build_text(original, "quiet")]
-    # The longer text's height is reserved, so that the first stroke does not move the board.
-    texts = [build_text(text, "quiet"), build_text(original, "quiet spacer")]
-    return [build_group("about", "stack", texts)]
+    if text and preset and preset != replace(world, gamma=preset.gamma):
+        return _("Before your edits: {description}", description=text)
+    return text
 
 
 def build_method_menu(
     method: str, event: Event, algorithms: Iterable[Algorithm] = ALGORITHMS.values()
 ) -> Control:
-    menu = build_input(SETTINGS["method"], method, event, "inline grow")
+    menu = build_input(SETTINGS["method"], method, event, "unlabelled strong grow")
     menu["options"] = [
         {"value": one.key, "label": translate_text(one.label), "group": translate_text(one.family)}
         for one in algorithms
@@ -97,18 +118,20 @@ def build_method_menu(
 
 
 def build_gamma_slider(state: SessionState) -> Control:
-    """With a mark wherever the route switches, once the search has found it."""
+    """With a colour for each route, once the search has found that there are several."""
     slider = build_slider(SETTINGS["gamma"], state.settings.gamma)
     if state.world.mdp.start.any():
         task = create_bands_task(DialSetup(state.world, "gamma"), is_background=True)
-        if progress := state.jobs.request_job(task).result:
-            slider["ticks"] = [band.low for band in progress.items[1:]]
+        search = state.jobs.request_job(task).result
+        if search and len(bands := search.items) > 1:
+            slider["bands"] = [(band.low, band.high, index) for index, band in enumerate(bands)]
+            slider["help"] = _("Each colour is a range of γ in which one route is optimal.")
+            slider["note"] = (
+                ngettext("{count} optimal route", "{count} optimal routes", len(bands))
+                if search.is_finished and search.is_complete
+                else _("{count} or more routes", count=len(bands))
+            )
     return slider
-
-
-def get_primary_parameter(settings: Settings) -> Parameter | None:
-    used = settings.list_parameters()
-    return next((one for one in settings.algorithm.primary if one in used), None)
 
 
 def build_parameter_inputs(
@@ -124,3 +147,13 @@ def build_parameter_inputs(
             inputs.append(build_input(parameter, value, event))
     inputs.sort(key=lambda control: ("select", "number", "toggle").index(control["kind"]))
     return build_group("parameters", "pairs", inputs)
+
+
+def build_reset_buttons(textbook_label: str, recommended_label: str) -> Block:
+    buttons = (
+        build_button(
+            f"reset-{tuned}", label, {"kind": "reset_parameters", "tuned": tuned}, style="small"
+        )
+        for tuned, label in ((False, textbook_label), (True, recommended_label))
+    )
+    return build_group("reset", "row", buttons)

@@ -16,16 +16,17 @@ from ..viewmodel.payload.blocks import (
     build_text,
 )
 from ..viewmodel.payload.picture import PictureData, create_blank_panel, encode_picture
+from ..viewmodel.payload.run_picture import describe_world
 from ..viewmodel.payload.strings import build_strings
 from ..viewmodel.payload.types import Block, Download, Part, Payload
 from ..viewmodel.state.session_state import PAGES, SessionState
 from ..viewmodel.tasks import FAILURE_MESSAGE
 from .compare import build_compare_page
 from .content import Deferred, PageContent
-from .controls import build_method_menu, build_world_bar
+from .controls import build_drawer_button, build_method_menu, build_undo_buttons, build_world_bar
 from .discount import build_discount_page
-from .drawers import build_drawer
-from .drawers.export import create_export_source
+from .drawers import DRAWERS_UNDER_CONTROLS, build_drawer
+from .drawers.share import create_export_source
 from .lessons import build_lessons_page
 from .playground import build_playground
 
@@ -52,16 +53,20 @@ def build_payload(state: SessionState, held_versions: Collection[str] = ()) -> P
     messages = _list_messages(state)
     if state.jobs.has_failures:
         page.results = page.results or []
-    inspector = page.inspector
+    inspector, drawer = page.inspector, build_drawer(state, page)
+    keeps_controls = not drawer or state.drawer.partition("-")[0] in DRAWERS_UNDER_CONTROLS
     return Payload(
         language=language,
         page=state.page,
+        title=_build_title(state, page),
         strings=build_part("strings", build_strings),
         navigation=build_options({key: translate_text(label) for key, label in PAGES.items()}),
-        header=_build_header(language),
+        header=_build_header(state, language),
         toolbar=page.toolbar,
         brushes=page.brushes,
         tools=page.tools,
+        options=page.options,
+        footer=page.footer,
         banner=[_build_headline(page), *messages, *page.banner],
         picture=build_part(
             f"picture {page.picture.version}", lambda: encode_picture(page.picture.build())
@@ -73,9 +78,10 @@ def build_payload(state: SessionState, held_versions: Collection[str] = ()) -> P
         steeredState=page.steered_state,
         animation=page.animation,
         timeline=page.timeline,
-        controls=[*page.controls, *messages],
+        controls=[*(page.controls if keeps_controls else ()), *(() if drawer else messages)],
         results=page.results,
-        drawer=build_drawer(state, page),
+        actions=page.actions,
+        drawer=[*drawer[:1], *messages, *drawer[1:]] if drawer else [],
         download=download,
     )
 
@@ -89,7 +95,7 @@ def _build_page(state: SessionState) -> PageContent:
     picture = PictureData([create_blank_panel(state.world)], "failure")
     page = PageContent(Deferred(f"failure {hash(state.world)}", lambda: picture))
     page.toolbar = [build_world_bar(state)]
-    page.tools = [build_icon_button("undo", _("Undo"), {"kind": "undo_edit"})]
+    page.tools = build_undo_buttons(state)
     page.controls = [build_method_menu(state.settings.method, {})]
     page.results = [build_text(translate_text(FAILURE_MESSAGE), "error")]
     return page
@@ -101,7 +107,12 @@ def _list_messages(state: SessionState) -> list[Block]:
     return [build_text(text, style) for text, style in texts if text]
 
 
-def _build_header(language: str) -> list[Block]:
+def _build_title(state: SessionState, page: PageContent) -> str:
+    subject = page.subject or describe_world(state.world)
+    return f"{subject} · {translate_text(PAGES[state.page])} · gridsweep"
+
+
+def _build_header(state: SessionState, language: str) -> list[Block]:
     menu = build_control(
         "select",
         "language",
@@ -109,15 +120,15 @@ def _build_header(language: str) -> list[Block]:
         {"kind": "set_language"},
         value=language,
         options=build_options(LANGUAGES),
-        style="unlabelled",
+        style="unlabelled plain",
     )
-    event = {"kind": "toggle_presenter"}
-    return [menu, build_button("present", _("Presenter view"), event, icon="present")]
+    present = build_button("present", _("Present"), {"kind": "toggle_presenter"})
+    return [menu, build_drawer_button(state, "share", _("Share")), present]
 
 
 def _build_headline(page: PageContent) -> Block:
     panels = (
-        ("backup", _("Backup (B)"), page.is_inspectable or page.inspector),
+        ("backup", _("Calculation (B)"), page.is_inspectable or page.inspector),
         ("chart", _("Chart (C)"), page.figures),
     )
     buttons = [
@@ -142,7 +153,9 @@ def _build_download(state: SessionState, page: PageContent) -> Download | None:
     except ValueError as error:
         state.error = translate_error(error)
         return None
-    data = np.frombuffer(text.encode("utf-8", "replace"), np.uint8)
+    # Without a byte-order mark, Excel reads a CSV file in the system's legacy encoding.
+    encoding = "utf-8-sig" if exporter.media_type == "text/csv" and not text.isascii() else "utf-8"
+    data = np.frombuffer(text.encode(encoding, "replace"), np.uint8)
     return Download(
         id=request.id, name=exporter.file_name, mediaType=exporter.media_type, data=data
     )

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from ..viewmodel.messages import N_, _
 from ..viewmodel.payload import run_charts
 from ..viewmodel.payload.backup_inspector import add_backups, build_idle_layout
 from ..viewmodel.payload.figure import Figure, get_color
 from ..viewmodel.payload.inspector import InspectorBuilder
 from ..viewmodel.payload.picture import PanelData, PictureData
-from ..viewmodel.payload.run_picture import build_runs_picture, list_inspector_labels
+from ..viewmodel.payload.run_picture import build_runs_picture
 from ..viewmodel.payload.types import Inspector
 from ..viewmodel.payload.update_inspector import add_latest_updates
 from ..viewmodel.registry import RunSetup
@@ -41,20 +39,15 @@ class Runs:
         results = [job.result for job in self.jobs if job.result and job.result.reference]
         return results if len(results) == len(self.jobs) else []
 
-    def defer_picture(
-        self, titles: Sequence[str], view: str = "values", is_inspected: bool = False
-    ) -> Deferred[PictureData]:
+    def defer_picture(self, titles: Sequence[str], view: str = "values") -> Deferred[PictureData]:
         def build_picture() -> PictureData:
             results = [job.result for job in self.jobs]
             picture = build_runs_picture(self.id, self.setups, results, titles, view)
-            if is_inspected:
-                is_planner = not (results[0] and results[0].algorithm.learns)
-                picture.labels = {**picture.labels, **list_inspector_labels(is_planner)}
             if view == "exact" and len(self.results) == 1:
                 _add_exact_panel(picture, self.results[0])
             return picture
 
-        return Deferred(f"{self.version} {view} {is_inspected} {titles}", build_picture)
+        return Deferred(f"{self.version} {view} {titles}", build_picture)
 
     def defer_inspector(self, cell: int) -> Deferred[Inspector] | None:
         """Of the first run."""
@@ -73,11 +66,9 @@ def get_inspected_state(setup: RunSetup, cell: int) -> int:
 def build_inspector(result: RunResult, state: int) -> Inspector:
     builder, setup, frames = InspectorBuilder(), result.setup, result.track.frames
     if not result.algorithm.learns:
-        add_backups(builder, setup, frames, state)
+        add_backups(builder, setup, frames, state, result.track.steps)
     elif setup.changes or frames[0].mdp.active_mask[state]:
-        add_latest_updates(
-            builder, setup.world, result.algorithm.get_rule(setup.values), frames, state
-        )
+        add_latest_updates(builder, setup, frames, state)
     else:
         for _frame in frames:
             builder.add_frame(state, lambda: build_idle_layout(setup.world, state))
@@ -106,26 +97,25 @@ def request_learner(
 
 
 def build_learning_figures(
-    state: SessionState, results: Sequence[RunResult], learners: Sequence[run_charts.Learner]
+    state: SessionState,
+    results: Sequence[RunResult],
+    learners: Sequence[run_charts.Learner],
+    first: str = "",
 ) -> list[Figure]:
     """Every curve that one of the methods has, with the optimum beside the policy's value."""
     figures = []
-    for curve in dict.fromkeys(name for result in results for name in result.algorithm.charts):
+    curves = dict.fromkeys(name for result in results for name in result.algorithm.charts)
+    for curve in sorted(curves, key=lambda name: name != first):
         pairs = zip(results, learners, strict=True)
         shown = [learner for result, learner in pairs if curve in result.algorithm.charts]
         figures.append(figure := run_charts.build_curve_figure(curve, shown))
         for episode, _world in results[0].setup.changes:
             figure.add_vertical_rule(episode)
-        if curve == "policy_value":
-            add_optimum(figure, results[0])
+        if curve == "policy_value" and results[0].record:
+            run_charts.add_optimum(figure, results[0].record)
             if len(results) == 1:
                 _add_soft_optimum(state, figure, results[0])
     return figures
-
-
-def add_optimum(figure: Figure, result: RunResult) -> None:
-    optimum = result.reference.optimal_start_value if result.reference else np.nan
-    run_charts.add_level(figure, _("optimum"), optimum)
 
 
 def _add_soft_optimum(state: SessionState, figure: Figure, result: RunResult) -> None:
@@ -134,4 +124,6 @@ def _add_soft_optimum(state: SessionState, figure: Figure, result: RunResult) ->
         arguments = setup.final_world.mdp, setup.gamma, setup.values["epsilon"]
         task = Task(compute_soft_optimum, arguments, is_light=is_light_problem(*arguments[:2]))
         if (value := state.jobs.request_job(task).result) is not None:
-            run_charts.add_level(figure, _("best ε-greedy"), value, get_color(1), "dot")
+            run_charts.add_level(
+                figure, _("best ε-greedy"), value, setup.last_change, get_color(1), "dot"
+            )

@@ -16,11 +16,14 @@ _MAX_EVENTS = 2000
 def check_request(message: Any) -> Request:
     match message:
         case {"clientId": str(client_id), "events": list(events)} if len(client_id) <= 100:
+            storage = message.get("storage", {})
             texts = [message.get(name, []) for name in ("languages", "heldVersions")]
             if (
                 len(events) <= _MAX_EVENTS
                 and all(isinstance(e, dict) and isinstance(e.get("number"), int) for e in events)
                 and all(isinstance(e.get("kind"), str) for e in events)
+                and isinstance(storage, dict)
+                and all(isinstance(text, str) for text in storage.values())
                 and all(isinstance(t, list) and all(isinstance(s, str) for s in t) for t in texts)
             ):
                 return cast(Request, message)
@@ -41,6 +44,7 @@ class Session:
         state, browser_language = self.state, match_language(request.get("languages", ())) or "en"
         token = current_language.set(state.language or browser_language)
         try:
+            self._read_storage(request)
             if not state.is_open and request.get("url"):  # the host has restarted
                 apply_event(state, {"kind": "open_url", "value": request["url"]})
             history = self._apply_events(request, browser_language)
@@ -59,9 +63,16 @@ class Session:
                 history=history,
                 progress=self._build_progress(),
                 payload=payload,
+                storage=dict(state.storage.changes),
             )
         finally:
             current_language.reset(token)
+
+    def _read_storage(self, request: Request) -> None:
+        storage = self.state.storage
+        if all(event["number"] > self._applied_count for event in request["events"]):
+            storage.confirm_changes()  # no event is repeated, so the last reply arrived
+        storage.entries = request.get("storage", storage.entries)
 
     def _apply_events(self, request: Request, browser_language: str) -> list[HistoryEntry]:
         """Returns the URL after each navigation, and after the last event before one."""
@@ -76,13 +87,9 @@ class Session:
             # Browsers limit the rate of URL changes, and a refused link stays to be corrected.
             is_refused_link = event["kind"] == "open_url" and state.error
             if (is_new or is_last) and not (event.get("isDragging") or is_refused_link):
-                history.append(
-                    HistoryEntry(eventNumber=event["number"], url=state.url, isNew=is_new)
-                )
+                history.append(HistoryEntry(url=state.url, isNew=is_new))
         if request["events"] and not events:  # a repeat, after a lost reply
-            history.append(
-                HistoryEntry(eventNumber=self._applied_count, url=state.url, isNew=False)
-            )
+            history.append(HistoryEntry(url=state.url, isNew=False))
         return history
 
     def _build_progress(self) -> Progress | None:

@@ -1,12 +1,15 @@
 """Numbers and positions as text in the user's language."""
 
 import math
+import re
+import unicodedata
 
 from ..engine.drawing.numbers import format_percent as format_percent
 from ..engine.drawing.numbers import format_signed as format_signed
 from ..engine.drawing.numbers import format_significant
 from .messages import N_, _
 
+_NUMBER_MARKS = str.maketrans("−–。⁄", "--./")
 _DURATION_UNITS = (
     (86_400, N_("{number} days")),
     (3600, N_("{number} hours")),
@@ -36,3 +39,27 @@ def format_duration(seconds: float) -> str:
 def format_position(state: int, width: int) -> str:
     row, column = divmod(int(state), width)
     return _("row {row}, column {column}", row=row, column=column)
+
+
+def format_cell_name(state: int, width: int) -> str:
+    """The row and the column, as the board's axes number them."""
+    row, column = divmod(int(state), width)
+    return f"({row},\N{NO-BREAK SPACE}{column})"
+
+
+def parse_number(text: str, is_integer: bool = False) -> float | str:
+    """A typed number: also a fraction, a decimal comma or full-width digits. Else the text."""
+    plain = unicodedata.normalize("NFKC", text).strip().translate(_NUMBER_MARKS)
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+", plain):
+        if not is_integer and plain.count(",") == 1:
+            readings = {"grouped": plain.replace(",", ""), "decimal": plain.replace(",", ".")}
+            raise ValueError(
+                _("{text} is ambiguous. Type {grouped} or {decimal}.", text=plain, **readings)
+            )
+        plain = plain.replace(",", "")
+    numerator, slash, denominator = plain.replace(",", ".").partition("/")
+    try:
+        value = float(numerator) / float(denominator if slash else 1)
+    except ValueError, ZeroDivisionError:
+        return text
+    return int(value) if value.is_integer() and abs(value) < 1e15 else value

@@ -22,6 +22,7 @@ class Screen:
     is_final: bool = False  # the last frame of the run
     is_limit: bool = False  # the infinite limit, which no sweep reaches
     is_taught: bool = False  # learned from the user's moves, and not by the run
+    has_script: bool = True  # whether a program can stop at exactly this frame
 
     @property
     def algorithm(self) -> Algorithm:

@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 from .messages import N_
 
-FAILURE_MESSAGE = N_("This result could not be computed. Your world is unchanged; edit to retry.")
+FAILURE_MESSAGE = N_(
+    "This result could not be computed. Your world is unchanged. Any edit tries again."
+)
 _MAX_IDLE_RESULTS = 4
 _FIRST_RESULT_TIMEOUT_SECONDS = 0.12
 _task_ids = count(time.time_ns())  # unlike those of a server that ran before

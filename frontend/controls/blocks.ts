@@ -1,7 +1,6 @@
 // Shows a list of blocks, reusing the element of each block that was there before.
 import type { Block, Card, Group } from "../payload.ts";
-import { SERIES_COLORS } from "../render/colors.ts";
-import { drawThumbnail, getTileLayer } from "../render/thumbnail.ts";
+import { drawThumbnail } from "../render/thumbnail.ts";
 import { ChartsView } from "./charts.ts";
 import {
   createChangeDetector,
@@ -13,7 +12,9 @@ import {
 import {
   ButtonView,
   FileView,
+  LinkView,
   NumberView,
+  SegmentsView,
   SelectView,
   TextInputView,
   ToggleView,
@@ -30,6 +31,8 @@ const INPUT_VIEWS = {
   field: TextInputView,
   textarea: TextInputView,
   file: FileView,
+  segments: SegmentsView,
+  link: LinkView,
 };
 
 export class BlockList {
@@ -102,30 +105,16 @@ function createGroupView(context: ViewContext): View<Group> {
 
 function createCardView(context: ViewContext): View<Card> {
   const root = createElement("button", { className: "card" });
-  const text = createElement("span");
-  const [hasTextChanged, hasRouteChanged] = [createChangeDetector(), createChangeDetector()];
-  let shownLayer: HTMLCanvasElement | undefined;
+  const hasCardChanged = createChangeDetector();
   return {
     root,
-    update({ title, lines, world, route, colorIndex, selected, event }) {
+    update({ title, lines, world, route, selected, event }) {
       root.onclick = () => event && context.sendEvent(event);
       root.disabled = !event;
-      if (selected && root.ariaPressed !== "true") {
-        requestAnimationFrame(() => {
-          const strip = root.parentElement;
-          strip?.scrollTo({ left: root.offsetLeft - (strip.offsetWidth - root.offsetWidth) / 2 });
-        });
-      }
-      root.ariaPressed = String(selected);
-      root.style.setProperty("--series", SERIES_COLORS[colorIndex % SERIES_COLORS.length]);
-      if (hasTextChanged([title, lines])) {
-        text.replaceChildren(createElement("b", {}, title), lines.join("\n"));
-      }
-      const layer = getTileLayer(world, context.theme);
-      if (hasRouteChanged(route) || layer !== shownLayer) {
-        root.replaceChildren(drawThumbnail(world, route, context.theme), text);
-      }
-      shownLayer = layer;
+      root.classList.toggle("selected", selected);
+      if (!hasCardChanged([title, lines, world, route, context.theme.isDark])) return;
+      const text = createElement("span", {}, createElement("b", {}, title), lines.join("\n"));
+      root.replaceChildren(drawThumbnail(world, route, context.theme), text);
     },
   };
 }

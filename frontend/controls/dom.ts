@@ -1,7 +1,7 @@
 // Elements are built from properties and text nodes, never from HTML, so users' text stays text.
 import type { Block, BoardEvent } from "../payload.ts";
-import type { Theme } from "../render/colors.ts";
 import type { Strings } from "../render/format.ts";
+import type { Theme } from "../render/theme.ts";
 
 const ICON_PATHS: Record<string, string> = {
   play: "M7 4l13 8-13 8z",
@@ -12,14 +12,11 @@ const ICON_PATHS: Record<string, string> = {
   skipForward: "M7 5l7 7-7 7M18 5v14",
   undo: "M8 4L3 9l5 5M3 9h11a6 6 0 010 12h-4",
   redo: "M16 4l5 5-5 5M21 9H10a6 6 0 000 12h4",
-  clear: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
   camera: "M3 8h4l2-3h6l2 3h4v11H3zM12 10a3 3 0 100 6 3 3 0 000-6",
   video: "M3 6h12v12H3zM15 10l6-3v10l-6-3",
-  present: "M4 9V4h5M15 4h5v5M20 15v5h-5M9 20H4v-5",
-  inspect: "M10 4a6 6 0 100 12 6 6 0 000-12M15 15l6 6",
-  edit: "M4 20l1-5L16 4l4 4L9 19zM14 6l4 4",
-  settings: "M4 7h16M4 17h16M9 4v6M15 14v6",
   download: "M12 4v11M7 10l5 5 5-5M5 20h14",
+  link: "M10 14l4-4M8 11l-2.5 2.5a3.5 3.5 0 005 5L13 16M16 13l2.5-2.5a3.5 3.5 0 00-5-5L11 8",
+  sheet: "M6 3h9l4 4v14H6zM9 12h7M9 16h7",
   close: "M6 6l12 12M18 6L6 18",
   plus: "M12 5v14M5 12h14",
   minus: "M5 12h14",
@@ -40,6 +37,8 @@ export interface ViewContext {
   sendEvent(event: BoardEvent): void;
   /** While a control's event is unanswered, the user's value is newer than the payload's. */
   hasPendingEvent(source: string): boolean;
+  /** Whether the latest event came from a slider that is still held. */
+  isDragging: boolean;
   getPlotlyUrl(): Promise<string> | undefined;
 }
 

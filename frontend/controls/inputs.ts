@@ -10,6 +10,7 @@ import {
   type View,
   type ViewContext,
 } from "./dom.ts";
+import { Segments } from "./segments.ts";
 
 const MAX_UPLOAD_BYTES = 1_000_000;
 
@@ -24,7 +25,7 @@ export abstract class InputView implements View<Control> {
 
   update(control: Control): void {
     this.control = control;
-    this.root.className = `control ${control.kind} ${control.style ?? ""}`;
+    this.root.className = `control ${control.kind}-control ${control.style ?? ""}`;
     this.root.title = control.help ?? "";
     // Replacing the text node between mousedown and mouseup would lose the click.
     if (this.label.textContent !== control.label) this.label.textContent = control.label;
@@ -68,20 +69,69 @@ export class SelectView extends InputView {
   }
 }
 
+export class SegmentsView extends InputView {
+  readonly #segments = new Segments((index) => {
+    this.#segments.showSelection(index);
+    this.sendValue(this.control.options?.[index].value);
+  });
+  readonly #haveOptionsChanged = createChangeDetector();
+  readonly root = createDiv("", this.label, this.#segments.root);
+
+  protected override showOptions(): void {
+    const { key, label, options = [] } = this.control;
+    Object.assign(this.#segments.root, { ariaLabel: label }).dataset.testid = key;
+    if (!this.#haveOptionsChanged([label, options])) return;
+    const segments = options.map(({ label, group }) => ({ label, isRare: group === "more" }));
+    this.#segments.showSegments(segments, this.context.strings.more);
+  }
+
+  protected override showValue(): void {
+    const { options = [], value } = this.control;
+    this.#segments.showSelection(options.findIndex((option) => option.value === value));
+  }
+}
+
+/** The link is this frame's own address, which inside an iframe is not the one in the address bar. */
+export class LinkView extends InputView {
+  readonly #field = createElement("input", { type: "text", readOnly: true });
+  readonly #button = createElement(
+    "button",
+    { className: "primary" },
+    createIcon("link"),
+    this.label,
+  );
+  readonly #status = createElement("span", { role: "status" });
+  readonly root = createDiv("", this.#button, this.#field, this.#status);
+
+  protected override showValue(): void {
+    const link = new URL(String(this.control.value), location.href).href;
+    if (link !== this.#field.value) [this.#field.value, this.#status.textContent] = [link, ""];
+    this.#field.ariaLabel = this.context.strings.link;
+    this.#field.onfocus = () => this.#field.select();
+    this.#button.onclick = () => this.#copyLink();
+  }
+
+  /** navigator.clipboard is missing over plain HTTP, and refused in most iframes. */
+  #copyLink(): void {
+    const { copied, copyFailed } = this.context.strings;
+    this.#field.select();
+    this.#status.textContent = document.execCommand("copy") ? copied : copyFailed;
+  }
+}
+
 /** A box that shows the accepted value again after every entry, refused or not. */
 export class NumberBox {
-  readonly input = createElement("input", { type: "text", inputMode: "decimal", size: 6 });
+  readonly input = createElement("input", { type: "text", size: 6 });
   #isDirty = false;
 
-  constructor(onCommit: (value: number | string) => void) {
+  constructor(onCommit: (text: string) => void) {
     const { input } = this;
     input.oninput = () => {
       this.#isDirty = true;
     };
     input.onchange = () => {
-      const value = Number(input.value.replace("−", "-") || Number.NaN);
       this.#isDirty = false;
-      onCommit(Number.isFinite(value) ? value : input.value); // the view model words the refusal
+      onCommit(input.value); // the view model reads the number, and words any refusal
     };
     input.onblur = () => {
       this.#isDirty = false;
@@ -109,7 +159,6 @@ export class NumberView extends InputView {
   protected override showOptions(): void {
     const { control, context } = this;
     this.#box.input.ariaLabel = control.label;
-    this.#box.input.inputMode = "text"; // a phone's decimal keypad has no minus sign
     setLabel(
       this.#minus,
       context.strings.decrease.replace("{name}", () => control.label),
@@ -126,7 +175,7 @@ export class NumberView extends InputView {
 
   #addStep(sign: number): void {
     const { step = 1, stops: [low, high] = [-Infinity, Infinity] } = this.control;
-    const sum = Number((Number(this.#box.input.value) + sign * step).toFixed(10));
+    const sum = Number(((Number(this.#box.input.value) || 0) + sign * step).toFixed(10));
     const value = Math.min(Math.max(sum, low), high);
     this.#box.showValue(value);
     this.sendValue(value);
@@ -163,33 +212,47 @@ export class ButtonView extends InputView {
   }
 }
 
-/** Refused text stays in the box, to be corrected. */
+/** What the user has typed into each box and not yet had accepted. It outlasts a closed drawer. */
+const drafts = new Map<string, string>();
+
+/** A box with a button keeps refused text, to be corrected. One without shows the accepted value. */
 export class TextInputView extends InputView {
-  readonly #isMultiline = this.control.kind === "textarea";
-  readonly #input = this.#isMultiline
-    ? createElement("textarea", { rows: 9, wrap: "off", spellcheck: false })
-    : createElement("input", {
-        type: "text",
-        // With a button of its own, leaving the field must not submit it too.
-        onchange: () => this.control.submitLabel || this.#commitValue(),
-        onkeydown: ({ key }) =>
-          void (key === "Enter" && this.#submit.textContent && this.#commitValue()),
-      });
+  readonly #input =
+    this.control.kind === "textarea"
+      ? createElement("textarea", { rows: 9, wrap: "off", spellcheck: false })
+      : createElement("input", {
+          type: "text",
+          // With a button of its own, leaving the field must not submit it too.
+          onchange: () => this.control.submitLabel || this.#commitValue(),
+          onkeydown: ({ key }) =>
+            void (key === "Enter" && this.control.submitLabel && this.#commitValue()),
+        });
   readonly #submit = createElement("button", { onclick: () => this.#commitValue() });
-  readonly #hasValueChanged = createChangeDetector();
   readonly root = createDiv(
     "",
     createElement("label", {}, this.label, this.#input),
     Boolean(this.control.submitLabel) && this.#submit,
   );
+  /** The accepted value at the time of the submission that is awaiting its answer. */
+  #valueAtSubmission?: unknown;
 
   protected override showValue(): void {
-    const { submitLabel = "", value } = this.control;
+    const { key, submitLabel = "", value } = this.control;
     if (this.#submit.textContent !== submitLabel) this.#submit.textContent = submitLabel;
-    if (this.#hasValueChanged(value)) this.#input.value = String(value);
+    const isAnswered = this.#valueAtSubmission !== undefined;
+    if (isAnswered && (value !== this.#valueAtSubmission || !submitLabel)) drafts.delete(key);
+    if (drafts.get(key) === value) drafts.delete(key);
+    this.#valueAtSubmission = undefined;
+    const text = drafts.get(key) ?? String(value);
+    if (this.#input.value !== text) this.#input.value = text;
+    this.#input.oninput = () => {
+      this.#valueAtSubmission = undefined;
+      drafts.set(key, this.#input.value);
+    };
   }
 
   #commitValue(): void {
+    this.#valueAtSubmission = this.control.value;
     this.sendValue(this.#input.value);
   }
 }

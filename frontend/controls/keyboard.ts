@@ -1,5 +1,5 @@
 // The keyboard, and a presenter's clicker, which sends Page Up and Page Down or the arrows.
-import type { Board } from "../board.ts";
+import type { InputTarget } from "./input-target.ts";
 
 const ARROW_KEYS = ["ArrowLeft", "ArrowDown", "ArrowRight", "ArrowUp"];
 const ARROW_OFFSETS = [
@@ -13,7 +13,11 @@ const HOST_MENUS = "[role=dialog] *, [role=menu] *";
 
 type Command = (() => unknown) | false | undefined;
 
-export function listenToKeyboard(board: Board, target: EventTarget, signal: AbortSignal): void {
+export function listenToKeyboard(
+  board: InputTarget,
+  target: EventTarget,
+  signal: AbortSignal,
+): void {
   const handleKey = (event: Event) => {
     const command = findCommand(board, event as KeyboardEvent, event.target as HTMLElement);
     if (!command) return;
@@ -30,7 +34,7 @@ export function listenToKeyboard(board: Board, target: EventTarget, signal: Abor
   target.addEventListener("keyup", cancelSpace, { signal, capture: true });
 }
 
-function findCommand(board: Board, event: KeyboardEvent, target: HTMLElement): Command {
+function findCommand(board: InputTarget, event: KeyboardEvent, target: HTMLElement): Command {
   const { key, ctrlKey, metaKey, shiftKey, altKey } = event;
   const { timeline, stage, payload } = board;
   if (altKey || !payload || target.matches?.(HOST_MENUS)) return false;
@@ -59,7 +63,7 @@ function findCommand(board: Board, event: KeyboardEvent, target: HTMLElement): C
   return findPlaybackCommand(board, key);
 }
 
-function findPlaybackCommand(board: Board, key: string): Command {
+function findPlaybackCommand(board: InputTarget, key: string): Command {
   const { timeline, presenter } = board;
   if (/^[1-9]$/.test(key)) return () => board.brushBar.selectBrush(Number(key) - 1);
   const commands: Record<string, Command> = {

@@ -1,6 +1,8 @@
 // Mouse, pen and touch on the canvas: paint, inspect, point and steer.
-import type { Board } from "../board.ts";
+
+import { listCellsBetween } from "../render/grid.ts";
 import type { Hit } from "../stage.ts";
+import type { InputTarget } from "./input-target.ts";
 
 const HOVER_DELAY_MS = 140;
 const LONG_PRESS_MS = 450;
@@ -9,7 +11,7 @@ export class PointerInput {
   #press?: Hit;
   #timer = 0;
 
-  constructor(readonly board: Board) {
+  constructor(readonly board: InputTarget) {
     const { canvas } = board.stage;
     canvas.onpointerdown = (event) => this.#handlePress(event);
     canvas.onpointermove = (event) => this.#handleMove(event);
@@ -54,16 +56,9 @@ export class PointerInput {
     else if (event.pointerType === "mouse") this.#setHover(hit);
   }
 
-  /** A fast drag skips cells between two events, so this walks the line between them. */
   #extendStroke(from: Hit, to: Hit, cells: number[][]): void {
-    const [rows, columns] = to.cell.map((end, axis) => end - from.cell[axis]);
-    const sampleCount = Math.ceil(3 * Math.hypot(rows, columns));
-    for (let i = 1; i <= sampleCount; i++) {
-      const offset = [rows, columns].map((length) => (length * i) / sampleCount);
-      const cell = from.cell.map((start, axis) => Math.floor(start + offset[axis]));
-      const isNew = String(cell) !== String(cells.at(-1));
-      if (isNew && to.grid.findState(cell) !== undefined) cells.push(cell);
-    }
+    const between = listCellsBetween(from.cell, to.cell);
+    cells.push(...between.filter((cell) => to.grid.findState(cell) !== undefined));
     this.#press = to;
     this.board.stage.requestDraw();
   }
@@ -73,8 +68,8 @@ export class PointerInput {
     const [press, stroke] = [this.#press, board.stage.stroke];
     // A mouse's stroke is already drawn, and a second draw would delay the answer.
     this.#cancelPress(!stroke || event.pointerType !== "mouse");
-    if (stroke) board.sendStroke(stroke);
-    else if (press?.state !== undefined) board.activateCell(press.state);
+    if (stroke) board.sendEvent(stroke);
+    else if (press?.state !== undefined) board.activateCell(press.state, press.panelIndex);
   }
 
   #cancelPress(needsDraw = true): void {

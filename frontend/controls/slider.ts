@@ -1,47 +1,51 @@
 // A labelled slider that answers while it is dragged. Its stops need not be evenly spaced.
-import { SERIES_COLORS } from "../render/colors.ts";
 import { formatNumber } from "../render/format.ts";
+import { getRouteColorName } from "../render/theme.ts";
 import { createChangeDetector, createDiv, createElement } from "./dom.ts";
 import { InputView, NumberBox } from "./inputs.ts";
+import { findAdjacentStop, findNearestStop, findPosition } from "./stops.ts";
 
 export class SliderView extends InputView {
   readonly #box = new NumberBox((value) => this.sendValue(value));
+  readonly #symbol = createElement("b");
+  readonly #note = createElement("span", { className: "note" });
   readonly #marks = createDiv("marks");
   readonly #haveMarksChanged = createChangeDetector();
   readonly #range = createElement("input", {
     type: "range",
     min: "0",
-    oninput: () => this.#sendStop(true),
-    onchange: () => this.#sendStop(false),
+    max: "1",
+    step: "any",
+    oninput: () => this.#sendPosition(true),
+    onchange: () => this.#sendPosition(false),
+    onkeydown: (event) => this.#handleKey(event),
   });
   readonly root = createDiv(
     "",
-    this.label,
+    createDiv("caption", this.#symbol, this.label, this.#note),
     this.#box.input,
     createDiv("track", this.#marks, this.#range),
   );
-
-  get #stops(): number[] {
-    return this.control.stops ?? [];
-  }
+  #value = 0;
 
   protected override showOptions(): void {
-    const { key, label, ticks = [], bands = [], stopLabels = [] } = this.control;
-    const { strings } = this.context;
+    const { control } = this;
+    const { key, label, symbol = "", note = "", ticks = [], bands = [], stopLabels = [] } = control;
+    const name = `${symbol} ${label}`.trim();
     this.root.dataset.testid = key;
-    this.#range.ariaLabel = label;
-    this.#box.input.ariaLabel = strings.exactValue.replace("{name}", () => label);
-    this.#range.max = String(this.#stops.length - 1);
-    if (!this.#haveMarksChanged([ticks, bands, stopLabels, this.#stops.at(-1)])) return;
-    const stripes = bands.map(([low, high], index) => {
+    this.#range.ariaLabel = name;
+    this.#box.input.ariaLabel = this.context.strings.exactValue.replace("{name}", () => name);
+    if (!this.#haveMarksChanged([symbol, note, ticks, bands, stopLabels, control.stops])) return;
+    [this.#symbol.textContent, this.#note.textContent] = [symbol, note];
+    const stripes = bands.map(([low, high, index]) => {
       const stripe = this.#createMark("band", low);
-      stripe.style.width = `${100 * (this.#getFraction(high) - this.#getFraction(low))}%`;
-      stripe.style.background = SERIES_COLORS[index % SERIES_COLORS.length];
+      stripe.style.right = `${100 * (1 - findPosition(control, high))}%`;
+      stripe.style.background = `var(--${getRouteColorName(index)})`;
       return stripe;
     });
     this.#marks.replaceChildren(
       ...stripes,
-      ...ticks.map((value) => this.#createMark(bands.length ? "tick minor" : "tick", value)),
+      ...ticks.map((value) => this.#createMark("tick", value)),
       ...stopLabels.map((value) =>
         this.#createMark("stop", value, formatNumber(value).replace(/^1×/, "")),
       ),
@@ -49,30 +53,36 @@ export class SliderView extends InputView {
   }
 
   protected override showValue(): void {
-    const value = Number(this.control.value);
-    this.#box.showValue(value);
-    this.#range.ariaValueText = String(value);
-    if (this.#stops[this.#range.valueAsNumber] === value) return;
-    this.#range.valueAsNumber = Math.round(this.#getFraction(value) * (this.#stops.length - 1));
+    this.#moveTo(Number(this.control.value));
   }
 
-  #sendStop(isDragging: boolean): void {
-    const value = this.#stops[this.#range.valueAsNumber];
+  #moveTo(value: number): void {
+    this.#value = value;
     this.#box.showValue(value);
-    this.sendValue(value, isDragging);
+    this.#range.ariaValueText = String(value);
+    this.#range.valueAsNumber = findPosition(this.control, value);
+  }
+
+  /** The thumb snaps to a stop, so the browser may see no change to report on release. */
+  #sendPosition(isDragging: boolean): void {
+    const value = findNearestStop(this.control, this.#range.valueAsNumber);
+    const hasChanged = value !== this.#value;
+    this.#moveTo(value);
+    this.#range.onpointerup = isDragging ? () => this.#sendPosition(false) : null;
+    if (hasChanged || !isDragging) this.sendValue(value, isDragging);
+  }
+
+  #handleKey(event: KeyboardEvent): void {
+    const direction = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+    if (!direction) return;
+    event.preventDefault();
+    this.#moveTo(findAdjacentStop(this.control, this.#value, direction));
+    this.sendValue(this.#value);
   }
 
   #createMark(className: string, value: number, text = ""): HTMLElement {
     const mark = createElement("span", { className }, text);
-    mark.style.left = `${100 * this.#getFraction(value)}%`;
+    mark.style.left = `${100 * findPosition(this.control, value)}%`;
     return mark;
-  }
-
-  /** How far along the track a value lies. */
-  #getFraction(value: number): number {
-    const stops = this.#stops;
-    const next = stops.findIndex((stop) => stop >= value);
-    if (next <= 0 || value === stops.at(-1)) return next === 0 ? 0 : 1;
-    return (next - (stops[next] - value) / (stops[next] - stops[next - 1])) / (stops.length - 1);
   }
 }

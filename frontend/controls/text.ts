@@ -2,10 +2,11 @@
 import katex from "katex";
 import { Marked, type Token, type Tokens } from "marked";
 import type { Table, Text } from "../payload.ts";
+import { getRouteColorName } from "../render/theme.ts";
 import { createDiv, createElement } from "./dom.ts";
 
 const SYMBOL_ROLES = ["state", "next", "reward", "discount", "probability", "rate"];
-/** \state{V(s)} and its siblings colour a symbol like its number and its cell. */
+/** \state{V(s)} and its siblings name a symbol's role. A value that is read is violet. */
 const MACROS = Object.fromEntries(
   SYMBOL_ROLES.map((role) => [`\\${role}`, `\\htmlClass{role-${role}}{#1}`]),
 );
@@ -46,8 +47,8 @@ export function createMath(tex: string): HTMLElement {
 }
 
 /** A formula on a line of its own, scaled down where the line is too narrow. */
-export function createEquation(tex: string): HTMLElement {
-  const math = createMath(`\\displaystyle ${tex}`);
+export function createEquation(tex: string, isDisplay = true): HTMLElement {
+  const math = createMath(isDisplay ? `\\displaystyle ${tex}` : tex);
   const root = createDiv("equation", math);
   const observer = new ResizeObserver(() => {
     if (!root.isConnected) return observer.disconnect();
@@ -68,7 +69,7 @@ function convertToken(token: Token): Node | string {
 }
 
 export function createText({ kind, text, style }: Text): HTMLElement {
-  if (kind === "math") return createEquation(text);
+  if (kind === "math") return createEquation(text, style !== "inline");
   if (kind === "code") return createElement("pre", { tabIndex: 0 }, text);
   const children = kind === "markdown" ? markdown.lexer(text).map(convertToken) : [text];
   const element = createDiv(`text ${style}`, ...children);
@@ -77,7 +78,7 @@ export function createText({ kind, text, style }: Text): HTMLElement {
 }
 
 /** The first cell of each row is its header. */
-export function createTable({ label, header, rows }: Table): HTMLElement {
+export function createTable({ label, header, rows, colorIndices = [] }: Table): HTMLElement {
   const createHeader = (scope: string, text: string) =>
     createElement(text ? "th" : "td", text ? { scope } : {}, text);
   const createRow = ([first, ...cells]: string[]) =>
@@ -88,6 +89,9 @@ export function createTable({ label, header, rows }: Table): HTMLElement {
       ...cells.map((text) => createElement("td", {}, text)),
     );
   const head = createElement("tr", {}, ...header.map((text) => createHeader("col", text)));
+  for (const [index, colorIndex] of colorIndices.entries()) {
+    head.cells[index + 1].style.color = `var(--${getRouteColorName(colorIndex)})`;
+  }
   const table = createElement("table", { ariaLabel: label }, head, ...rows.map(createRow));
   return createElement("div", { className: "table", tabIndex: 0 }, table);
 }

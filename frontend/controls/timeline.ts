@@ -23,7 +23,8 @@ export class TimelineView {
   isPlaying = false;
   /** Whether stepping on from the end starts again: a presenter's clicker has no Home key. */
   wraps = false;
-  onStop?: () => void;
+  /** Whether the user came to this frame by one step forward, so that its changes are the subject. */
+  wasStepped = false;
 
   readonly #playButton = createIconButton("play", () => this.togglePlayback());
   readonly #stepButtons = [-1, 1].map((by) =>
@@ -34,7 +35,8 @@ export class TimelineView {
   );
   readonly #range = createElement("input", { type: "range", min: "0" });
   readonly #marks = createDiv("marks");
-  readonly #speed = createElement("select");
+  readonly #track = createDiv("track", this.#marks, this.#range);
+  readonly #speed = createElement("select", { className: "plain" });
   readonly #blocks: BlockList;
   readonly #haveStringsChanged = createChangeDetector();
   #timeline: Timeline | null = null;
@@ -42,6 +44,7 @@ export class TimelineView {
   #position = 0;
   #lastTime = 0;
   #reportTimer = 0;
+  #onStop?: () => void;
 
   constructor(
     readonly context: ViewContext,
@@ -49,7 +52,7 @@ export class TimelineView {
     readonly reportStep: (event: Timeline["event"]) => void,
   ) {
     this.#blocks = new BlockList("group row", context);
-    this.#playButton.classList.add("primary");
+    this.#playButton.classList.add("primary", "round");
     this.#range.oninput = () => this.seekIndex(this.#range.valueAsNumber);
     this.#speed.append(...FRAME_RATES.map((rate) => new Option(`${rate}/s`)));
     const [back, forward] = this.#stepButtons;
@@ -62,8 +65,7 @@ export class TimelineView {
       forward,
       skipForward,
     );
-    const track = createDiv("track", this.#range, this.#marks);
-    this.root = createDiv("timeline", buttons, track, this.#speed, this.#blocks.root);
+    this.root = createDiv("timeline", buttons, this.#track, this.#speed, this.#blocks.root);
   }
 
   get step(): number {
@@ -84,7 +86,7 @@ export class TimelineView {
     this.#timeline = timeline;
     this.root.hidden = !timeline;
     this.#blocks.showBlocks(timeline?.blocks ?? []);
-    if (!this.#haveStringsChanged(strings.play)) return;
+    if (!this.#haveStringsChanged(strings)) return;
     setLabel(this.#playButton, this.isPlaying ? strings.pause : strings.play);
     setLabel(this.#stepButtons[0], strings.stepBack, "←");
     setLabel(this.#stepButtons[1], strings.stepForward, "→");
@@ -102,17 +104,23 @@ export class TimelineView {
     this.#improvementSteps = picture.improvementSteps;
     this.#range.max = String(this.steps.length - 1);
     for (const button of this.#skipButtons) button.hidden = !picture.improvementSteps.length;
-    const createMark = (className: string, at: number, label = "") => {
-      const fraction = this.#findIndex(at) / Math.max(this.steps.length - 1, 1);
-      const side = fraction > 0.55 ? "before" : "after";
-      const mark = createElement("span", { className: `${className} ${side}` }, label);
-      mark.style.left = `${100 * fraction}%`;
+    const findFraction = (at: number) => this.#findIndex(at) / (this.steps.length - 1 || 1);
+    const createMark = (className: string, at: number) => {
+      const mark = createElement("span", { className });
+      mark.style.left = `${100 * findFraction(at)}%`;
       return mark;
     };
+    // The labels share a row, so that two of them never overlap.
+    const labels = picture.marks.map(({ label, step: at }) => {
+      const element = createElement("span", {}, label);
+      element.style.setProperty("--at", String(findFraction(at)));
+      return element;
+    });
     const rounds = picture.improvementSteps.length > 100 ? [] : picture.improvementSteps;
     this.#marks.replaceChildren(
-      ...rounds.map((at) => createMark("round", at)),
-      ...picture.marks.map((mark) => createMark(`flag ${mark.kind}`, mark.step, mark.label)),
+      ...rounds.map((at) => createMark("tick minor", at)),
+      ...picture.marks.map((mark) => createMark("tick", mark.step)),
+      createDiv("mark-labels", ...labels),
     );
     this.#moveTo(this.#findIndex(step));
   }
@@ -145,6 +153,7 @@ export class TimelineView {
     const event = isLeaving && this.#timeline?.[offset > 0 ? "afterLast" : "beforeFirst"];
     if (event) this.context.sendEvent(event);
     else this.seekIndex(isLeaving && offset > 0 && this.wraps ? 0 : this.index + offset);
+    this.wasStepped = offset > 0 && !isLeaving;
   }
 
   skipToImprovement(direction: number): void {
@@ -164,6 +173,14 @@ export class TimelineView {
     [this.#position, this.#lastTime] = [index, performance.now()];
     this.#setPlaying(true);
     this.#moveTo(index);
+  }
+
+  /** Resolves when the playback ends or is paused. */
+  playToEnd(): Promise<void> {
+    this.playFrom(0);
+    return new Promise((resolve) => {
+      this.#onStop = resolve;
+    });
   }
 
   changeSpeed(offset: number): void {
@@ -186,8 +203,11 @@ export class TimelineView {
   }
 
   #moveTo(index: number): void {
+    const previousIndex = this.index;
     this.index = Math.min(Math.max(index, 0), this.steps.length - 1);
+    this.wasStepped &&= this.index === previousIndex;
     this.#range.valueAsNumber = this.index;
+    this.#track.style.setProperty("--played", String(this.index / (this.steps.length - 1 || 1)));
     this.#range.ariaValueText = String(this.step);
     this.onMove();
   }
@@ -198,7 +218,7 @@ export class TimelineView {
     this.isPlaying = isPlaying;
     this.#playButton.replaceChildren(createIcon(isPlaying ? "pause" : "play"));
     setLabel(this.#playButton, isPlaying ? pause : play);
-    if (!isPlaying) this.onStop?.();
+    if (!isPlaying) this.#onStop?.();
   }
 
   #cancelReport(): void {

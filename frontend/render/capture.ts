@@ -1,14 +1,18 @@
 // The picture as a PNG, and a playback as a video. Both are drawn afresh, under a caption.
 import type { Picture } from "../payload.ts";
-import type { Theme } from "./colors.ts";
 import type { Frame } from "./frame.ts";
-import { drawPicture, type Layout, layOutPicture } from "./picture.ts";
+import type { Layout } from "./layout.ts";
+import { drawPicture, fitPicture } from "./picture.ts";
 import { createCanvas, Renderer } from "./renderer.ts";
+import type { Theme } from "./theme.ts";
 
 const FONT_SIZE = 18;
 const CAPTION_HEIGHT = 64;
 const MARGIN = 12;
-const LAST_FRAME_HOLD_MS = 800;
+const CHUNK_MS = 50;
+/** More than the frames that a busy browser's encoder can still have in its queue. */
+const LAST_FRAME_CHUNK_COUNT = 16;
+const ENCODER_TIMEOUT_MS = 8000;
 
 export function downloadBlob(blob: Blob, name: string): void {
   const href = URL.createObjectURL(blob);
@@ -27,9 +31,9 @@ export class Capture {
   ) {
     const theme = { ...screenTheme, fontSize: FONT_SIZE };
     const measurer = new Renderer(createCanvas(1, 1), theme);
-    const width = Math.max(layOutPicture(measurer, picture, 1100, 720).contentWidth, 760);
-    const height = Math.ceil(layOutPicture(measurer, picture, width, 720).contentHeight) + 1;
-    this.#layout = layOutPicture(measurer, picture, width, height);
+    const width = Math.max(fitPicture(measurer, picture, 1100, 720).contentWidth, 760);
+    const height = Math.ceil(fitPicture(measurer, picture, width, 720).contentHeight) + 1;
+    this.#layout = fitPicture(measurer, picture, width, height);
     // Video encoders need even dimensions.
     const [canvasWidth, canvasHeight] = [width + 2 * MARGIN, height + CAPTION_HEIGHT + MARGIN].map(
       (side) => 2 * Math.floor((side * pixelRatio) / 2),
@@ -42,28 +46,41 @@ export class Capture {
 
   drawFrames(frames: Frame[], frameLabel: string): void {
     const [renderer, { width }] = [this.#renderer, this.#layout];
-    const { background, textColor } = renderer.theme;
+    const { background, ink, muted } = renderer.theme.colors;
     renderer.fillRectangle([-MARGIN, -CAPTION_HEIGHT], 2 * width, 2000, background);
     drawPicture(renderer, this.#layout, this.picture, frames);
-    renderer.drawText(this.picture.caption, [width / 2, -44], 21, textColor, { maxWidth: width });
+    renderer.drawText(this.picture.caption, [width / 2, -44], 21, ink, { maxWidth: width });
     const style = { maxWidth: width, weight: 400 };
-    renderer.drawText(frameLabel, [width / 2, -18], 19, textColor, style);
+    renderer.drawText(frameLabel, [width / 2, -18], 19, muted, style);
   }
 
   savePng(): void {
     this.#renderer.context.canvas.toBlob((blob) => blob && downloadBlob(blob, "gridsweep.png"));
   }
 
-  /** Returns a function that stops the recording and saves it. */
-  startRecording(onSaved: () => void): () => void {
+  /**
+   * Records what is drawn while `play` runs. The caller keeps drawing until this resolves.
+   * The encoder starts late and lags, so its output, and not the clock, marks both ends.
+   */
+  async recordVideo(play: () => Promise<void>): Promise<void> {
     const stream = this.#renderer.context.canvas.captureStream();
     const recorder = new MediaRecorder(stream, { videoBitsPerSecond: 8e6 });
-    recorder.ondataavailable = ({ data }) => {
-      downloadBlob(data, `gridsweep.${data.type.includes("mp4") ? "mp4" : "webm"}`);
-      for (const track of stream.getTracks()) track.stop();
-      onSaved();
-    };
-    recorder.start();
-    return () => setTimeout(() => recorder.stop(), LAST_FRAME_HOLD_MS);
+    const chunks: Blob[] = [];
+    const waitForChunks = (count: number) =>
+      new Promise((resolve) => {
+        const target = chunks.length + count;
+        recorder.ondataavailable = ({ data }) => {
+          if (data.size && chunks.push(data) >= target) resolve(undefined);
+        };
+        setTimeout(resolve, ENCODER_TIMEOUT_MS);
+      });
+    recorder.start(CHUNK_MS);
+    await waitForChunks(2);
+    await play();
+    await waitForChunks(LAST_FRAME_CHUNK_COUNT);
+    await new Promise((resolve) => Object.assign(recorder, { onstop: resolve }).stop());
+    for (const track of stream.getTracks()) track.stop();
+    const { type } = chunks[0] ?? {};
+    downloadBlob(new Blob(chunks, { type }), `gridsweep.${type?.includes("mp4") ? "mp4" : "webm"}`);
   }
 }

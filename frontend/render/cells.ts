@@ -1,26 +1,25 @@
-// One frame of one world, in layers: fills, then outlines and lines, then arrows and text.
+// One frame's cells: tints, tiles, digits and arrows.
 import type { Scale, Tile } from "../payload.ts";
-import { type ColorMap, INK, PINK, type Shade } from "./colors.ts";
 import { formatCell, formatPercent, formatSigned } from "./format.ts";
-import { ACTION_BITS, type Frame, MARKED_BIT } from "./frame.ts";
-import { type Grid, getUnitVector, MIN_TEXT_CELL_SIZE } from "./grid.ts";
-import { drawJumps, drawRoute, drawWind } from "./overlays.ts";
-import { drawSmallCells, drawTinyCells, HOLE_MASK } from "./pixels.ts";
+import { ACTION_BITS, type Frame } from "./frame.ts";
+import { type Grid, MIN_SHAPE_CELL_SIZE } from "./grid.ts";
+import { drawSmallCells, drawTinyCells } from "./pixels.ts";
 import type { Point, Renderer } from "./renderer.ts";
+import { CELL, type ColorMap, getTileShade, MIN_FONT_SIZE, SHAPES } from "./theme.ts";
 
-const MIN_SHAPE_CELL_SIZE = 13;
-const MIN_Q_SHAPE_CELL_SIZE = 24;
-const MIN_Q_TEXT_CELL_SIZE = 56;
-/** Fractions of a cell's side. Arrows lie outside the text's width, so the two never touch. */
-const TEXT_WIDTH = 0.62;
-const ARROW_LENGTH = 0.125;
+// In pixels.
+const MIN_ARROW_CELL_SIZE = 13;
+const MIN_CARD_ARROW_CELL_SIZE = 52; // a small card shows only its route's actions
+const MIN_ICON_CELL_SIZE = 30;
+/** Of a cell, for digits that would otherwise be dropped. Arrows then move to the edge. */
+const TIGHT = { digitsWidth: 0.68, arrowReach: 0.41, arrowLength: 0.12 };
 
 export class CellPainter {
   readonly #size: number;
-  readonly #hasText: boolean;
-  /** Whether the fills and arrows are one bitmap. */
-  readonly #isSmall: boolean;
-  readonly #routeStates: Set<number>;
+  /** 0 if the cells have no digits. */
+  #fontSize = 0;
+  #decimals: number | null;
+  #geometry: typeof TIGHT = CELL;
 
   constructor(
     readonly renderer: Renderer,
@@ -30,223 +29,230 @@ export class CellPainter {
     readonly colorMap: ColorMap,
   ) {
     this.#size = grid.cellSize;
-    this.#hasText = this.#size >= MIN_TEXT_CELL_SIZE;
-    this.#isSmall = !this.#hasText && !frame.q && !frame.probabilities;
-    this.#routeStates = new Set(frame.route.states);
+    this.#decimals = scale.decimals;
   }
 
-  drawFrame(drawOutlines?: () => void): void {
-    const { renderer, grid, frame } = this;
-    const isTiny = this.#size < (frame.q ? MIN_Q_SHAPE_CELL_SIZE : MIN_SHAPE_CELL_SIZE);
-    if (isTiny) drawTinyCells(renderer, grid, frame, this.colorMap);
-    else if (this.#isSmall)
-      drawSmallCells(renderer, grid, frame, this.colorMap, this.#drawStencil.bind(this));
-    else for (const state of frame.tiles.keys()) this.#fillCell(state);
-    drawOutlines?.();
-    drawWind(renderer, grid);
-    drawJumps(renderer, grid, frame.tiles);
-    if (!frame.q) drawRoute(renderer, grid, frame.route, frame.tiles);
-    if (isTiny) return;
-    const fontSize = this.#chooseFontSize();
+  drawCells(): void {
+    const { renderer, grid, frame, colorMap } = this;
+    const hasShapes = this.#size >= MIN_SHAPE_CELL_SIZE;
+    if (hasShapes) this.#chooseDigits();
+    else if (this.#size < MIN_ARROW_CELL_SIZE || frame.q) {
+      drawTinyCells(renderer, grid, frame, colorMap);
+    } else drawSmallCells(renderer, grid, frame, colorMap, this.#drawStencil.bind(this));
+    const masks = this.#listArrowMasks();
     for (const [state, tile] of frame.tiles.entries()) {
-      const tileShade = renderer.theme.tiles[tile.role];
-      if (tileShade) this.#labelTile(state, tile, tileShade, fontSize);
-      else this.#labelFloor(state, tile, fontSize);
+      const shade = getTileShade(tile, renderer.theme);
+      if (hasShapes && shade) this.#drawTile(state, tile, shade.fill);
+      else if (hasShapes) this.#drawFloor(state, masks[state] & ACTION_BITS);
+      else if (tile.role === "goal") this.#drawIcon(tile, grid.getPoint(state), 2 * this.#size);
+      if (!shade && (tile.role === "start" || tile.reward !== null)) this.#drawBadges(state, tile);
     }
   }
 
-  /** One size for the board: the largest at which this frame's numbers and the scale's fit. */
-  #chooseFontSize(): number {
-    const { frame, scale } = this;
-    const isDense = frame.world.directions.length > 5;
-    if (!this.#hasText) return 0;
-    const numbers = [...(frame.q ?? frame.values), scale.low, scale.high];
-    const texts = new Set(numbers.flatMap((value) => formatCell(value, scale.decimals)));
-    const width = Math.max(...[...texts].map((text) => this.renderer.measureText(text)));
-    const lineCount = scale.decimals === null ? 1.35 : 1;
-    const [maxSize, maxWidth] = frame.q ? [0.17, isDense ? 0.29 : 0.33] : [0.32, TEXT_WIDTH];
-    return this.#size * Math.min(maxSize / lineCount, maxWidth / width);
+  /** An action that a disc of the route shows needs no arrow. */
+  #listArrowMasks(): Uint16Array {
+    const { actionMasks, route, panel, q } = this.frame;
+    const masks = actionMasks.slice();
+    if (panel.card && this.#size < MIN_CARD_ARROW_CELL_SIZE && this.#fontSize) masks.fill(0);
+    for (const [, , state, action] of (!q && route.shape?.discs) || [])
+      masks[state] &= ~(1 << action);
+    return masks;
+  }
+
+  /** The largest size at which every number fits; with fewer decimals, if none is legible. */
+  #chooseDigits(): void {
+    const { frame, scale, renderer } = this;
+    const numbers = new Set(frame.q ?? frame.values).add(0);
+    const fitDigits = (decimals: number | null, maxWidth: number) => {
+      const texts = new Set([...numbers].flatMap((value) => formatCell(value, decimals)));
+      // The scale's ends count too, so that the size stays the same from frame to frame.
+      texts.add(formatCell(0.9 * (scale.low || scale.high), decimals)[0]);
+      const width = Math.max(...[...texts].map((text) => renderer.measureText(text)));
+      const maxSize = (frame.q ? CELL.qDigits : CELL.digits) / (decimals === null ? 1.35 : 1);
+      const preferred = Math.max(this.#size * maxSize, MIN_FONT_SIZE);
+      const size = Math.min(preferred, (this.#size * maxWidth) / width);
+      this.#decimals = decimals;
+      this.#fontSize = size >= MIN_FONT_SIZE ? size : 0;
+      return this.#fontSize;
+    };
+    if (frame.q) fitDigits(scale.decimals, CELL.qDigitsWidth);
+    if (frame.q || fitDigits(scale.decimals, CELL.digitsWidth)) return;
+    this.#geometry = TIGHT;
+    const candidates = frame.panel.card ? [scale.minDecimals] : [scale.decimals, scale.minDecimals];
+    if (scale.decimals !== null) candidates.some((count) => fitDigits(count, TIGHT.digitsWidth));
   }
 
   /** Only the opacity counts. A tie of all actions is faint, since it says nothing. */
   #drawStencil(renderer: Renderer, mask: number): void {
-    const center = [this.#size / 2, this.#size / 2];
     const isFullTie = mask === (1 << this.frame.world.directions.length) - 1;
-    renderer.context.globalAlpha = isFullTie || mask === HOLE_MASK ? 0.28 : 1;
-    if (mask !== HOLE_MASK) this.#fillArrows(renderer, center, 0, mask, INK);
-    else renderer.fillCircle(center, this.#size * 0.35, "transparent", INK);
+    renderer.context.globalAlpha = isFullTie ? 0.2 : 0.8;
+    this.#fillArrows(renderer, [this.#size / 2, this.#size / 2], mask, "#000");
   }
 
-  #fillCell(state: number): void {
-    const { renderer, grid, frame } = this;
-    const { role } = frame.tiles[state];
-    const gap = this.#hasText ? 1 : 0.5;
-    const tileShade = renderer.theme.tiles[role];
-    const { fill } = tileShade ?? this.colorMap(frame.values[state]);
-    if (!tileShade && frame.q && frame.world.directions.length > 5) return; // gaps separate the tables
-    const corner = grid.getPoint(state, 0, 0).map((edge) => edge + gap);
-    renderer.fillRectangle(corner, this.#size - 2 * gap, this.#size - 2 * gap, fill);
-    if (role === "hole")
-      renderer.fillCircle(grid.getPoint(state), this.#size * 0.42, fill, "#3d4452");
+  #fillCell(state: number, fill: string, isOutlined = false): void {
+    const side = this.#size * (1 - CELL.gap) - Number(isOutlined);
+    const border = isOutlined ? { color: this.renderer.theme.colors.line, width: 1 } : undefined;
+    const center = this.grid.getPoint(state);
+    this.renderer.drawBox(center, [side, side], this.#size * CELL.radius, fill, border);
   }
 
-  #labelFloor(state: number, tile: Tile, fontSize: number): void {
-    const { renderer, grid, frame } = this;
-    const shade = this.colorMap(frame.values[state]);
-    const mask = frame.actionMasks[state];
-    if (frame.q) this.#drawActionValues(state, fontSize);
+  #drawFloor(state: number, mask: number): void {
+    const { renderer, frame } = this;
+    const [center, { ink, inspected }] = [this.grid.getPoint(state), renderer.theme.colors];
+    const isUnknown = Number.isNaN(frame.values[state]);
+    if (frame.q) this.#drawActionValues(state);
     else {
-      if (this.#hasText) this.#drawValue(state, grid.getPoint(state), fontSize, shade);
-      // A bitmap has its arrows already, but the route covers them.
-      if (!this.#isSmall || (this.#routeStates.has(state) && this.#routeStates.size > 1))
-        this.#drawArrows(state, mask & ACTION_BITS, shade.ink, shade.fill);
-      if (frame.panel.hints) this.#drawArrows(state, frame.panel.hints[state], PINK, "#fff");
+      this.#fillCell(state, this.colorMap(frame.tints[state]).fill, isUnknown);
+      this.#drawNumber(frame.values[state], center, ink);
     }
-    this.#drawBadges(state, tile);
-    const hasChanged = frame.previousMasks && (frame.previousMasks[state] ^ mask) & ACTION_BITS;
-    if (hasChanged || mask & MARKED_BIT)
-      grid.outlineCell(renderer, state, PINK, mask >= MARKED_BIT);
+    this.#fillArrows(renderer, center, mask, ink, state);
+    if (frame.panel.hints) this.#fillArrows(renderer, center, frame.panel.hints[state], inspected);
   }
 
-  #drawValue(state: number, center: Point, fontSize: number, shade: Shade): void {
-    const lines = formatCell(this.frame.values[state], this.scale.decimals);
-    if (this.#routeStates.has(state)) {
-      const width = Math.max(...lines.map((line) => this.renderer.measureText(line))) + 0.15;
-      this.renderer.fillPill(center, width * fontSize, lines.length * fontSize, shade.fill);
-    }
-    this.#drawLines(lines, center, fontSize, shade.ink);
-  }
-
-  #drawLines(lines: string[], [x, y]: Point, fontSize: number, color: string, weight = 600): void {
+  #drawNumber(value: number, [x, y]: Point, color: string, weight = 600): void {
+    if (!this.#fontSize || Number.isNaN(value)) return;
+    const lines = formatCell(value, this.#decimals);
+    const style = { weight: value === 0 ? Math.min(weight, 400) : weight };
     for (const [index, line] of lines.entries()) {
-      const offset = (index - (lines.length - 1) / 2 + 0.04) * fontSize;
-      this.renderer.drawText(line, [x, y + offset], fontSize, color, { weight });
+      const offset = (index - (lines.length - 1) / 2) * this.#fontSize;
+      this.renderer.drawText(line, [x, y + offset], this.#fontSize, color, style);
     }
   }
 
-  #drawArrows(state: number, mask: number, color: string, borderColor: string): void {
-    const border = this.#isSmall ? undefined : borderColor;
-    this.#fillArrows(this.renderer, this.grid.getPoint(state), state, mask, color, border);
-  }
-
-  #fillArrows(
-    renderer: Renderer,
-    [x, y]: Point,
-    state: number,
-    mask: number,
-    color: string,
-    borderColor?: string,
-  ): void {
-    const [size, { world, probabilities }] = [this.#size, this.frame];
-    const isSingle = (mask & (mask - 1)) === 0;
-    const compact = isSingle ? [0.24, 0.42] : [0.46, 0.24];
-    const [reach, length] = this.#hasText ? [0.465, ARROW_LENGTH] : compact;
-    const border = borderColor ? { color: borderColor, width: size / 60 } : undefined;
-    for (const [action, offset] of world.directions.entries()) {
+  /** With a `state`, an arrow's area is proportional to its probability. */
+  #fillArrows(renderer: Renderer, [x, y]: Point, mask: number, color: string, state?: number) {
+    const [size, { world, probabilities, q }] = [this.#size, this.frame];
+    const { directions } = world;
+    if (q && this.#fontSize && directions.length > 4) return; // the greedy action is in bold
+    const [reach, length] = this.#getArrowGeometry((mask & (mask - 1)) === 0);
+    for (const [action, [row, column]] of directions.entries()) {
       if (!(mask & (1 << action))) continue;
-      // An arrow's area is proportional to its probability.
-      const probability = (probabilities?.[state * world.directions.length + action] ?? 170) / 255;
-      const factor = Math.sqrt(1.5 * probability);
-      if (!offset.some(Boolean)) {
-        const shift = this.#hasText ? 0.26 * size : 0;
-        const radius = size * factor * (this.#hasText ? 0.06 : 0.14);
-        renderer.fillCircle([x + shift, y + shift], radius, color);
-        continue;
-      }
-      const tip = [x + offset[1] * reach * size, y + offset[0] * reach * size];
-      renderer.fillArrowhead(tip, getUnitVector(offset), length * size * factor, color, border);
+      const index = state === undefined ? -1 : state * directions.length + action;
+      const scaled = size * length * Math.sqrt((probabilities?.[index] ?? 170) / 170);
+      const shift = this.#fontSize ? 0.27 * size : 0;
+      const center = [x + column * reach * size, y + row * reach * size];
+      if (row || column) renderer.fillArrow(center, [row, column], scaled, color);
+      else renderer.fillCircle([x + shift, y + shift], 0.4 * scaled, color);
     }
+  }
+
+  /** An arrow's distance from the centre, and its length. */
+  #getArrowGeometry(isSingle: boolean): number[] {
+    const { arrowReach, arrowLength } = this.#geometry;
+    if (this.frame.q && this.#fontSize) return [CELL.qArrowReach, 0.6 * CELL.arrowLength];
+    if (this.frame.q) return [CELL.arrowReach - 0.02, Math.max(CELL.arrowLength, 7 / this.#size)];
+    if (this.#fontSize) return [arrowReach, arrowLength];
+    return isSingle ? [0, 0.42] : [0.27, 0.26];
   }
 
   /** Four actions divide a cell into triangles, and eight into a 3×3 table. */
-  #drawActionValues(state: number, fontSize: number): void {
+  #drawActionValues(state: number): void {
     const { renderer, grid, frame } = this;
-    const [size, { directions }] = [this.#size, frame.world];
-    const hasText = size >= MIN_Q_TEXT_CELL_SIZE;
-    const border = hasText ? { color: renderer.theme.background, width: 0.8 } : undefined;
-    const [x, y] = grid.getPoint(state);
+    const [size, { directions }, { background, ink }] = [
+      this.#size,
+      frame.world,
+      renderer.theme.colors,
+    ];
+    const [border, half] = [{ color: background, width: size / 90 }, (1 - CELL.gap) / 2];
+    const first = state * directions.length;
+    const tints = Array.from(directions, (_, action) => frame.qTints?.[first + action] ?? 0);
+    this.#fillCell(state, renderer.theme.colors.unknown, tints.some(Number.isNaN));
     for (const [action, [dy, dx]] of directions.entries()) {
-      const value = frame.q?.[state * directions.length + action] ?? Number.NaN;
-      const { fill, ink } = this.colorMap(value);
-      const center = [x + dx * size * 0.31, y + dy * size * 0.31];
+      if (Number.isNaN(tints[action])) continue;
+      const { fill } = this.colorMap(tints[action]);
+      const center = grid.getPoint(state, dx * CELL.qReach, dy * CELL.qReach);
       if (directions.length > 5)
-        renderer.fillRectangle(
-          center.map((at) => at - size * 0.15),
-          size * 0.3,
-          size * 0.3,
-          fill,
-        );
-      else if (!dx && !dy) renderer.fillCircle(center, size * 0.14, fill, border?.color);
+        renderer.drawBox(center, [0.3 * size, 0.3 * size], size / 25, fill);
+      else if (!dx && !dy) renderer.fillCircle(center, size * CELL.agentRadius, fill, border);
       else {
-        const corners = [1, -1].map((side) => [
-          x + (dx + side * dy) * (size / 2 - 1),
-          y + (dy + side * dx) * (size / 2 - 1),
-        ]);
-        renderer.fillPolygon([[x, y], ...corners], fill, border);
+        // Each outer corner is cut off, as the round corner of the whole cell would.
+        const corners = [
+          [-0.94, 0.94],
+          [-0.85, 1],
+          [0.85, 1],
+          [0.94, 0.94],
+        ].map(([side, out]) =>
+          grid.getPoint(state, (out * dx + side * dy) * half, (out * dy + side * dx) * half),
+        );
+        renderer.fillPolygon([grid.getPoint(state), ...corners], fill, border);
       }
       const isGreedy = frame.actionMasks[state] & (1 << action);
-      const lines = formatCell(value, this.scale.decimals);
-      if (hasText) this.#drawLines(lines, center, fontSize, ink, isGreedy ? 700 : 400);
-      if (!isGreedy) continue;
-      const underline = [center[0] - size * 0.11, center[1] + 0.52 * lines.length * fontSize];
-      if (hasText) renderer.fillRectangle(underline, size * 0.22, size / 45, ink);
-      else renderer.fillCircle(center, size * 0.07, ink);
+      this.#drawNumber(frame.q?.[first + action] ?? 0, center, ink, isGreedy ? 700 : 400);
     }
   }
 
-  #drawBadges(state: number, tile: Tile): void {
-    const { renderer, grid, frame } = this;
-    const size = this.#size;
-    const isCrowded = Boolean(frame.q) || !this.#hasText;
-    if (tile.role === "start") {
-      const center = isCrowded ? grid.getPoint(state, 0.1, 0.1) : grid.getPoint(state, 0.25, 0.2);
-      const radius = Math.max(size * (isCrowded ? 0.075 : 0.1), 3.5);
-      renderer.fillCircle(center, radius, "#fff", INK);
-      if (this.#hasText) this.#drawLines(["S"], center, radius * 1.8, INK, 700);
-    }
-    if (tile.reward === null) return;
-    const { fill, ink } = renderer.theme.tiles[tile.reward > 0 ? "goal" : "hole"] as Shade;
-    if (isCrowded) {
-      const corners = [0.76, 1, 1].map((across, i) =>
-        grid.getPoint(state, across, i > 1 ? 0.24 : 0),
+  #drawBadges(state: number, { role, reward }: Tile): void {
+    const { renderer, grid } = this;
+    const [size, { colors }] = [this.#size, renderer.theme];
+    const fontSize = Math.max(size * CELL.badgeDigits, MIN_FONT_SIZE);
+    if (role === "start" && size < MIN_SHAPE_CELL_SIZE) {
+      const border = { color: colors.ink, width: 2 };
+      renderer.fillCircle(
+        grid.getPoint(state),
+        Math.max(size * 0.35, 3),
+        colors.background,
+        border,
       );
-      renderer.fillPolygon(corners, fill, { color: ink, width: 0.5 });
+    } else if (role === "start") {
+      const center = grid.getPoint(state, -CELL.badgeOffset, -CELL.badgeOffset);
+      renderer.drawText("S", center, fontSize, colors.ink, { weight: 700 });
+    }
+    if (reward === null || size < MIN_ARROW_CELL_SIZE) return;
+    const [text, fill] = [formatSigned(reward), colors[reward > 0 ? "goal" : "hole"]];
+    const [width, height] = [renderer.measureText(text) * fontSize + 5, fontSize + 2];
+    if (width > 0.42 * size || this.frame.q) {
+      const corners = [
+        [0.2, -0.48],
+        [0.48, -0.48],
+        [0.48, -0.2],
+      ];
+      renderer.fillPolygon(
+        corners.map(([x, y]) => grid.getPoint(state, x, y)),
+        fill,
+      );
       return;
     }
-    const center = grid.getPoint(state, 0.78, 0.2);
-    renderer.fillPill(center, size * 0.3, size * 0.2, fill, { color: ink, width: 0.5 });
-    const style = { maxWidth: size * 0.27 };
-    renderer.drawText(formatSigned(tile.reward), center, size * 0.18, ink, style);
+    const center = grid.getPoint(state, 0.48 - width / size / 2, height / size / 2 - 0.48);
+    renderer.drawBox(center, [width, height], size * CELL.radius * 0.7, fill);
+    renderer.drawText(text, center, fontSize, colors.tileInk);
   }
 
-  /** A reward is a bordered tag, so that it does not read as a value. */
-  #labelTile(state: number, tile: Tile, shade: Shade, fontSize: number): void {
+  #drawTile(state: number, tile: Tile, fill: string): void {
     const { renderer, grid, frame } = this;
-    const [size, { terminalText }] = [this.#size, frame.panel];
-    const icon = { goal: "★", jump: tile.symbol }[tile.role as string] ?? "";
-    if (tile.role === "wall") return;
-    if (!this.#hasText) {
-      renderer.drawText(icon, grid.getPoint(state), size * 0.8, shade.ink);
+    const [size, { colors }, center] = [this.#size, renderer.theme, grid.getPoint(state)];
+    this.#fillCell(state, fill);
+    if (tile.role === "wall") {
+      const stroke = { color: colors.hatch, width: size * 0.03 };
+      renderer.drawShape(SHAPES.hatch, center, [size, 0], "", stroke);
       return;
     }
-    const isEnding = terminalText === "probability" && tile.role !== "jump";
-    const hasNumber = isEnding || terminalText === "both" || terminalText === "value";
-    const lower = grid.getPoint(state, 0.5, terminalText === "value" ? 0.5 : 0.64);
-    if (isEnding) {
-      const text = formatPercent(frame.values[state]);
-      renderer.drawText(text, lower, fontSize * 0.85, shade.ink, { maxWidth: size * 0.7 });
-    } else if (hasNumber) {
-      const lines = formatCell(frame.values[state], this.scale.decimals);
-      this.#drawLines(lines, lower, fontSize, shade.ink);
-    } else renderer.drawText(icon, grid.getPoint(state, 0.5, 0.29), size * 0.32, shade.ink);
-    if (terminalText === "value") return;
+    const [upper, lower] = [CELL.iconOffset, CELL.rewardOffset].map((y) =>
+      grid.getPoint(state, 0, y),
+    );
+    const [value, reward] = [frame.values[state], formatSigned(tile.reward ?? 0)];
+    const mode = this.#fontSize && !Number.isNaN(value) ? frame.panel.terminalText : "reward";
+    const isEnding = frame.panel.terminalText === "probability" && tile.role !== "jump";
+    const text = isEnding ? formatPercent(value) : reward;
+    const maxWidth = 0.88 * size;
+    if (mode === "value") this.#drawNumber(value, center, colors.tileInk);
+    else if (mode === "both") {
+      const tag = size < 56 ? reward : `r = ${reward}`;
+      renderer.drawText(tag, upper, size * 0.19, colors.tileInk, { maxWidth, weight: 400 });
+      this.#drawNumber(value, lower, colors.tileInk);
+    } else if (size < MIN_ICON_CELL_SIZE || renderer.measureText(text) * MIN_FONT_SIZE > maxWidth) {
+      this.#drawIcon(tile, center, 1.5 * size);
+    } else {
+      this.#drawIcon(tile, upper, size);
+      renderer.drawText(text, lower, size * CELL.rewardDigits, colors.tileInk, { maxWidth });
+    }
+  }
 
-    const center = grid.getPoint(state, 0.5, hasNumber ? 0.31 : icon ? 0.66 : 0.5);
-    const text = `${size < 44 ? "" : "r = "}${formatSigned(tile.reward ?? 0)}`;
-    const tagSize = size * (size < 44 ? 0.28 : 0.2);
-    const width = Math.min(renderer.measureText(text) * tagSize, size * 0.66);
-    const border = { color: shade.ink, width: Math.max(size / 90, 0.6) };
-    renderer.fillPill(center, width + size * 0.1, tagSize * 1.25, shade.fill, border);
-    renderer.drawText(text, center, tagSize, shade.ink, { maxWidth: width });
+  #drawIcon({ role }: Tile, center: Point, size: number): void {
+    const { renderer } = this;
+    const { tileInk, tileLine, pit } = renderer.theme.colors;
+    const [unit, stroke] = [[size, 0], { color: tileLine, width: size / 45 }];
+    if (role === "goal") renderer.drawShape(SHAPES.flag, center, unit, tileInk);
+    else if (role === "hole") renderer.drawShape(SHAPES.pit, center, unit, pit, stroke);
+    else renderer.drawShape(SHAPES.jump, center, unit, "", { ...stroke, width: size / 30 });
   }
 }

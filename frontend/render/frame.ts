@@ -20,6 +20,9 @@ export interface Frame {
   world: World;
   tiles: Tile[];
   values: Float64Array;
+  /** The values that set the tints, which blend from one frame to the next. */
+  tints: Float64Array;
+  qTints: Float64Array | null;
   q: Float64Array | null;
   actionMasks: Uint16Array;
   previousMasks: Uint16Array | null;
@@ -37,7 +40,12 @@ export function listTiles(world: World): Tile[] {
   return tiles;
 }
 
-export function selectFrame(panel: Panel, step: number, strokes: BoardEvent[] = []): Frame {
+export function selectFrame(
+  panel: Panel,
+  step: number,
+  strokes: BoardEvent[] = [],
+  marksChanges = false,
+): Frame {
   const index = Math.max(
     panel.steps.findLastIndex((k) => k <= step),
     0,
@@ -46,14 +54,19 @@ export function selectFrame(panel: Panel, step: number, strokes: BoardEvent[] = 
   const stateCount = world.cells.length;
   const pairCount = stateCount * world.directions.length;
   const sliceMasks = (i: number) => panel.actionMasks.slice(i * stateCount, (i + 1) * stateCount);
-  const showsChanges = panel.showsChanges && index > 0 && step <= Math.max(...panel.steps);
+  const showsChanges =
+    marksChanges && panel.showsChanges && index > 0 && panel.steps[index] === step;
+  const values = decodeFloats(panel.values, index, stateCount);
+  const q = panel.q && decodeFloats(panel.q, index, pairCount);
   const frame = {
     panel,
     index,
     world,
     tiles: strokes.length ? [...listTiles(world)] : listTiles(world),
-    values: decodeFloats(panel.values, index, stateCount),
-    q: panel.q && decodeFloats(panel.q, index, pairCount),
+    values,
+    q,
+    tints: values,
+    qTints: q,
     actionMasks: sliceMasks(index),
     previousMasks: showsChanges ? sliceMasks(index - 1) : null,
     probabilities: panel.probabilities?.subarray(index * pairCount) ?? null,
@@ -65,16 +78,21 @@ export function selectFrame(panel: Panel, step: number, strokes: BoardEvent[] = 
 
 function previewStroke(frame: Frame, stroke: BoardEvent): void {
   const { height, width, tiles } = frame.world;
-  const { action, role, reward = null } = stroke.brush as Record<string, number | undefined>;
+  const { action, role } = stroke.brush as Record<string, number | undefined>;
   for (const [row, column] of stroke.cells as number[][]) {
     if (row >= height || column >= width) continue;
     const state = row * width + column;
     if (action !== undefined) frame.actionMasks[state] = action < 0 ? 0 : 1 << action;
     if (role === undefined) continue;
-    const tile = { symbol: "", role: String(role) as TileRole, reward, target: null };
+    const tile = { symbol: "", role: String(role) as TileRole, reward: null, target: null };
     const symbol = { hole: "H", goal: "G" }[String(role)];
     frame.tiles[state] = tiles.find((other) => other.symbol === symbol) ?? tile;
   }
+}
+
+/** Whether the frame marks this state as one whose action has changed. */
+export function hasChanged({ previousMasks, actionMasks }: Frame, state: number): boolean {
+  return Boolean(previousMasks && (previousMasks[state] ^ actionMasks[state]) & ACTION_BITS);
 }
 
 export function describePosition(state: number, world: World, strings: Strings): string {
@@ -90,13 +108,14 @@ export function describeCell(frame: Frame, state: number, strings: Strings, digi
     const isProbability = frame.panel.terminalText === "probability" && role !== "jump";
     return `${strings[role]} ${isProbability ? formatPercent(value) : formatSigned(reward ?? 0)}`;
   }
-  if (Number.isNaN(value)) return strings.unknown;
+  if (Number.isNaN(value)) return role === "start" ? strings.start : strings.unknown;
   const actions = actionNames.filter((_, action) => frame.actionMasks[state] & (1 << action));
   const q = frame.q?.subarray(state * actionNames.length, (state + 1) * actionNames.length);
   return [
     role === "start" && strings.start,
     formatNumber(value, digits),
     actions.join("/"),
+    reward !== null && `(r = ${formatSigned(reward)})`,
     q && `(Q ${Array.from(q, (entry) => formatNumber(entry, digits)).join(" ")})`,
   ]
     .filter(Boolean)
@@ -110,7 +129,7 @@ export function describeFrame(frame: Frame, strings: Strings): string {
   const { height, width } = world;
   const describeState = (state: number) => describeCell(frame, state, strings, 3);
   const sentences = [renderMessage(strings.gridworld, { height, width }), panel.title];
-  sentences.push(panel.captions[frame.index]);
+  sentences.push(panel.card?.subtitle ?? "", panel.captions[frame.index]);
   if (states.length > 1) {
     const position = describePosition(states[states.length - 1], world, strings);
     sentences.push(renderMessage(strings.route, { count: states.length - 1, position }));

@@ -1,22 +1,29 @@
 // Where a world's cells lie on the canvas.
 import type { World } from "../payload.ts";
-import type { Point, Renderer } from "./renderer.ts";
+import type { Point } from "./renderer.ts";
 
-/** In pixels. In smaller cells, numbers appear only on hover. */
-export const MIN_TEXT_CELL_SIZE = 30;
+/** In pixels. Smaller cells are one bitmap, with no text, and their route is a plain line. */
+export const MIN_SHAPE_CELL_SIZE = 24;
 
 export class Grid {
-  constructor(
-    readonly world: World,
-    readonly x: number,
-    readonly y: number,
-    readonly cellSize: number,
-  ) {}
+  readonly world: World;
+  readonly x: number;
+  readonly y: number;
+  readonly cellSize: number;
 
-  /** A point of a cell, given as fractions of its side from the top left corner. */
-  getPoint(state: number, across = 0.5, down = 0.5): Point {
+  constructor(world: World, x: number, y: number, cellSize: number) {
+    [this.world, this.x, this.y, this.cellSize] = [world, x, y, cellSize];
+  }
+
+  /** A point of a cell, given as an offset from its centre in cell widths. */
+  getPoint(state: number, across = 0, down = 0): Point {
     const [row, column] = [Math.floor(state / this.world.width), state % this.world.width];
-    return [this.x + (column + across) * this.cellSize, this.y + (row + down) * this.cellSize];
+    return this.scalePoint([column + 0.5 + across, row + 0.5 + down]);
+  }
+
+  /** From cell widths to pixels. */
+  scalePoint([x, y]: Point): Point {
+    return [this.x + x * this.cellSize, this.y + y * this.cellSize];
   }
 
   /** The fractional row and column of a point, which may lie outside the grid. */
@@ -29,16 +36,14 @@ export class Grid {
     const isInside = row >= 0 && row < height && column >= 0 && column < width;
     return isInside ? Math.floor(row) * width + Math.floor(column) : undefined;
   }
-
-  outlineCell(renderer: Renderer, state: number, color: string, isDashed = false, inset = 0) {
-    const width = Math.min(Math.max(this.cellSize / 22, 1.5), 5);
-    const corner = this.getPoint(state, 0, 0).map((edge) => edge + inset * width);
-    renderer.strokeSquare(corner, this.cellSize - 2 * inset * width, { color, width }, isDashed);
-  }
 }
 
-/** An action's unit vector on the canvas; [0, 0] for standing still. */
-export function getUnitVector([rowOffset, columnOffset]: number[]): Point {
-  const length = Math.hypot(rowOffset, columnOffset) || 1;
-  return [columnOffset / length, rowOffset / length];
+/** The cells on the line between two fractional positions, which a fast drag would skip. */
+export function listCellsBetween(from: number[], to: number[]): number[][] {
+  const offsets = to.map((end, axis) => end - from[axis]);
+  const sampleCount = Math.ceil(3 * Math.hypot(...offsets));
+  const cells = Array.from({ length: sampleCount + 1 }, (_, i) =>
+    from.map((start, axis) => Math.floor(start + (offsets[axis] * i) / (sampleCount || 1))),
+  );
+  return cells.filter((cell, i) => i > 0 && String(cell) !== String(cells[i - 1]));
 }

@@ -1,93 +1,113 @@
-// What is drawn across cells: the route, jumps, wind, traces and the agent.
-import type { Route, Tile } from "../payload.ts";
-import { INK, PINK, ROUTE_COLOR } from "./colors.ts";
-import { type Grid, MIN_TEXT_CELL_SIZE } from "./grid.ts";
+// What is drawn across and around cells: axes, outlines, the route, traces and the agent.
+import type { Route } from "../payload.ts";
+import { type Frame, hasChanged, MARKED_BIT } from "./frame.ts";
+import { type Grid, MIN_SHAPE_CELL_SIZE } from "./grid.ts";
 import type { Point, Renderer } from "./renderer.ts";
+import { CELL } from "./theme.ts";
 
-const MAX_JUMP_LINES = 60;
-const TRAIL_LENGTH = 30;
-export const JUMP_COLOR = "#d2b4fa";
-export const HIGHLIGHT_COLOR = "#ff8a00";
+const TRAIL_LENGTH = 12;
+const MIN_LABEL_SPACING = 1.7; // in font sizes
 
-function interpolatePoints(from: Point, to: Point, fraction: number): Point {
-  return from.map((start, axis) => start + (to[axis] - start) * fraction);
-}
+export const DASHES = [1.2, 2.2];
 
-const measureDistance = (from: Point, to: Point) => Math.hypot(to[0] - from[0], to[1] - from[1]);
-
-/** A line with no arrowheads: on ice, the policy's arrows need not point along it. */
-export function drawRoute(renderer: Renderer, grid: Grid, route: Route, tiles: Tile[]): void {
-  const size = grid.cellSize;
-  const hasText = size >= MIN_TEXT_CELL_SIZE;
-  const segments: Point[][] = [[]];
-  for (const state of route.states) {
-    const points = segments[segments.length - 1];
-    const [previous, center] = [points.at(-1), grid.getPoint(state, 0.5, hasText ? 0.77 : 0.5)];
-    const isTile = tiles[state].role in renderer.theme.tiles;
-    if (previous && isTile && hasText) {
-      points.push(
-        interpolatePoints(
-          center,
-          previous,
-          ((center[1] < previous[1] ? 0.17 : center[1] > previous[1] ? 0.72 : 0.47) * size) /
-            measureDistance(center, previous),
-        ),
-      );
-    } else if (!isTile || !hasText) points.push(center);
-    if (tiles[state].target !== null) segments.push([]); // a jump has its own line
-  }
-  const stroke = { color: ROUTE_COLOR, width: Math.max(size * (hasText ? 0.09 : 0.2), 2) };
-  for (const points of segments) renderer.strokeLine(points, stroke, route.slips && size > 8);
-}
-
-/** One arrow for each kind of jump, from its furthest cell, along the cells' corners. */
-export function drawJumps(renderer: Renderer, grid: Grid, tiles: Tile[]): void {
-  const size = grid.cellSize;
-  const arrows = new Map<Tile, { from: Point; to: Point; length: number }>();
-  for (const [state, tile] of tiles.entries()) {
-    if (tile.target === null) continue;
-    const [from, to] = [state, tile.target].map((end) => grid.getPoint(end, 0.08, 0.9));
-    const length = measureDistance(from, to);
-    if (length > (arrows.get(tile)?.length ?? 0)) arrows.set(tile, { from, to, length });
-  }
-  for (const { from, to, length } of [...arrows.values()].slice(0, MAX_JUMP_LINES)) {
-    const direction = to.map((end, axis) => (end - from[axis]) / length);
-    const stroke = { color: JUMP_COLOR, width: Math.max(size * 0.03, 1.2) };
-    renderer.strokeLine([from, interpolatePoints(to, from, (size * 0.1) / length)], stroke);
-    const border = { color: INK, width: 0.7 };
-    renderer.fillArrowhead(to, direction, Math.max(size * 0.12, 4), JUMP_COLOR, border);
-  }
-}
-
-export function drawWind(renderer: Renderer, grid: Grid): void {
+/** The numbers of rows and columns, and each column's wind. */
+export function drawAxes(renderer: Renderer, grid: Grid, hasNumbers: boolean): void {
   const { cellSize, world } = grid;
-  const { fontSize, textColor } = renderer.theme;
-  const y = grid.y + world.height * cellSize + fontSize * 0.75;
+  const { fontSize, colors } = renderer.theme;
+  const size = Math.max(0.82 * fontSize, 0.14 * cellSize);
+  const stride = [1, 2, 5, 10].find((n) => n * cellSize >= MIN_LABEL_SPACING * size) ?? 20;
+  for (let index = 0; hasNumbers && index < Math.max(world.height, world.width); index += stride) {
+    const [x, y] = grid.scalePoint([index + 0.5, index + 0.5]);
+    const drawNumber = (center: Point, align: CanvasTextAlign) =>
+      renderer.drawText(String(index), center, size, colors.muted, { weight: 400, align });
+    if (index < world.width) drawNumber([x, grid.y - 0.6 * fontSize], "center");
+    if (index < world.height) drawNumber([grid.x - 0.4 * fontSize, y], "right");
+  }
   for (const [column, strength] of world.wind.entries()) {
-    if (!strength) continue;
-    const text = (strength > 0 ? "↑" : "↓") + (cellSize < 20 ? "" : Math.abs(strength));
-    const center = [grid.x + (column + 0.5) * cellSize, y];
-    renderer.drawText(text, center, fontSize * 1.05, textColor, { maxWidth: cellSize });
+    const text =
+      (strength > 0 ? "↑" : "↓") + (cellSize < MIN_SHAPE_CELL_SIZE ? "" : Math.abs(strength));
+    const [x, y] = grid.scalePoint([column + 0.5, world.height]);
+    if (strength) renderer.drawText(text, [x, y + 0.75 * fontSize], fontSize, colors.muted);
+  }
+}
+
+export function outlineCell(
+  renderer: Renderer,
+  grid: Grid,
+  state: number,
+  color: string,
+  isDashed = false,
+): void {
+  const size = grid.cellSize;
+  const width = Math.min(Math.max(size / 32, 1.5), 4);
+  const side = Math.max(size * (1 - CELL.gap) - width / 2, 6);
+  const border = { color, width, dashes: isDashed ? DASHES : undefined };
+  renderer.drawBox(grid.getPoint(state), [side, side], size * CELL.radius, "", border);
+}
+
+/** Errors and changed actions. The bitmap of tiny cells has them in its arrows' colours. */
+export function drawMarks(renderer: Renderer, grid: Grid, frame: Frame): void {
+  const { error, muted } = renderer.theme.colors;
+  for (let state = 0; grid.cellSize >= 13 && state < frame.tiles.length; state++) {
+    if (frame.actionMasks[state] & MARKED_BIT) outlineCell(renderer, grid, state, error, true);
+    else if (hasChanged(frame, state)) outlineCell(renderer, grid, state, muted, true);
+  }
+}
+
+export function drawRoute(renderer: Renderer, grid: Grid, route: Route, color: string): void {
+  const [size, { shape, states }, { background }] = [grid.cellSize, route, renderer.theme.colors];
+  if (!shape || size < MIN_SHAPE_CELL_SIZE) {
+    const points = states.map((state) => grid.getPoint(state));
+    if (points.length > 1) renderer.strokeLine(points, { color, width: Math.max(size * 0.2, 2) });
+    return;
+  }
+  const stroke = { color, width: Math.max(size * CELL.routeWidth, 2) };
+  const [origin, unit] = [
+    [grid.x, grid.y],
+    [size, 0],
+  ];
+  renderer.drawShape(shape.outline, origin, unit, "", stroke);
+  renderer.drawShape(shape.dotted, origin, unit, "", { ...stroke, dashes: [0, 2.5] });
+  const border = { color: background, width: Math.max(size / 60, 1) };
+  for (const point of shape.dots) {
+    renderer.fillCircle(grid.scalePoint(point), Math.max(size * CELL.dotRadius, 3), color);
+  }
+  for (const [x, y, , action] of shape.discs) {
+    const [center, radius] = [grid.scalePoint([x, y]), size * CELL.discRadius + border.width / 2];
+    renderer.fillCircle(center, radius, color, border);
+    renderer.fillArrow(center, grid.world.directions[action], radius, background);
   }
 }
 
 /** A dot in each cell's corner, whose area is proportional to its weight from 0 to 1. */
 export function drawHighlights(renderer: Renderer, grid: Grid, highlights: number[][]): void {
   for (const [state, weight] of highlights) {
-    const radius = Math.max(grid.cellSize * 0.13, 3) * Math.sqrt(weight);
-    renderer.fillCircle(grid.getPoint(state, 0.22, 0.78), radius, HIGHLIGHT_COLOR, INK);
+    const center = grid.getPoint(state, -CELL.badgeOffset, CELL.badgeOffset);
+    const radius = Math.max(grid.cellSize * 0.11, 3) * Math.sqrt(weight);
+    renderer.fillCircle(center, radius, renderer.theme.colors.inspected);
   }
 }
 
 /** `position` is the number of steps taken along `path`, and may be fractional. */
-export function drawAgent(renderer: Renderer, grid: Grid, path: number[], position: number): void {
+export function drawAgent(
+  renderer: Renderer,
+  grid: Grid,
+  path: number[],
+  position: number,
+  isCenterFree: boolean,
+): void {
+  const { inspected, background } = renderer.theme.colors;
   const step = Math.min(Math.floor(position), path.length - 1);
-  const offset = grid.cellSize < MIN_TEXT_CELL_SIZE ? 0.5 : 0.78; // clear of the cell's number
+  const offset = isCenterFree ? 0 : CELL.badgeOffset - 0.02;
   const getPoint = (state: number) => grid.getPoint(state, offset, offset);
+  const radius = Math.max(grid.cellSize * CELL.agentRadius, 4);
+  // A line would cross the numbers, so the latest cells get dots that fade.
+  for (let age = Math.min(step, TRAIL_LENGTH); age > 0; age--) {
+    renderer.context.globalAlpha = 0.4 * (1 - age / (TRAIL_LENGTH + 1));
+    renderer.fillCircle(getPoint(path[step - age]), 0.4 * radius, inspected);
+  }
+  renderer.context.globalAlpha = 1;
   const [from, to] = [path[step], path[step + 1] ?? path[step]].map(getPoint);
-  const center = interpolatePoints(from, to, position - step);
-  const trail = path.slice(Math.max(step - TRAIL_LENGTH, 0), step + 1).map(getPoint);
-  const stroke = { color: `${PINK}99`, width: Math.max(grid.cellSize * 0.05, 1.5) };
-  renderer.strokeLine([...trail, center], stroke, false, false);
-  renderer.fillCircle(center, Math.max(grid.cellSize * 0.14, 4), PINK, "#fff");
+  const center = from.map((start, axis) => start + (to[axis] - start) * (position - step));
+  renderer.fillCircle(center, radius, inspected, { color: background, width: radius / 5 });
 }

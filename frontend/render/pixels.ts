@@ -1,12 +1,11 @@
 // Cells without text are set pixel by pixel: thousands of shapes a frame would be too slow.
-import type { ColorMap } from "./colors.ts";
-import { ACTION_BITS, type Frame, MARKED_BIT } from "./frame.ts";
+
+import { ACTION_BITS, type Frame, hasChanged, MARKED_BIT } from "./frame.ts";
 import type { Grid } from "./grid.ts";
 import { createCanvas, Renderer } from "./renderer.ts";
+import { type ColorMap, getTileShade } from "./theme.ts";
 
-export const HOLE_MASK = -1;
 const TINY_SIDE = 5;
-const [PINK_PIXEL, DARK_PIXEL, LIGHT_PIXEL] = [0xff9b2dff, 0xff5a504a, 0xffeee6e0];
 let buffer: { context: CanvasRenderingContext2D; image: ImageData } | undefined;
 let stencils = { key: "", byMask: new Map<number, Int32Array>() };
 
@@ -71,7 +70,7 @@ function createStencil(
 export function drawSmallCells(
   renderer: Renderer,
   grid: Grid,
-  { tiles, values, actionMasks, world }: Frame,
+  { tiles, tints, actionMasks, world }: Frame,
   colorMap: ColorMap,
   drawMask: (renderer: Renderer, mask: number) => void,
 ): void {
@@ -80,13 +79,12 @@ export function drawSmallCells(
   const key = String([side, world.width, world.directions]);
   if (stencils.key !== key) stencils = { key, byMask: new Map() };
   drawBitmap(renderer, grid, side, (pixels, stride, locateCell) => {
-    pixels.fill(theme.backgroundPixel);
+    pixels.fill(theme.shades.background.pixel);
     for (let state = 0; state < tiles.length; state++) {
-      const [corner, tileShade] = [locateCell(state), theme.tiles[tiles[state].role]];
-      const { pixel, inkPixel } = tileShade ?? colorMap(values[state]);
+      const [corner, tileShade] = [locateCell(state), getTileShade(tiles[state], theme)];
+      const { pixel } = tileShade ?? colorMap(tints[state]);
       fillSquare(pixels, corner + (gap >> 1) * (stride + 1), stride, side - gap, pixel);
-      const tileMask = tiles[state].role === "hole" ? HOLE_MASK : 0;
-      const mask = tileShade ? tileMask : actionMasks[state] & ACTION_BITS;
+      const mask = tileShade ? 0 : actionMasks[state] & ACTION_BITS;
       const stencil =
         stencils.byMask.get(mask) ??
         createStencil(renderer, side / grid.cellSize, [side, stride], (target) =>
@@ -94,7 +92,11 @@ export function drawSmallCells(
         );
       stencils.byMask.set(mask, stencil);
       for (let i = 0; i < stencil.length; i++) {
-        pixels[corner + (stencil[i] >> 9)] = blendPixels(pixel, inkPixel, stencil[i] & 511);
+        pixels[corner + (stencil[i] >> 9)] = blendPixels(
+          pixel,
+          theme.shades.ink.pixel,
+          stencil[i] & 511,
+        );
       }
     }
   });
@@ -115,21 +117,21 @@ function listOffsets(directions: number[][], stride: number) {
 
 /** An arrow is three pixels. Where the screen has too few for that, a cell is one colour. */
 export function drawTinyCells(renderer: Renderer, grid: Grid, frame: Frame, colorMap: ColorMap) {
-  const { tiles, values, q, actionMasks, previousMasks } = frame;
+  const { tiles, values, q, actionMasks } = frame;
+  const { error, muted, inspected } = renderer.theme.shades;
   const { directions } = frame.world;
   const side = grid.cellSize * renderer.pixelRatio < TINY_SIDE - 1.5 ? 1 : TINY_SIDE;
   drawBitmap(renderer, grid, side, (pixels, stride, locateCell) => {
     const { arrows, wedges } = listOffsets(directions, stride);
     for (let state = 0; state < tiles.length; state++) {
-      const [corner, tileShade] = [locateCell(state), renderer.theme.tiles[tiles[state].role]];
-      const { pixel, isLight } = tileShade ?? colorMap(values[state]);
+      const [corner, tileShade] = [locateCell(state), getTileShade(tiles[state], renderer.theme)];
+      const { pixel } = tileShade ?? colorMap(values[state]);
       fillSquare(pixels, corner, stride, side, pixel);
       if (tileShade) continue;
       const mask = actionMasks[state];
-      const isMarked =
-        mask & MARKED_BIT || (previousMasks && (previousMasks[state] ^ mask) & ACTION_BITS);
+      const isMarked = mask & MARKED_BIT;
       if (side === 1) {
-        if (mask & MARKED_BIT) pixels[corner] = PINK_PIXEL;
+        if (mask & MARKED_BIT) pixels[corner] = error.pixel;
         continue;
       }
       const center = corner + 2 * stride + 2;
@@ -138,7 +140,8 @@ export function drawTinyCells(renderer: Renderer, grid: Grid, frame: Frame, colo
         for (const offset of wedges[action]) pixels[center + offset] = wedgePixel;
       }
       if ((mask & 15) === 15 && !isMarked) continue; // ties everywhere would only be noise
-      const ink = isMarked ? PINK_PIXEL : isLight ? DARK_PIXEL : LIGHT_PIXEL;
+      const shade = isMarked ? error : hasChanged(frame, state) ? inspected : muted;
+      const ink = shade === muted ? blendPixels(pixel, muted.pixel, 150) : shade.pixel;
       for (let action = 0; action < directions.length; action++) {
         if (mask & (1 << action))
           for (const offset of arrows[action]) pixels[center + offset] = ink;

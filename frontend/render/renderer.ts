@@ -1,5 +1,5 @@
 // The primitives that everything on the canvas is made of.
-import { INK, type Theme } from "./colors.ts";
+import { MIN_FONT_SIZE, SHAPES, type Theme } from "./theme.ts";
 
 /** [x, y] in CSS pixels. */
 export type Point = number[];
@@ -13,6 +13,18 @@ interface TextStyle {
 export interface Stroke {
   color: string;
   width: number;
+  /** In widths of the line. */
+  dashes?: number[];
+}
+
+const MAX_CACHED_PATHS = 200;
+const paths = new Map<string, Path2D>();
+
+function getPath(source: string): Path2D {
+  if (paths.size > MAX_CACHED_PATHS) paths.clear();
+  const path = paths.get(source) ?? new Path2D(source);
+  paths.set(source, path);
+  return path;
 }
 
 export function createCanvas(width: number, height: number, willReadFrequently = false) {
@@ -22,29 +34,35 @@ export function createCanvas(width: number, height: number, willReadFrequently =
 
 export class Renderer {
   readonly pixelRatio: number;
+  readonly #transform: DOMMatrix;
   #font = "";
 
   constructor(
     readonly context: CanvasRenderingContext2D,
     readonly theme: Theme,
   ) {
-    this.pixelRatio = context.getTransform().a;
+    this.#transform = context.getTransform();
+    this.pixelRatio = this.#transform.a;
     // A canvas that is outside the document, as for a saved picture, inherits no language.
     if (context.canvas.lang !== theme.language) context.canvas.lang = theme.language;
     Object.assign(context, { lang: theme.language });
     context.lineJoin = context.lineCap = "round";
-    context.textBaseline = "middle";
   }
 
-  /** The text shrinks to fit `maxWidth`. Returns its width. */
-  drawText(text: string, [x, y]: Point, size: number, color: string, style: TextStyle = {}) {
+  /** Centred vertically on `y`. It shrinks to fit `maxWidth`, and at the smallest size is cut. */
+  drawText(text: string, [x, y]: Point, size: number, color: string, style: TextStyle = {}): void {
     const { maxWidth = Infinity, align = "center", weight = 600 } = style;
-    const width = this.measureText(text, weight) * size;
-    this.#setFont(weight, width > maxWidth ? (size * maxWidth) / width : size);
+    const fitted = Math.floor(
+      Math.max(Math.min(size, maxWidth / this.measureText(text, weight)), MIN_FONT_SIZE),
+    );
+    let shown = text;
+    while (shown.length > 2 && this.measureText(shown, weight) * fitted > maxWidth + 1) {
+      shown = `${shown.slice(0, -2)}…`;
+    }
+    this.#setFont(weight, fitted);
     this.context.textAlign = align;
     this.context.fillStyle = color;
-    this.context.fillText(text, x, y);
-    return Math.min(width, maxWidth);
+    this.context.fillText(shown, x, y + 0.33 * fitted);
   }
 
   /** The width at font size 1. Setting a font is slow, so all digits are measured as 0, once. */
@@ -64,49 +82,48 @@ export class Renderer {
     this.context.fillRect(x, y, width, height);
   }
 
-  fillPill([x, y]: Point, width: number, height: number, color: string, border?: Stroke): void {
+  /** Around a centre. `color` may be empty, for an outline alone. */
+  drawBox(
+    [x, y]: Point,
+    [width, height]: number[],
+    radius: number,
+    color: string,
+    border?: Stroke,
+  ) {
     this.context.beginPath();
-    this.context.roundRect(x - width / 2, y - height / 2, width, height, height / 3);
-    this.#fillPath(color, border);
+    this.context.roundRect(x - width / 2, y - height / 2, width, height, radius);
+    this.#paintPath(color, border);
   }
 
-  fillCircle([x, y]: Point, radius: number, color: string, borderColor?: string): void {
+  fillCircle([x, y]: Point, radius: number, color: string, border?: Stroke): void {
     this.context.beginPath();
     this.context.arc(x, y, radius, 0, 2 * Math.PI);
-    this.#fillPath(color, borderColor ? { color: borderColor, width: radius / 6 } : undefined);
+    this.#paintPath(color, border);
   }
 
   fillPolygon(points: Point[], color: string, border?: Stroke): void {
     this.#tracePath(points);
     this.context.closePath();
-    this.#fillPath(color, border);
+    this.#paintPath(color, border);
   }
 
-  /** A triangle with its tip at `tip`, pointing along the unit vector `direction`. */
-  fillArrowhead(tip: Point, direction: Point, length: number, color: string, border?: Stroke) {
-    const [[x, y], [dx, dy]] = [tip, direction];
-    const corners = [0.8, -0.8].map((side) => [
-      x - (dx - side * dy) * length,
-      y - (dy + side * dx) * length,
-    ]);
-    this.fillPolygon([tip, ...corners], color, border);
-  }
-
-  strokeSquare([x, y]: Point, size: number, { color, width }: Stroke, isDashed = false): void {
-    const { context } = this;
-    Object.assign(context, { strokeStyle: color, lineWidth: width });
-    context.setLineDash(isDashed ? [1.4 * width, 2 * width] : []);
-    context.strokeRect(x + width / 2, y + width / 2, size - width, size - width);
-    context.setLineDash([]);
-  }
-
-  strokeLine(points: Point[], { color, width }: Stroke, isDotted = false, hasBorder = true): void {
-    const { context } = this;
+  strokeLine(points: Point[], stroke: Stroke): void {
     this.#tracePath(points);
-    context.setLineDash(isDotted ? [0.1, 1.6 * width] : []);
-    if (hasBorder) Object.assign(context, { strokeStyle: INK, lineWidth: width + 1.5 }).stroke();
-    Object.assign(context, { strokeStyle: color, lineWidth: width }).stroke();
-    context.setLineDash([]);
+    this.#paintPath("", stroke);
+  }
+
+  /** An SVG path whose unit along x is the vector `unit`. The stroke's width is in pixels. */
+  drawShape(source: string, [x, y]: Point, [dx, dy]: Point, color: string, stroke?: Stroke): void {
+    this.context.transform(dx, dy, -dy, dx, x, y);
+    const scaled = stroke && { ...stroke, width: stroke.width / Math.hypot(dx, dy) };
+    this.#paintPath(color, scaled, getPath(source));
+    this.context.setTransform(this.#transform);
+  }
+
+  /** `direction` is an action's (row, column) offset. */
+  fillArrow(center: Point, [row, column]: number[], length: number, color: string): void {
+    const factor = length / Math.hypot(row, column);
+    this.drawShape(SHAPES.arrow, center, [column * factor, row * factor], color);
   }
 
   #tracePath(points: Point[]): void {
@@ -114,16 +131,22 @@ export class Renderer {
     for (const [x, y] of points) this.context.lineTo(x, y);
   }
 
-  #fillPath(color: string, border?: Stroke): void {
+  #paintPath(color: string, stroke?: Stroke, path?: Path2D): void {
     const { context } = this;
-    if (border) {
-      Object.assign(context, { strokeStyle: border.color, lineWidth: 2 * border.width }).stroke();
+    if (color) {
+      context.fillStyle = color;
+      if (path) context.fill(path);
+      else context.fill();
     }
-    Object.assign(context, { fillStyle: color }).fill();
+    if (!stroke) return;
+    Object.assign(context, { strokeStyle: stroke.color, lineWidth: stroke.width });
+    context.setLineDash(stroke.dashes?.map((length) => length * stroke.width) ?? []);
+    if (path) context.stroke(path);
+    else context.stroke();
   }
 
   #setFont(weight: number, size: number): void {
-    const font = `${weight} ${Math.max(Math.floor(size), 1)}px ${this.theme.fontFamily}`;
+    const font = `${weight} ${size}px ${this.theme.fontFamily}`;
     if (font !== this.#font) this.context.font = this.#font = font;
   }
 }

@@ -2,6 +2,7 @@
 // repeated until it is acknowledged, so none is lost and none is applied twice.
 import type { BoardEvent, Part, Payload, Progress, Reply } from "../payload.ts";
 import { UrlHistory } from "./history.ts";
+import { TextStore } from "./storage.ts";
 
 const RETRY_DELAY_MS = 1000;
 const PAINT_TIMEOUT_MS = 100;
@@ -18,6 +19,8 @@ export interface Request {
   languages: readonly string[];
   events: NumberedEvent[];
   heldVersions: string[];
+  /** What the browser keeps between visits. Polls leave it out. */
+  storage?: Record<string, string>;
 }
 
 /** What a host provides. It carries messages, and holds no logic. */
@@ -26,6 +29,8 @@ export interface Host {
   getPlotlyUrl?(): Promise<string>;
   /** Whether the board fills the page, and so owns its URL and its keyboard. */
   ownsPage: boolean;
+  /** Shown in the top bar, for what the host has to say of itself. */
+  status?: HTMLElement;
 }
 
 export interface Listener {
@@ -33,6 +38,7 @@ export interface Listener {
   showPayload(payload: Payload): void;
   showProgress(progress: Progress | null): void;
   showConnection(isConnected: boolean): void;
+  showUrl(url: string): void;
 }
 
 /** With a timeout, since a hidden tab has no frames. */
@@ -46,34 +52,38 @@ function waitForPaint(): Promise<unknown> {
 export class Client {
   pendingEvents: NumberedEvent[] = [];
   readonly #clientId = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  readonly host: Host;
+  readonly listener: Listener;
+  readonly signal: AbortSignal;
   readonly #history: UrlHistory;
+  readonly #storage = new TextStore("localStorage");
   #heldParts = new Map<string, unknown>();
   #eventCount = 0;
   #sentCount = 0;
   #isBusy = false;
-  #timer = 0;
+  #timer?: ReturnType<typeof setTimeout>;
 
-  constructor(
-    readonly host: Host,
-    readonly listener: Listener,
-    readonly signal: AbortSignal,
-  ) {
-    this.#history = new UrlHistory(host.ownsPage, (event) => this.sendEvent(event), signal);
+  constructor(host: Host, listener: Listener, signal: AbortSignal) {
+    [this.host, this.listener, this.signal] = [host, listener, signal];
+    this.#history = new UrlHistory(host.ownsPage, new TextStore("sessionStorage"));
   }
 
   start(): void {
-    this.#history.openCurrentUrl();
+    const handleMove = () => {
+      this.#history.recordMove();
+      this.#openLocation();
+    };
+    if (this.host.ownsPage) addEventListener("popstate", handleMove, { signal: this.signal });
+    this.#openLocation();
   }
 
-  /** Returns the event's number. */
-  sendEvent(event: BoardEvent): number {
+  sendEvent(event: BoardEvent): void {
     const last = this.pendingEvents.at(-1);
     if (last?.isDragging && last.number > this.#sentCount && last.source === event.source) {
       this.pendingEvents.pop();
     }
     this.pendingEvents.push({ ...event, number: ++this.#eventCount });
     queueMicrotask(() => this.requestReply());
-    return this.#eventCount;
   }
 
   async requestReply(): Promise<void> {
@@ -90,7 +100,9 @@ export class Client {
     if (!reply) return this.#scheduleRequest(RETRY_DELAY_MS);
 
     this.pendingEvents = this.pendingEvents.filter(({ number }) => number > reply.appliedCount);
+    if (Object.keys(reply.storage ?? {}).length) this.#storage.writeEntries(reply.storage ?? {});
     this.#history.addEntries(reply.history);
+    this.#openLocation();
     if (this.pendingEvents.length) this.#scheduleRequest(0);
     this.listener.showProgress(reply.progress);
     if (reply.payload) this.listener.showPayload(this.#fillParts(reply.payload));
@@ -98,9 +110,16 @@ export class Client {
     // A change of URL and the next poll would both take processor time from an event's answer.
     if (reply.history.length) await waitForPaint();
     this.#history.writeEntries();
+    this.listener.showUrl(this.#history.url);
     if (reply.progress && !this.pendingEvents.length) {
       this.#scheduleRequest(reply.progress.pollDelayMs);
     }
+  }
+
+  /** Back waits for the edits before it, so that Forward finds them. */
+  #openLocation(): void {
+    const event = !this.pendingEvents.length && this.#history.takeOpenEvent();
+    if (event) this.sendEvent(event);
   }
 
   #buildRequest(): Request {
@@ -110,12 +129,13 @@ export class Client {
       languages: navigator.languages,
       events: [...this.pendingEvents],
       heldVersions: [...this.#heldParts.keys()],
+      storage: this.pendingEvents.length ? this.#storage.readEntries() : undefined,
     };
   }
 
   #scheduleRequest(delayMs: number): void {
     clearTimeout(this.#timer);
-    this.#timer = window.setTimeout(() => this.requestReply(), delayMs);
+    this.#timer = setTimeout(() => this.requestReply(), delayMs);
   }
 
   #fillParts(payload: Payload): Payload {

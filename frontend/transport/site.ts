@@ -37,7 +37,7 @@ function chooseLanguage(languages: string[]): string {
 
 export class SiteHost implements Host {
   readonly ownsPage = true;
-  readonly #status = createElement("div", { id: "loading", role: "status" });
+  readonly status = createElement("div", { id: "loading", role: "status" });
   readonly #strings: Site["strings"][string];
   #opening?: Promise<RecordedHost | undefined>;
   #readyWorker?: Worker;
@@ -86,8 +86,7 @@ export class SiteHost implements Host {
 
   #startWorker(): void {
     const bar = createElement("progress", { value: 0, ariaLabel: this.#strings.loading });
-    this.#status.replaceChildren(this.#strings.loading, bar);
-    document.body.append(this.#status);
+    this.status.replaceChildren(this.#strings.loading, bar);
     const worker = new Worker(`${this.site.appDirectory}/worker.js`, { type: "module" });
     worker.onerror = () => this.#showFailure(worker);
     worker.onmessage = ({ data }: MessageEvent<WorkerMessage>) => {
@@ -100,7 +99,7 @@ export class SiteHost implements Host {
 
   #finishLoading(worker: Worker): void {
     [this.#readyWorker, this.#opening] = [worker, undefined];
-    this.#status.remove();
+    this.status.replaceChildren();
     // Only now, so that it copies the files from the browser's cache. It needs HTTPS or localhost.
     navigator.serviceWorker?.register("service-worker.js").catch(console.warn);
   }
@@ -113,7 +112,6 @@ export class SiteHost implements Host {
     this.#awaitedReply?.reject(new Error(detail));
     const onclick = () => this.#startWorker();
     const button = createElement("button", { onclick }, this.#strings.retry);
-    this.#status.replaceChildren(this.#strings.failed, button);
-    document.body.append(this.#status);
+    this.status.replaceChildren(this.#strings.failed, button);
   }
 }

@@ -7,19 +7,19 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from dataclasses import replace
+from contextlib import chdir
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ...engine import World, load_presets
+from ...engine import load_presets
 from ...engine.worlds.presets import ASSETS
 from ...viewmodel.lessons.catalog import load_lesson_file
 from ...viewmodel.messages import LANGUAGES
 from ...viewmodel.state.session_state import PAGES
-from ...viewmodel.state.settings import check_world_size
-from .opening import COURSE_GROUP, translate_loading_strings
+from ...viewmodel.state.world_library import load_course_world
+from .opening import translate_loading_strings
 from .runtime import write_runtime
 
 _STATIC = Path(__file__).parent / "static"
@@ -55,32 +55,23 @@ def stage_source(source: Path, worlds: Path | None, lessons: Path | None) -> Non
         ignore = shutil.ignore_patterns("__pycache__", "*.po", "*.pot", "streamlit", "static")
         shutil.copytree(ASSETS.parent / name, source / name, ignore=ignore)
     shutil.copy(ASSETS.parent / "gridsweep.py", source)
-    (source / "lessons").mkdir()
-    for path in _list_files(lessons):
-        load_lesson_file(path)
+    for directory in ("worlds", "lessons"):
+        (source / directory).mkdir()
+    for path in _list_files(worlds):
+        if path.stem in load_presets():
+            raise ValueError(f"{path} has the name of a built-in world. Rename the file.")
+        load_course_world(path)
+        shutil.copy(path, source / "worlds")
+    for path in [path.resolve() for path in _list_files(lessons)]:
+        with chdir(source):  # a lesson may name one of the course's worlds
+            load_lesson_file(path)
         shutil.copy(path, source / "lessons")
-    paths = _list_files(worlds)
-    for path in paths:
-        (source / "assets" / "worlds" / path.name).write_text(_read_world(path).dumps(), "utf-8")
-    groups = source / "assets" / "preset-groups.toml"
-    keys = json.dumps([path.stem for path in paths], ensure_ascii=False)
-    groups.write_text(f'"{COURSE_GROUP}" = {keys}\n{groups.read_text("utf-8")}', "utf-8")
 
 
 def _list_files(directory: Path | None) -> list[Path]:
     if directory and not directory.is_dir():
         raise ValueError(f"{directory} is not a directory.")
     return sorted(directory.glob("*.toml")) if directory else []
-
-
-def _read_world(path: Path) -> World:
-    if path.stem in load_presets():
-        raise ValueError(f"{path} has the name of a built-in world. Rename the file.")
-    try:
-        check_world_size(world := World.load(path))
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
-    return replace(world, name=world.name or path.stem)
 
 
 def _write_app(app: Path, source: Path, runtime: Path) -> None:

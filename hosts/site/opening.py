@@ -6,7 +6,6 @@ from ...viewmodel.exports.html_file import encode_recording
 from ...viewmodel.messages import N_, current_language, translate_text
 from ...viewmodel.state.session_state import SessionState
 
-COURSE_GROUP = N_("This course")  # the World menu's heading for a lecturer's own worlds
 _LOADING_STRINGS = {
     "loading": N_("Loading Python… Your edits are kept until it is ready."),
     "failed": N_("Python could not be loaded. Check the connection."),

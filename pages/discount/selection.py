@@ -1,82 +1,143 @@
-"""Where the Discount page's two boards stand on the dial, and which switch lies between them."""
+"""The current value of the varied parameter, and the routes that the page shows round it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+import numpy as np
+
+from ...engine.analysis.switching.band_values import get_inner_bounds
 from ...engine.analysis.switching.bands import Band
 from ...engine.analysis.switching.dials import Dial
+from ...engine.analysis.switching.switches import SearchProgress
+from ...engine.model.arrays import Array
 from ...viewmodel.formatting import format_number, format_setting
 from ...viewmodel.messages import N_, _, translate_text
+from ...viewmodel.registry import Parameter
 from ...viewmodel.results.dial import DialSetup
 from ...viewmodel.state.rules import get_rule
 from ...viewmodel.state.session_state import SessionState
+from ...viewmodel.state.settings import DIALS, SETTINGS
 
 _SYMBOLS = {"gamma": "γ", "step": N_("step reward"), "slip": N_("slip")}
+_BOARD_COUNT = 3
+_STOP_COUNT = 200
+_END_TOLERANCE = 1e-5  # the search stops this short of γ = 0 and γ = 1
+
+
+class ShownRoute(NamedTuple):
+    index: int | None  # of its band; None where the search has not come yet
+    value: float  # at which its board is solved
 
 
 @dataclass(frozen=True)
 class Selection:
     setup: DialSetup
     dial: Dial
-    bands: tuple[Band, ...]
-    values: tuple[float, float]
+    search: SearchProgress[Band] | None
+    value: float
+    second_value: float | None  # at which the user has asked for one more board
+
+    @property
+    def bands(self) -> tuple[Band, ...]:
+        return self.search.items if self.search else ()
 
     @property
     def symbol(self) -> str:
         return translate_text(_SYMBOLS[self.dial.name])
 
     @property
-    def switch_index(self) -> int | None:
-        """The band that begins at the switch between the boards, or else nearest the first."""
-        low, high = sorted(self.values)
+    def index(self) -> int | None:
+        return self.find_band(self.value)
 
-        def measure_distance(index: int) -> tuple[bool, float]:
-            switch = self.bands[index].low
-            return not low <= switch <= high, abs(switch - self.values[0])
+    @property
+    def routes(self) -> list[ShownRoute]:
+        """The current route, any second value's, and then the nearest others, in order."""
+        values = dict.fromkeys(v for v in (self.value, self.second_value) if v is not None)
+        routes = [ShownRoute(self.find_band(value), value) for value in values]
+        if (current := self.index) is not None:
+            others = set(range(len(self.bands))) - {route.index for route in routes}
+            nearest = sorted(others, key=lambda index: (abs(index - current), -index))
+            added = nearest[: _BOARD_COUNT - len(routes)]
+            routes += [ShownRoute(index, choose_inner_value(self.bands[index])) for index in added]
+        return sorted(routes, key=lambda route: route.value)
 
-        return min(range(1, len(self.bands)), key=measure_distance, default=None)
+    @property
+    def indices(self) -> list[int]:
+        return sorted({route.index for route in self.routes if route.index is not None})
 
-    def choose_value(self, band: Band) -> float:
-        """A board's value if it is in `band`. Off its route, a policy can change within a band."""
-        return next((v for v in self.values if band.low < v < band.high), choose_inner_value(band))
+    @property
+    def parameter(self) -> Parameter:
+        """Its slider, which is also the chart's axis."""
+        if self.dial.name == "gamma":
+            return SETTINGS["gamma"]
+        samples = self.dial.sample_values(_STOP_COUNT)
+        stops = sorted({float(f"{value:.3g}") for value in samples} | {0.0})
+        labels = [stops[0], 0.0 if self.dial.name == "step" else 0.5, stops[-1]]
+        return replace(
+            SETTINGS["gamma"],
+            name="left",
+            label=DIALS[self.dial.name],
+            symbol="",
+            stops=stops,
+            stop_labels=sorted(set(labels)),
+            locate_stop=None,
+        )
+
+    def locate_values(self, values: Array) -> Array:
+        """Their positions along the slider, from 0 to 1."""
+        if (parameter := self.parameter).locate_stop:
+            return parameter.locate_stop(values)
+        return np.interp(values, parameter.stops, np.linspace(0, 1, len(parameter.stops)))
+
+    def find_band(self, value: float) -> int | None:
+        matches = (i for i, band in enumerate(self.bands) if band.low <= value < band.high)
+        if (index := next(matches, None)) is not None or not self.bands:
+            return index
+        ends = (0, self.bands[0].low), (len(self.bands) - 1, self.bands[-1].high)
+        return next((index for index, end in ends if abs(value - end) < _END_TOLERANCE), None)
+
+    def clamp_value(self, index: int) -> float:
+        """A route's policy is the optimal one at the value in its band nearest the current one."""
+        low, high = get_inner_bounds(self.bands[index])
+        return self.value if index == self.index else min(max(self.value, low), high)
 
     def describe_value(self, value: float) -> str:
         return f"{self.symbol} = {format_setting(value)}"
 
 
-def select_values(state: SessionState, setup: DialSetup, bands: tuple[Band, ...]) -> Selection:
-    """Until the user moves it, the second board shows the route next to the first board's."""
+def create_selection(
+    state: SessionState, setup: DialSetup, search: SearchProgress[Band] | None
+) -> Selection:
     dial, settings = setup.build_dial(), state.settings
     low, high = (dial.low, dial.high) if dial.name == "step" else (0, 1)
-    first = settings.gamma if dial.name == "gamma" else settings.left
-    first = min(max(get_rule(state.world, dial.name) if first is None else first, low), high)
-    second = settings.right
-    if second is None and len(bands) > 1:
-        index = sum(band.low <= first for band in bands[1:])
-        second = choose_inner_value(bands[index + 1 if index + 1 < len(bands) else index - 1])
-    elif second is None:
-        quarter = (high - low) / 4
-        second = _choose_round_number(low if first > high - quarter else high - quarter, high)
-    return Selection(setup, dial, bands, (float(first), min(max(second, low), high)))
+    value = settings.gamma if dial.name == "gamma" else settings.left
+    value = min(max(get_rule(state.world, dial.name) if value is None else value, low), high)
+    second = None if settings.right is None else min(max(settings.right, low), high)
+    return Selection(setup, dial, search, float(value), second)
 
 
 def choose_inner_value(band: Band) -> float:
-    return _choose_round_number(band.low, band.high)
-
-
-def _choose_round_number(low: float, high: float) -> float:
-    """The number with the fewest digits in the middle half of a range."""
-    middle = (low + high) / 2
+    """The number with the fewest digits in the middle half of the band."""
+    middle = (band.low + band.high) / 2
     candidates = (float(f"{middle:.{digits}g}") for digits in range(1, 18))
-    return next(value for value in candidates if abs(value - middle) <= (high - low) / 4)
+    return next(value for value in candidates if abs(value - middle) <= (band.high - band.low) / 4)
 
 
 def format_switch(value: float) -> str:
     """Six decimals, as far as the search resolves a switch."""
-    return (
-        f"{value:.6f}".replace("-", "−")
-        if 1e-3 <= abs(value) < 1e6
-        else format_number(round(value, 9))
-    )
+    if 1e-3 <= abs(value) < 1e6:
+        return f"{value:.6f}".replace("-", "−")
+    return format_number(round(value, 9))
+
+
+def format_bound(value: float, bands: tuple[Band, ...]) -> str:
+    """With three digits, or as many more as tell it from the other switches and from 1."""
+    others = {band.low for band in bands[1:]} | {1.0}
+    texts = (format_number(value, digits) for digits in range(3, 8))
+    for digits, text in enumerate(texts, start=3):
+        if all(format_number(other, digits) != text for other in others - {value}):
+            return text
+    return format_switch(value)
 
 
 def name_route(index: int) -> str:

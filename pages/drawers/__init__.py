@@ -6,15 +6,16 @@ from ...viewmodel.payload.types import Block
 from ...viewmodel.state.session_state import SessionState
 from ..content import PageContent
 from .edit import EDIT_TABS, build_edit_drawer
-from .export import build_export_drawer
 from .settings import build_settings_drawer
+from .share import build_share_drawer
 from .worksheet import build_worksheet_drawer
 
+DRAWERS_UNDER_CONTROLS = ("settings", "compared")  # every other drawer takes their place
 _TITLES = {
     "edit": N_("Edit the world"),
-    "export": N_("Export"),
+    "share": N_("Share"),
     "settings": N_("Settings"),
-    "contender": N_("Settings"),
+    "compared": N_("Settings"),
     "homework": N_("Check my values"),
     "worksheet": N_("Worksheet"),
 }
@@ -26,8 +27,8 @@ def build_drawer(state: SessionState, page: PageContent) -> list[Block]:
     blocks = page.drawer
     if kind == "edit" and state.page != "lessons":
         blocks = build_edit_drawer(state, detail if detail in EDIT_TABS else "")
-    elif kind == "export":
-        blocks = build_export_drawer(state, page)
+    elif kind == "share":
+        blocks = build_share_drawer(state, page)
     elif kind == "worksheet" and state.page != "lessons":
         blocks = build_worksheet_drawer(state)
     elif kind == "settings" and state.page == "playground":

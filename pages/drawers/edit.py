@@ -9,37 +9,34 @@ from ...viewmodel.payload.blocks import (
     build_control,
     build_group,
     build_input,
+    build_segments,
     build_text,
 )
 from ...viewmodel.payload.types import Block
 from ...viewmodel.registry import Parameter
 from ...viewmodel.state import rules
 from ...viewmodel.state.session_state import SessionState
+from ..controls import describe_about
 from .legend_form import build_legend_form
 
-EDIT_TABS = {"": N_("Rewards"), "motion": N_("Motion"), "size": N_("Size"), "text": N_("File")}
+EDIT_TABS = {"": N_("Rewards"), "motion": N_("Motion"), "size": N_("Map"), "text": N_("File")}
 
 
 def build_edit_drawer(state: SessionState, tab: str) -> list[Block]:
     if state.map_import:
         return build_legend_form(state.map_import)
-    buttons = [
-        build_button(
-            f"tab-{key}",
-            translate_text(label),
-            {"kind": "open_drawer", "drawer": f"edit-{key}"},
-            value=key == tab,
-            style="small",
-        )
-        for key, label in EDIT_TABS.items()
-    ]
+    labels = {f"edit-{key}": translate_text(label) for key, label in EDIT_TABS.items()}
+    tabs = build_segments(
+        "tabs", _("Edit the world"), {"kind": "open_drawer"}, f"edit-{tab}", labels
+    )
+    about = [build_text(text, "quiet")] if (text := describe_about(state.world)) and not tab else []
     builders = {
         "": _build_rewards,
         "motion": _build_motion,
         "size": _build_size,
         "text": _build_file,
     }
-    return [build_group("tabs", "row tight", buttons), *builders[tab](state)]
+    return [tabs, *builders[tab](state), *about]
 
 
 def _build_rule_inputs(key: str, world: World, parameters: Iterable[Parameter]) -> Block:
@@ -57,8 +54,10 @@ def _build_motion(state: SessionState) -> list[Block]:
     event = {"kind": "set_rule", "name": "wind"}
     return [
         _build_rule_inputs("motion", state.world, rules.MOTION_RULES),
-        build_control("field", "wind", _("Wind: cells up, for each column"), event, value=wind),
-        build_text(_("Uneven slip"), "heading"),
+        build_control(
+            "field", "wind", _("Wind of each column, in cells upwards"), event, value=wind
+        ),
+        build_text(_("Uneven slip"), "subheading"),
         _build_rule_inputs("slip", state.world, rules.SLIP_RULES),
     ]
 
@@ -73,7 +72,11 @@ def _build_size(state: SessionState) -> list[Block]:
         build_input(rules.RANDOM_SEED, state.random_seed, set_option),
     ]
     button = build_button("random", _("Make a random map"), {"kind": "make_random_map"})
-    return [build_group("size", "pairs", inputs), button]
+    clear = build_button("clear", _("Clear the map"), {"kind": "clear_board"})
+    return [
+        build_group("size", "pairs", inputs),
+        build_group("map-actions", "row", [button, clear]),
+    ]
 
 
 def _build_file(state: SessionState) -> list[Block]:
@@ -81,7 +84,7 @@ def _build_file(state: SessionState) -> list[Block]:
         build_control(
             "textarea",
             "world-text",
-            _("Edit any key, or paste a map"),
+            _("Edit the world's file, or paste a map"),
             {"kind": "import_text"},
             value=state.saved_world.dumps(),
             submitLabel=_("Use this text"),

@@ -64,7 +64,6 @@ def build_legend_form(pending: MapImport) -> list[Block]:
         lines=[],
         world=encode_world(world),
         route=None,
-        colorIndex=0,
         selected=False,
         event=None,
     )

@@ -15,7 +15,6 @@ from ...viewmodel.payload.picture import PictureData, create_blank_panel
 from ...viewmodel.payload.types import Block, Option
 from ...viewmodel.state.session_state import SessionState
 from ..content import Deferred, PageContent
-from ..controls import build_drawer_button
 from .lesson import build_lesson_page
 from .textbook import build_textbook_page
 
@@ -80,6 +79,5 @@ def _build_lesson_bar(state: SessionState, options: list[Option], name: str) -> 
             "next", _("Next"), {"kind": "open_lesson", "value": following}, icon="forward"
         ),
         build_button("playground", _("Open in the playground"), {"kind": "open_in_playground"}),
-        build_drawer_button(state, "export", _("Export"), "download"),
     ]
     return build_group("lesson", "row", [menu, *buttons])

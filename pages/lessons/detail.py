@@ -8,11 +8,12 @@ from ...viewmodel.payload import run_charts
 from ...viewmodel.payload.blocks import build_charts, build_text
 from ...viewmodel.payload.figure import Figure, get_color
 from ...viewmodel.results.run_result import RunResult
+from ...viewmodel.screen import describe_frame
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.state.settings import Settings
 from ..content import PageContent
 from ..playground.linear_system import show_matrices, show_successor_row
-from ..run_parts import add_optimum, request_learner
+from ..run_parts import request_learner
 
 
 def show_detail(
@@ -43,7 +44,8 @@ def show_detail(
             page.figures = [run_charts.build_error_figure(results, titles)]
         case "experience":
             page.figures = [run_charts.build_curve_figure("policy_value", learners, by_steps=True)]
-            add_optimum(page.figures[0], first)
+            if first.record:
+                run_charts.add_optimum(page.figures[0], first.record, by_steps=True)
         case "timing":
             page.figures = [_build_timing_figure(min(first.setup.world.shape[0], 50))]
     blocks += build_charts("lesson", [figure.build_chart() for figure in page.figures])
@@ -51,23 +53,25 @@ def show_detail(
         charts_policy = "policy_value" in lesson.curves or lesson.detail == "experience"
         if note := run_charts.describe_runs(learners, [first] if charts_policy else []):
             blocks.append(build_text(note, "quiet"))
-    if boards[0].shown_view == "matrices":
-        show_matrices(page, first)
-    elif boards[0].shown_view == "successor" and len(boards) == 1:
-        show_successor_row(page, first, boards[0].cell)
+    screen = describe_frame(first, boards[0].frame, boards[0].shown_view)
+    if screen.view == "matrices":
+        show_matrices(page, screen)
+    elif screen.view == "successor" and len(boards) == 1:
+        show_successor_row(page, screen, boards[0].cell)
     page.results = blocks
 
 
 def _build_curve(curve: str, learners: list[run_charts.Learner], result: RunResult) -> Figure:
     """With the exact value beside a curve that has one."""
     figure = run_charts.build_curve_figure(curve, learners)
-    figure.y_title = figure.name
     for episode, _world in result.setup.changes:
         figure.add_vertical_rule(episode)
-    if curve == "policy_value":
-        add_optimum(figure, result)
+    if curve == "policy_value" and result.record:
+        run_charts.add_optimum(figure, result.record)
     elif curve == "estimate":
-        run_charts.add_level(figure, _("exact"), compute_exact_value(result))
+        run_charts.add_level(
+            figure, _("exact"), compute_exact_value(result), result.setup.last_change
+        )
     elif curve == "steps":  # the first episodes are random walks, which would flatten the rest
         lines = [trace["y"] for trace in figure.traces if trace["name"] and len(trace["y"])]
         limit = 3 * max((y[len(y) // 2 :].mean() for y in lines), default=0)
@@ -80,7 +84,7 @@ def _build_timing_figure(side: int) -> Figure:
     """The time of a sweep and of a dense solve up to this side, and extrapolated from there."""
     measured = [measure_timings(length) for length in sorted({*range(5, side, 5), side})]
     extrapolated = [measured[-1], measured[-1].extrapolate_to(10**6)]
-    figure = Figure(_("Time"), _("states"), _("seconds"), True, x_axis={"type": "log", "dtick": 1})
+    figure = Figure(_("Time in seconds"), _("states"), True, x_axis={"type": "log", "dtick": 1})
     for index, name in enumerate((_("sweep"), _("dense solve"))):
         for timings, label, dash in ((measured, name, "solid"), (extrapolated, "", "dot")):
             x, y = [one.state_count for one in timings], [one[1 + index] for one in timings]

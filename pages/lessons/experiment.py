@@ -7,7 +7,7 @@ from ...viewmodel.formatting import format_setting
 from ...viewmodel.lessons.experiments import Experiment, compute_experiment
 from ...viewmodel.messages import N_, _, translate_text
 from ...viewmodel.payload.blocks import build_charts, build_group, build_text
-from ...viewmodel.payload.figure import COLORS, GRAY, Figure
+from ...viewmodel.payload.figure import MUTED, SERIES_COUNT, Figure, get_color
 from ...viewmodel.payload.picture import PanelData, PictureData
 from ...viewmodel.payload.run_charts import add_level, describe_seeds
 from ...viewmodel.results.run_result import find_route
@@ -23,7 +23,7 @@ def build_experiment_page(state: SessionState, experiment: Experiment) -> PageCo
     picture = Deferred(experiment.key, lambda: _build_picture(experiment, headline))
     page = PageContent(picture, headline, figures=[_build_figure(experiment, progress)])
     charts = build_charts("experiment", [page.figures[0].build_chart()])
-    page.toolbar = [build_group("experiment", "large-chart presented", charts)]
+    page.footer = [build_group("experiment", "large-chart presented column", charts)]
     page.results = [build_text(translate_text(experiment.description), "asked")]
     if progress.fraction == 1:
         page.banner = [build_text(experiment.summarize(progress), "live")]
@@ -34,9 +34,9 @@ def build_experiment_page(state: SessionState, experiment: Experiment) -> PageCo
 
 def _build_figure(experiment: Experiment, progress: Progress) -> Figure:
     y_title = translate_text(experiment.y_title)
-    figure = Figure(y_title, translate_text(experiment.x_title), y_title)
+    figure = Figure(y_title, translate_text(experiment.x_title))
     for (name, (x, y, error, _count)), color in zip(
-        progress.series.items(), [*COLORS, GRAY], strict=False
+        progress.series.items(), [*map(get_color, range(SERIES_COUNT)), MUTED], strict=False
     ):
         figure.add_interval(x, y - error, y + error, color)
         figure.add_line(translate_text(name), x, y, color)

@@ -38,14 +38,14 @@ def build_lesson_page(state: SessionState, lesson: Lesson) -> PageContent:
     is_inspected = is_guessed and lesson.detail == "backup"
     views = {one.shown_view for _world, one in boards}
     view = views.pop() if len(views) == 1 and is_guessed else "values"
-    picture = runs.defer_picture(titles, view, is_inspected)
+    picture = runs.defer_picture(titles, view)
 
     def build_picture() -> PictureData:
         data = picture.build()
         if not is_guessed:
             return _hide_answer(data)
         if {"scale", "shift"} & {*lesson.controls, *lesson.settings}:
-            data.labels = {**data.labels, "marked": _("policy changed")}
+            data.labels = {**data.labels, "marked": _("Policy changed")}
             for panel, result, (_world, own) in zip(
                 data.panels, runs.results, boards, strict=False
             ):
@@ -92,6 +92,7 @@ def _hide_answer(picture: PictureData) -> PictureData:
         panel.values = panel.values[:1] * (float("nan") if is_result else 1)
         panel.action_masks = panel.action_masks[:1] & (is_given and picture.status == "full")
         panel.steps, panel.captions = [0], [""] if is_result else panel.captions[:1]
+        panel.notes = ()
         panel.world_indices, panel.routes, panel.route_indices = [0], [NO_ROUTE], [0]
         panel.q = panel.marked = panel.hints = panel.probabilities = panel.episodes = None
         panel.shows_changes = False

@@ -40,7 +40,7 @@ def _build_menu(selected: Figure | Experiment) -> list[Block]:
     return [
         block
         for heading, buttons in rows.items()
-        for block in (build_text(heading, "heading"), build_group(heading, "row tight", buttons))
+        for block in (build_text(heading, "subheading"), build_group(heading, "row tight", buttons))
     ]
 
 
@@ -108,6 +108,6 @@ def _build_picture(figure: Figure) -> PictureData:
     ]
     caption, labels = (
         f"{', '.join(_split_source(figure))} · γ = {format_setting(figure.world.gamma)}",
-        {"marked": _("differs")},
+        {"marked": _("The numbers differ")},
     )
     return PictureData(panels, caption, caption=caption, decimals=figure.decimals, labels=labels)

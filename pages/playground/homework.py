@@ -107,7 +107,8 @@ def _show_result(
     world = target.setup.final_world
     panel, quantity = create_blank_panel(world), "values"
     page.timeline, page.inspector, page.is_inspectable = None, None, False
-    page.brushes, page.banner, page.results = [], [], []
+    page.brushes, page.banner, page.results, page.footer = [], [], [], []
+    page.screen, page.options = None, []
     if isinstance(result, CheckedPolicy):
         panel.action_masks, panel.marked = result.action_mask[None], result.diagnosis.wrong_states
         panel.captions = [_("Your policy")]
@@ -131,18 +132,20 @@ def _show_result(
                     build_button("go-to-sweep", _("Compare with sweep {k}", k=sweep), event)
                 )
         elif result.state is not None and result.sweep != 0:
-            frame, state = result.frame, result.state
+            frame, state, steps = result.frame, result.state, [result.sweep or 0]
 
             def build_inspector() -> Inspector:
-                add_backups(builder := InspectorBuilder(), target.setup, [frame], state)
+                add_backups(builder := InspectorBuilder(), target.setup, [frame], state, steps)
                 return builder.build_inspector()
 
             page.inspector, page.results = (
                 Deferred(version, build_inspector),
                 [{"kind": "inspector"}],
             )
-    caption, labels = describe_setup(target.setup), {"marked": _("differs")}
-    picture = PictureData([panel], version, quantity, caption=caption, labels=labels)
+    caption, labels = describe_setup(target.setup), {"marked": _("Your entry is wrong")}
+    picture = PictureData(
+        [panel], version, quantity, caption=caption, labels=labels, description=""
+    )
     page.picture = Deferred(version, lambda: picture)
 
 

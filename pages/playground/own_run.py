@@ -4,7 +4,7 @@ import numpy as np
 
 from ...viewmodel.formatting import format_number, format_position, format_setting
 from ...viewmodel.messages import N_, _
-from ...viewmodel.payload.blocks import build_charts, build_icon_button, build_text
+from ...viewmodel.payload.blocks import build_charts, build_text
 from ...viewmodel.payload.diagnostics import describe_no_limit
 from ...viewmodel.payload.figure import Figure, get_color
 from ...viewmodel.payload.picture import PanelData, PictureData, create_blank_panel
@@ -34,11 +34,10 @@ def build_own_run_page(state: SessionState, source: OwnAlgorithm | OwnRun) -> Pa
     if not isinstance(source, OwnRun):
         page.toolbar = [controls.build_world_bar(state)]
         page.brushes = [brush for brush in list_tile_brushes() if brush["paint"]]
-        page.tools = [build_icon_button("undo", _("Undo"), {"kind": "undo_edit"})]
+        page.tools = controls.build_undo_buttons(state)
         page.controls = [controls.build_gamma_slider(state)]
     else:
-        export = controls.build_drawer_button(state, "export", _("Export"), "download")
-        page.controls = [build_text(caption, "title"), export]
+        page.controls = [build_text(caption, "title")]
     if isinstance(result, OwnRun):
         page.timeline = build_timeline(state.settings.frame, state.play_id)
         _fill_picture(picture, result)
@@ -59,7 +58,7 @@ def _fill_picture(picture: PictureData, run: OwnRun) -> None:
         track.action_masks,
         own.title,
         track.steps,
-        [_("Step {k}", k=f"{step:,}") for step in track.steps],
+        [_("Iteration {k}", k=f"{step:,}") for step in track.steps],
         routes=track.routes,
         route_indices=track.route_indices,
     )
@@ -73,18 +72,18 @@ def _show_errors(page: PageContent, run: OwnRun) -> None:
     if (exact := run.reference.values) is None:
         page.results = [build_text(describe_no_limit(run.world, run.reference.no_limit_state or 0))]
         return
-    summary = _("At step {k}, your values equal the exact ones.", k=f"{run.track.steps[-1]:,}")
+    summary = _("At iteration {k}, your values equal the exact ones.", k=f"{run.track.steps[-1]:,}")
     if run.errors[-1]:
         values = run.track.frames[-1].values
         differing = np.flatnonzero(values != exact)  # equal infinities have no difference
         worst_state = differing[abs(values[differing] - exact[differing]).argmax()]
         summary = _(
-            "At step {k}, the largest error is {error}, at {position}.",
+            "At iteration {k}, the largest error is {error}, at {position}.",
             k=f"{run.track.steps[-1]:,}",
             error=format_number(run.errors[-1]),
             position=format_position(worst_state, run.world.shape[1]),
         )
-    figure = Figure(_("True error"), _("step k"), is_logarithmic=True, has_cursor=True)
+    figure = Figure(_("True error"), _("iteration"), is_logarithmic=True, has_cursor=True)
     figure.add_line(_("true error"), run.track.steps, run.errors, get_color(1))
     page.figures = [figure]
     page.results = [build_text(summary), *build_charts("own", [figure.build_chart()])]

@@ -1,71 +1,98 @@
-"""The board while the user steers. With a learner, it shows what the moves have taught."""
+"""Be the agent: the user moves, and the return adds up. A learner learns from the moves."""
 
 from dataclasses import replace
+from itertools import accumulate
 
+from ...engine.markov.evaluation import policy_of
 from ...viewmodel.formatting import format_number
 from ...viewmodel.messages import _, translate_text
-from ...viewmodel.payload.blocks import build_button, build_group, build_text
+from ...viewmodel.payload.blocks import build_button, build_group, build_table, build_text
 from ...viewmodel.payload.inspector import InspectorBuilder
-from ...viewmodel.payload.picture import ACTIONS, PictureData
-from ...viewmodel.payload.run_picture import (
-    build_track_panel,
-    describe_setup,
-    list_inspector_labels,
-)
-from ...viewmodel.payload.types import Block, Inspector
+from ...viewmodel.payload.picture import ACTIONS, PictureData, create_blank_panel
+from ...viewmodel.payload.run_picture import build_track_panel, describe_setup
+from ...viewmodel.payload.types import Block, Inspector, Text
 from ...viewmodel.payload.update_inspector import add_substep, describe_move
 from ...viewmodel.results.replay import Substep
 from ...viewmodel.results.snapshot import build_snapshot_track, take_snapshot
+from ...viewmodel.screen import Screen
 from ...viewmodel.state.session_state import SessionState, Steering
 from ..content import Deferred, PageContent
 from .stepping import list_highlight_labels, list_highlights
 
+_TABLE_ROWS = 5
+_TRAIL_LENGTH = 13
+
 
 def show_steering(state: SessionState, page: PageContent, steering: Steering) -> None:
-    session, algorithm = steering.session, state.settings.algorithm
-    setup, path = replace(steering.setup, world=state.world, changes=()), session.get_frame().path
-    version = f"steering {steering.id} {session.episode} {len(path)} {page.picture.version}"
-    build_run_picture, trail = page.picture.build, list(path[-30:])
-    substep = Substep(trail, steering.transition)
+    session, learns = steering.session, state.settings.algorithm.learns
+    trail = list(session.get_frame().path[-_TRAIL_LENGTH:])
+    version = f"steering {steering.id} {len(steering.actions)}"
+    page.steered_state, page.inspector, page.is_inspectable = session.state, None, False
+    page.brushes, page.timeline, page.banner, page.footer, page.figures = [], None, [], [], []
+    page.results = [_build_action_buttons(state), build_text(_describe_walk(state, steering))]
+    if learns:
+        _show_taught_values(state, page, steering, Substep(trail, steering.transition), version)
+        page.results.append({"kind": "inspector"})
+    else:
+        _show_walk(state, page, trail, version)
+    page.results += _build_return(steering, has_table=not learns)
+
+
+def _show_walk(state: SessionState, page: PageContent, trail: list[int], version: str) -> None:
+    """The values and the route would give the answer away, so they wait to be asked for."""
+    shows_values, run_picture = "values" in state.expanded, page.picture
+    step = page.screen.step if page.screen else 0
 
     def build_picture() -> PictureData:
-        if algorithm.learns:
-            view = state.settings.shown_view if state.settings.view in ("q", "visits") else "values"
-            track = build_snapshot_track([0], [take_snapshot(session)], has_route=False)
-            panel = build_track_panel(setup, track, view, [0])
-            panel.captions, panel.highlights = (
-                [_("What your moves have taught")],
-                [list_highlights(substep)],
-            )
-            labels = {
-                "unknown": _("not visited"),
-                **list_inspector_labels(False),
-                **list_highlight_labels([substep]),
-            }
-            picture = PictureData(
-                [panel], steering.id, view, caption=describe_setup(setup), labels=labels
-            )
+        if shows_values:
+            picture = run_picture.build()
+            picture.panels, picture.marks = [picture.panels[0].select_step(step)], []
         else:
-            picture = build_run_picture()
-            picture.labels = {}
-        picture.panels[0].trails = [trail] * len(picture.panels[0].steps)
+            picture = PictureData([create_blank_panel(state.world)], version)
+            picture.caption = describe_setup(state.setup, with_method=False)
+            picture.description = _("Choose the actions yourself, and try to get a high return.")
+            picture.panels[0].captions = [_("Your turn")]
+        picture.panels[0].trails = [trail]
         return picture
 
-    def build_inspector() -> Inspector:
-        add_substep(
-            builder := InspectorBuilder(), state.world, algorithm.get_rule(setup.values), substep
+    page.picture = Deferred(f"{version} {shows_values} {run_picture.version}", build_picture)
+    label = _("Hide the values") if shows_values else _("Show the values")
+    toggle = build_button("reveal", label, {"kind": "toggle_section", "name": "values"})
+    page.options = [toggle]
+
+
+def _show_taught_values(
+    state: SessionState, page: PageContent, steering: Steering, substep: Substep, version: str
+) -> None:
+    setup, snapshot = (
+        replace(steering.setup, world=state.world, changes=()),
+        take_snapshot(steering.session),
+    )
+    view = view if (view := state.settings.shown_view) in ("q", "visits") else "values"
+
+    def build_picture() -> PictureData:
+        track = build_snapshot_track([0], [snapshot], has_route=False)
+        panel = build_track_panel(setup, track, view, [0])
+        panel.captions, panel.notes = (
+            [_("Your turn")],
+            [_("The agent learns from your moves alone.")],
         )
+        panel.highlights, panel.trails = [list_highlights(substep)], [substep.trail]
+        labels = list_highlight_labels([substep])
+        return PictureData([panel], steering.id, view, caption=describe_setup(setup), labels=labels)
+
+    def build_inspector() -> Inspector:
+        add_substep(builder := InspectorBuilder(), setup, substep)
         return builder.build_inspector()
 
-    page.picture, page.steered_state = Deferred(version, build_picture), session.state
-    page.inspector = Deferred(version, build_inspector) if algorithm.learns else None
-    page.brushes, page.timeline, page.is_inspectable, page.banner = [], None, False, []
-    inspector: list[Block] = [{"kind": "inspector"}] if algorithm.learns else []
-    page.results = [
-        _build_action_buttons(state),
-        build_text(_describe_walk(state, steering)),
-        *inspector,
-    ]
+    page.picture = Deferred(f"{version} {view}", build_picture)
+    page.inspector = Deferred(version, build_inspector)
+    mask, probabilities = snapshot.action_mask, snapshot.probabilities
+    policy = policy_of(mask) if probabilities is None else probabilities
+    episode = steering.session.episode
+    page.screen = Screen(
+        setup, state.world, snapshot, mask, policy, view, episode, is_taught=True, has_script=False
+    )
 
 
 def _build_action_buttons(state: SessionState) -> Block:
@@ -78,17 +105,44 @@ def _build_action_buttons(state: SessionState) -> Block:
 
 
 def _describe_walk(state: SessionState, steering: Steering) -> str:
-    transition, frame = steering.transition, steering.session.get_frame()
+    transition, mdp = steering.transition, state.world.mdp
     if not transition:
-        return _("Steer with the arrow keys or these buttons, or tap the cell to move towards.")
+        return _("Move with the arrow keys or these buttons, or tap a cell to move towards it.")
     sentences = [] if state.settings.algorithm.learns else [describe_move(state.world, transition)]
-    if transition.next_state != state.world.mdp.next_state[transition.action, transition.state]:
+    if transition.next_state != mdp.next_state[transition.action, transition.state]:
         sentences.append(_("You slipped."))
     if transition.terminated:
-        is_goal = state.world.mdp.goal[transition.next_state]
-        sentences.append(_("You reached a goal.") if is_goal else _("You fell in."))
-    total = format_number(frame.total_reward)
-    sentences.append(_("Steps: {count}. Rewards: {total}.", count=frame.step_count, total=total))
+        is_goal = mdp.goal[transition.next_state]
+        sentences.append(_("You reached a goal.") if is_goal else _("You fell into a hole."))
     if not steering.session.is_episode_open:
         sentences.append(_("Move again to start another episode."))
     return " ".join(sentences)
+
+
+def _build_return(steering: Steering, has_table: bool) -> list[Block]:
+    """G = r₁ + γr₂ + …, with a row for each of the latest steps."""
+    rewards, gamma = steering.rewards, steering.setup.gamma
+    terms = [gamma**t * reward for t, reward in enumerate(rewards)]
+    totals = list(accumulate(terms, initial=0.0))
+    title = build_text(
+        _("Your return so far is G = {total}.", total=format_number(totals[-1])), "subheading"
+    )
+    if not has_table:
+        return [title]
+    rows = [
+        [str(t + 1), *map(format_number, (rewards[t], gamma**t, terms[t], totals[t + 1]))]
+        for t in range(len(rewards))[-_TABLE_ROWS:]
+    ]
+    header = [_("Step t"), _("Reward"), _("Weight γᵗ⁻¹"), _("Term"), _("Sum")]
+    blocks: list[Block] = [
+        title,
+        Text(kind="math", text=r"G = r_1 + \gamma\, r_2 + \gamma^2 r_3 + \cdots", style="inline"),
+        *([build_table(_("The terms of the return"), header, rows)] if rows else []),
+    ]
+    if not steering.session.is_episode_open:
+        text = _(
+            "This is the return of one episode. A policy's value V(S) is its mean return over many "
+            "episodes, which Run episodes shows."
+        )
+        blocks.append(build_text(text, "quiet"))
+    return blocks

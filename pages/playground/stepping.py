@@ -1,21 +1,22 @@
 """One episode, transition by transition; or one sweep, cell by cell."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from ...engine.markov.evaluation import policy_of
 from ...engine.planning.frames import Frame
 from ...viewmodel.formatting import format_number
 from ...viewmodel.messages import N_, _
 from ...viewmodel.payload.backup_inspector import add_backups
-from ...viewmodel.payload.blocks import build_button, build_input
+from ...viewmodel.payload.blocks import build_button, build_input, build_segments
 from ...viewmodel.payload.diagnostics import Diagnostic
 from ...viewmodel.payload.inspector import InspectorBuilder
 from ...viewmodel.payload.picture import PanelData, PictureData
 from ...viewmodel.payload.run_picture import (
     build_track_panel,
     describe_setup,
-    list_inspector_labels,
 )
 from ...viewmodel.payload.types import Block, Event, Inspector, Timeline
 from ...viewmodel.payload.update_inspector import add_substep
@@ -23,14 +24,25 @@ from ...viewmodel.registry import Parameter
 from ...viewmodel.results.planner_run import compute_frame
 from ...viewmodel.results.replay import EpisodeReplay, Substep, compute_replay, get_window_length
 from ...viewmodel.results.run_result import RunResult
+from ...viewmodel.screen import Screen, describe_frame
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.tasks import Task
 from ..content import Deferred, PageContent, build_timeline
 
 
-def build_open_button(state: SessionState) -> Block:
-    label = _("Step by step") if state.settings.algorithm.learns else _("Cell by cell")
-    return build_button("open-step", label, {"kind": "open_step"}, value=False)
+def build_step_switch(state: SessionState) -> list[Block]:
+    settings, event = state.settings, {"kind": "open_step"}
+    if not settings.algorithm.learns:
+        event |= {"value": "whole" if settings.opened else "steps"}
+        return [build_button("open-step", _("Cell by cell"), event, value=bool(settings.opened))]
+    labels = {"steps": _("Steps"), "whole": _("Episodes")}
+    switch = build_segments(
+        "open-step", _("Timeline"), event, "steps" if settings.opened else "whole", labels
+    )
+    watch = build_button(
+        "watch", _("Watch"), {"kind": "watch_episode"}, help=_("Play this episode"), style="plain"
+    )
+    return [switch] if settings.opened else [watch, switch]
 
 
 def show_opened_step(state: SessionState, page: PageContent, result: RunResult) -> None:
@@ -43,11 +55,7 @@ def show_opened_step(state: SessionState, page: PageContent, result: RunResult) 
     show = _show_episode if learns else _show_sweep
     shown = show(state, page, result, opened, window) if opened else None
     number = Parameter("opened", N_("Episode") if learns else N_("Sweep"), 1, 1, max(last, 1))
-    close = {"kind": "set_values", "changes": {"opened": 0, "frame": opened}}
-    blocks = [
-        build_input(number, opened, style="inline"),
-        build_button("open-step", _("Whole run"), close, value=True),
-    ]
+    blocks = [build_input(number, opened, style="unlabelled short"), *build_step_switch(state)]
     page.timeline = timeline = build_timeline(-1, name="substep", blocks=blocks)
     if shown:
         timeline["step"], page.is_inspectable = settings.substep, False
@@ -56,9 +64,11 @@ def show_opened_step(state: SessionState, page: PageContent, result: RunResult) 
         timeline["event"] = {"kind": "set_value", "name": "frame"}
         timeline["step"] = opened
         timeline["afterLast"] = _build_move(min(opened + 1, last), 0)
-    # The sentence on the whole run, and its chart, say nothing of this step.
-    if shown and page.results:
+    if shown:  # the sentences on the whole run say nothing of this step
         page.results, page.banner = [{"kind": "inspector"}], []
+        for figure in page.figures:
+            figure.cursor = opened
+        page.add_charts("run")
 
 
 def _build_move(opened: int, substep: int) -> Event:
@@ -92,29 +102,44 @@ def _show_episode(
     def build_picture() -> PictureData:
         panel = build_track_panel(setup, replay.track, view, [episode] * len(replay.substeps))
         panel.captions = [_caption_substep(replay, episode, step) for step in replay.track.steps]
+        panel.notes = [_describe_substep(replay, step) for step in replay.track.steps]
         panel.trails = [substep.trail for substep in replay.substeps]
         panel.highlights = list(map(list_highlights, replay.substeps))
-        labels = {"unknown": _("not visited"), **list_inspector_labels(False)}
+        labels = {"unknown": _("Not tried yet") if view == "q" else _("Not visited yet")}
         labels |= list_highlight_labels(replay.substeps)
         return PictureData([panel], str(job.id), view, caption=describe_setup(setup), labels=labels)
 
     def build_inspector() -> Inspector:
-        builder, rule = InspectorBuilder(), result.algorithm.get_rule(setup.values)
+        builder = InspectorBuilder()
         for step, substep in zip(replay.track.steps, replay.substeps, strict=True):
-            add_substep(builder, setup.world, rule, substep, step, replay)
+            add_substep(
+                builder, replace(setup, world=setup.get_world(episode)), substep, step, replay
+            )
         return builder.build_inspector()
 
     page.picture = Deferred(f"{job.version} {view}", build_picture)
     page.inspector = Deferred(job.version, build_inspector)
+    index = replay.track.find_index(state.settings.substep)
+    snapshot, mask = replay.track.frames[index], replay.track.action_masks[index]
+    policy = policy_of(mask) if snapshot.probabilities is None else snapshot.probabilities
+    world, substep = setup.get_world(episode), replay.track.steps[index]
+    is_replayable = substep <= replay.move_count and (
+        not replay.moves or substep < replay.move_count
+    )
+    page.screen = Screen(
+        setup, world, snapshot, mask, policy, view, episode, substep, has_script=is_replayable
+    )
     return replay.track.steps, replay.substep_count
 
 
 def _caption_substep(replay: EpisodeReplay, episode: int, step: int) -> str:
-    fields = {"k": f"{episode:,}", "count": f"{replay.move_count:,}"}
-    if step > replay.move_count:
-        t = f"{2 * replay.move_count - step:,}"
-        return _("Episode {k} · working backwards, t = {t}", t=t, k=fields["k"])
-    return _("Episode {k} · step {step} of {count}", step=f"{step:,}", **fields)
+    t = step if step <= replay.move_count else 2 * replay.move_count - step + 1
+    return _("Episode {k}, step {step}", k=f"{episode:,}", step=f"{t:,}")
+
+
+def _describe_substep(replay: EpisodeReplay, step: int) -> str:
+    is_backward = step > replay.move_count
+    return _("The episode has ended, and the returns are computed backwards.") * is_backward
 
 
 def list_highlights(substep: Substep) -> list[tuple[int, float]]:
@@ -130,9 +155,9 @@ def list_highlights(substep: Substep) -> list[tuple[int, float]]:
 def list_highlight_labels(substeps: Sequence[Substep]) -> dict[str, str]:
     transitions = [substep.transition for substep in substeps if substep.transition]
     if any(transition.traces for transition in transitions):
-        return {"highlight": _("eligibility trace")}
+        return {"highlight": _("Eligibility trace")}
     has_planning = any(u.is_planning for transition in transitions for u in transition.updates)
-    return {"highlight": _("planning update")} if has_planning else {}
+    return {"highlight": _("Planning update")} if has_planning else {}
 
 
 def _show_sweep(
@@ -146,7 +171,7 @@ def _show_sweep(
         return None
     states = np.flatnonzero(frame.mdp.active_mask)
     if frame.phase == "solve" or frame.stable is not None or not len(states):
-        text = _("This step treats all cells at once, so it has no order to step through.")
+        text = _("This iteration computes all cells at once, so it cannot be shown cell by cell.")
         page.add_diagnostics([Diagnostic(text)])
         return None
     length = get_window_length(frame.mdp.states)
@@ -157,30 +182,46 @@ def _show_sweep(
         f"{page.picture.version} {sweep} {first}",
     )
 
+    is_updated = np.arange(frame.mdp.states) <= states[steps, None]
+    values = np.where(is_updated, frame.values, frame.previous)
+    view = state.settings.shown_view
+    if result.shows_policy(view):
+        masks = np.array([describe_frame(result, sweep, view).action_mask] * len(steps))
+    else:  # the action that gave each new value
+        chosen = Frame(frame.mdp, frame.gamma, frame.previous, frame.previous, "sweep").best
+        masks = (frame.action_mask if frame.in_place or frame.round else chosen) & is_updated[
+            :, :, None
+        ]
+
     def build_picture() -> PictureData:
-        is_updated = np.arange(frame.mdp.states) <= states[steps, None]
         deltas = np.maximum.accumulate(abs(frame.values - frame.previous)[states])
-        values = np.where(is_updated, frame.values, frame.previous)
-        panel = PanelData(
-            [setup.world], values, frame.action_mask & is_updated[:, :, None], steps=steps
-        )
-        panel.captions = [
+        panel = PanelData([setup.world], values, masks, steps=steps)
+        fields = {"k": f"{sweep:,}", "count": f"{len(states):,}"}
+        panel.captions = [_("Sweep {k}", **fields)] * len(steps)
+        panel.notes = [
             _(
-                "Sweep {k} · cell {index} of {count} · Δ so far = {delta}",
-                k=f"{sweep:,}",
+                "Cell {index} of {count}. The largest change so far is {delta}.",
                 index=f"{i + 1:,}",
-                count=f"{len(states):,}",
                 delta=format_number(deltas[i]),
+                **fields,
             )
             for i in steps
         ]
-        labels = list_inspector_labels(True)
+        labels = {"policy": _("The evaluated policy") if result.shows_policy(view) else _("Policy")}
         return PictureData([panel], version, caption=describe_setup(setup), labels=labels)
+
+    substep = state.settings.substep
+    row = -1 if substep < 0 else min(substep, steps[-1]) - first
+    partial = Frame(frame.mdp, frame.gamma, values[row], frame.previous, frame.phase)
+    policy = result.get_policy(0) if result.shows_policy(view) else policy_of(masks[row])
+    page.screen = Screen(
+        setup, setup.world, partial, masks[row], policy, "values", sweep, steps[row]
+    )
 
     def build_inspector() -> Inspector:
         builder = InspectorBuilder()
         for index in steps:
-            add_backups(builder, setup, [frame], int(states[index]))
+            add_backups(builder, setup, [frame], int(states[index]), [sweep])
         return builder.build_inspector()
 
     page.picture, page.inspector = (

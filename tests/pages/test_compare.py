@@ -4,7 +4,7 @@ from tests.driver import Driver
 
 
 def list_methods(driver):
-    return [settings.method for settings in driver.state.settings.list_contenders()]
+    return [settings.method for settings in driver.state.settings.list_compared_methods()]
 
 
 def test_it_opens_on_the_family_of_planners():

@@ -34,7 +34,7 @@ def test_version_2_links_open_whole(case):
     restored = {name: settings[name] for name in case["settings"]}
     assert json.loads(json.dumps(restored)) == case["settings"]
     assert settings.stages == tuple((k, engine.World.parse(text)) for k, text in case["stages"])
-    for compared, expected in zip(settings.list_contenders(), case["compared"], strict=False):
+    for compared, expected in zip(settings.list_compared_methods(), case["compared"], strict=False):
         assert {name: compared[name] for name in expected} == expected
     if lesson := case["lesson"]:
         assert (state.lesson.name, state.lesson.guess) == (lesson["name"], lesson["guess"])

@@ -1,5 +1,7 @@
 """`apply_event`: the one place where a session's state changes."""
 
+from contextlib import nullcontext
+
 from ..messages import _, translate_error
 from ..payload.types import Event
 from ..state.session_state import SessionState
@@ -18,21 +20,21 @@ __all__ = [
 ]
 
 # Each adds an entry to the browser's history. Every other event replaces the current entry.
-NAVIGATION_EVENTS = {"open_page", "open_preset", "open_lesson", "open_figure", "open_in_playground"}
+NAVIGATION_EVENTS = {"open_page", "open_world", "open_lesson", "open_figure", "open_in_playground"}
+_HISTORY_EVENTS = ("undo_edit", "redo_edit")
 
 
 def apply_event(state: SessionState, event: Event) -> None:
     """Make the change, or else leave the state as it is and set `state.error`."""
-    if event.get("name") not in (
-        "cell",
-        "frame",
-        "substep",
-    ):  # these follow the pointer and playback
+    if event.get("name") not in ("cell", "frame", "substep"):  # the pointer and playback set these
         state.error = state.notice = ""
         state.export = None
         state.jobs.drop_failed_jobs()
     try:
-        HANDLERS[event["kind"]](state, event)
+        handler = HANDLERS[event["kind"]]
+        is_undoable = event["kind"] not in _HISTORY_EVENTS and state.is_open
+        with state.record_change(bool(event.get("isDragging"))) if is_undoable else nullcontext():
+            handler(state, event)
         steering.refresh_steering(state)
     except ValueError as error:
         state.error = translate_error(error)

@@ -18,4 +18,6 @@ def check_homework(state: SessionState, event: Event) -> None:
 
 @register_handler
 def set_worksheet_option(state: SessionState, event: Event) -> None:
-    state.worksheet[event["name"]] = WORKSHEET_OPTIONS[event["name"]].validate_value(event["value"])
+    state.worksheet[event["name"]] = WORKSHEET_OPTIONS[event["name"]].read_typed_value(
+        event["value"]
+    )

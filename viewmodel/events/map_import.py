@@ -50,7 +50,7 @@ def set_legend(state: SessionState, event: Event) -> None:
 @register_handler
 def set_legend_reward(state: SessionState, event: Event) -> None:
     if state.map_import and isinstance(tile := state.map_import.legend[event["symbol"]], Tile):
-        reward = LEGEND_REWARD.validate_value(event["value"])
+        reward = LEGEND_REWARD.read_typed_value(event["value"])
         _set_entry(state, event["symbol"], replace(tile, reward=reward))
 
 

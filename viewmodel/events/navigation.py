@@ -11,6 +11,7 @@ from ..payload.types import Event
 from ..state.links import decode_link
 from ..state.session_state import PAGES, LessonState, SessionState
 from ..state.settings import Settings
+from ..state.world_library import remember_world
 from .handlers import register_handler
 
 
@@ -34,9 +35,9 @@ def open_url(state: SessionState, event: Event) -> None:
             state.request_playback()
         return
     link = decode_link(fields["w"])
+    if link.world != state.world:
+        remember_world(state.storage, state.world)
     state.replace_all(link.world, link.settings)
-    if is_first:
-        state.undo_stack.clear()
     if state.page == "lessons":
         state.lesson = _restore_lesson(state.lesson, dict(link.lesson))
 
@@ -82,6 +83,7 @@ def open_in_playground(state: SessionState, _event: Event) -> None:
     else:
         world, settings = load_lesson(state.lesson.name).set_up_board(0, state.lesson.changes)
         settings = replace(settings, frame=-1, scale=1.0, shift=0.0)
+    remember_world(state.storage, state.world)
     state.replace_all(world, settings)
     _show_page(state, "playground")
 
@@ -95,7 +97,12 @@ def toggle_drawer(state: SessionState, event: Event) -> None:
 
 @register_handler
 def open_drawer(state: SessionState, event: Event) -> None:
-    state.drawer = str(event["drawer"])
+    state.drawer = str(event["value"])
+
+
+@register_handler
+def toggle_section(state: SessionState, event: Event) -> None:
+    state.expanded ^= {str(event["name"])[:100]}
 
 
 @register_handler

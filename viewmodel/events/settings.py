@@ -5,9 +5,9 @@ from typing import Any
 
 from ...engine.planning.algorithms import improve
 from ..payload.types import Event
-from ..registry import ALGORITHMS, PARAMETERS
+from ..registry import ALGORITHMS, PARAMETERS, Algorithm
 from ..state.session_state import SessionState
-from ..state.settings import MAX_CONTENDERS, SWEPT_VALUES, Settings
+from ..state.settings import DIAL_VALUE, MAX_COMPARED_METHODS, SETTINGS, SWEPT_VALUES, Settings
 from .handlers import register_handler
 
 
@@ -28,13 +28,40 @@ def _change_settings(state: SessionState, changes: dict[str, Any]) -> None:
 def set_value(state: SessionState, event: Event) -> None:
     """A timeline reports its end as -1, which in one window of an episode is `lastStep`."""
     value = event["lastStep"] if "lastStep" in event and event["value"] == -1 else event["value"]
-    _change_settings(state, {event["name"]: value})
+    changes = {event["name"]: _read_typed_value(event["name"], value)}
+    if "method" in changes and state.page == "playground":
+        changes |= _start_method(state, ALGORITHMS[changes["method"]])
+    _change_settings(state, changes)
+
+
+def _read_typed_value(name: str, value: Any) -> Any:
+    parameter = (
+        DIAL_VALUE if name in ("left", "right") and value is not None else SETTINGS.get(name)
+    )
+    return parameter.read_typed_value(value) if parameter else value
+
+
+def _start_method(state: SessionState, algorithm: Algorithm) -> dict[str, Any]:
+    """A learner shows its Q, and plays from its first episode. A planner shows V again."""
+    previous, view = state.settings.algorithm, state.settings.view
+    shows_q, showed_q = (one.learns and "q" in one.views for one in (algorithm, previous))
+    if shows_q != showed_q and view in ("values", "q"):
+        view = "q" if shows_q else "values"
+    if algorithm.learns:
+        state.request_playback()
+    return {"view": view, "frame": 1 if algorithm.learns else -1}
 
 
 @register_handler
-def open_step(state: SessionState, _event: Event) -> None:
+def open_step(state: SessionState, event: Event) -> None:
     """The episode or sweep on screen; or the first, from either end of the timeline."""
-    _change_settings(state, {"opened": max(state.settings.frame, 1)})
+    settings = state.settings
+    if event.get("value") == "whole":
+        _change_settings(state, {"opened": 0, "frame": settings.opened or settings.frame})
+    elif not settings.opened:  # a learner's first substep is before its first move
+        _change_settings(
+            state, {"opened": max(settings.frame, 1), "substep": int(settings.algorithm.learns)}
+        )
 
 
 @register_handler
@@ -45,41 +72,40 @@ def set_values(state: SessionState, event: Event) -> None:
 @register_handler
 def reset_parameters(state: SessionState, event: Event) -> None:
     """To the app's defaults if `tuned`, or else to the textbook's."""
-    tuned_names = {name for algorithm in ALGORITHMS.values() for name in algorithm.tuned}
-    state.change_settings(tuned=event["tuned"])
-    kept = tuple(pair for pair in state.settings.overrides if pair[0] not in tuned_names)
-    state.settings = replace(state.settings, overrides=kept)
+    example = "" if event["tuned"] else state.preset_key
+    state.settings = state.settings.reset_parameters(event["tuned"], example)
+    state.change_settings(frame=-1, opened=0)
 
 
 @register_handler
-def set_contender(state: SessionState, event: Event) -> None:
-    contenders = [dict(changes) for changes in state.settings.contenders]
-    contenders[event["index"]][event["name"]] = event["value"]
-    state.change_settings(contenders=contenders)
+def set_compared_value(state: SessionState, event: Event) -> None:
+    compared = [dict(changes) for changes in state.settings.contenders]
+    compared[event["index"]][event["name"]] = _read_typed_value(event["name"], event["value"])
+    state.change_settings(contenders=compared)
 
 
 @register_handler
-def add_contender(state: SessionState, _event: Event) -> None:
+def add_compared_method(state: SessionState, _event: Event) -> None:
     """A method that is not there yet, of the same kind as the last if one is left."""
-    present = [settings.algorithm for settings in state.settings.list_contenders()]
+    present = [settings.algorithm for settings in state.settings.list_compared_methods()]
     absent = [one for one in ALGORITHMS.values() if one.is_comparable and one not in present]
     last = present[-1]
     added = min(absent, key=lambda a: (a.evaluates != last.evaluates, a.learns != last.learns))
-    if len(present) < MAX_CONTENDERS:
+    if len(present) < MAX_COMPARED_METHODS:
         state.change_settings(contenders=[*state.settings.contenders, {"method": added.key}])
 
 
 @register_handler
-def remove_contender(state: SessionState, event: Event) -> None:
-    contenders = list(state.settings.contenders)
-    del contenders[event["index"]]
-    state.change_settings(contenders=contenders)
+def remove_compared_method(state: SessionState, event: Event) -> None:
+    compared = list(state.settings.contenders)
+    del compared[event["index"]]
+    state.change_settings(contenders=compared)
     state.drawer = ""
 
 
 @register_handler
 def sweep_parameter(state: SessionState, event: Event) -> None:
-    """Set one contender against itself, at several values of one parameter."""
+    """Compare one method with itself, at several values of one parameter."""
     changes, name = dict(state.settings.contenders[event["index"]]), event["name"]
     variants = [changes | {PARAMETERS[name].name: value} for value in SWEPT_VALUES[name]]
     state.change_settings(contenders=variants)
@@ -95,7 +121,7 @@ def improve_policy(state: SessionState, _event: Event) -> None:
 
 @register_handler
 def try_policy(state: SessionState, _event: Event) -> None:
-    state.trial, state.steering = state.create_request("trial"), None
+    state.trial, state.drawer = state.create_request("trial"), ""
 
 
 @register_handler

@@ -1,6 +1,7 @@
 """Events with which the user moves the agent. If the method learns, the moves teach it."""
 
 from dataclasses import replace
+from random import Random
 from secrets import randbelow
 
 import numpy as np
@@ -13,37 +14,57 @@ from .handlers import register_handler
 _MAX_STEPS = 10_000
 
 
-def start_steering(state: SessionState) -> Steering:
+def start_steering(state: SessionState, seed: int | None = None) -> Steering:
     setup, mdp = replace(state.setup, world=state.world, changes=()), state.world.mdp
-    algorithm = state.settings.algorithm
+    algorithm, seed = state.settings.algorithm, randbelow(2**32) if seed is None else seed
     agent = (
-        algorithm.factory(setup).arguments[0].value if algorithm.learns else TDPrediction(mdp, 1)
+        algorithm.factory(setup).arguments[0].value
+        if algorithm.learns
+        else TDPrediction(mdp, setup.gamma)
     )
-    session = TrainingSession(agent, mdp, randbelow(2**32), max_steps=_MAX_STEPS)
+    session = TrainingSession(agent, mdp, seed, max_steps=_MAX_STEPS)
     session.begin_episode()
-    return Steering(state.setup, session)
+    return Steering(state.setup, session, seed)
 
 
 def refresh_steering(state: SessionState) -> None:
-    """Start again after a change of the world, the method or a parameter."""
-    if state.steering and state.steering.setup != state.setup:
+    """After a change of the method or a parameter, a new agent learns from the same moves."""
+    old = state.steering
+    if not old or old.setup == state.setup:
+        return
+    if old.setup.final_world != state.world:
         state.steering = start_steering(state) if state.world.mdp.start.any() else None
+        return
+    state.steering = start_steering(state, old.seed)
+    for action in old.actions:
+        _take_action(state.steering, action)
+
+
+def _take_action(steering: Steering, action: int) -> None:
+    session = steering.session
+    # Each move has its own seed, so its outcome does not depend on what the agent has sampled.
+    session.agent.random = Random(f"{steering.seed} {len(steering.actions)}").random
+    steering.actions.append(action)
+    if session.is_episode_open:
+        steering.transition = session.run_step(action)
+        steering.rewards.append(steering.transition.reward)
+    else:
+        session.begin_episode()
+        steering.transition, steering.rewards = None, []
 
 
 @register_handler
 def toggle_steering(state: SessionState, event: Event) -> None:
     state.steering, state.trial = start_steering(state) if event["value"] else None, None
+    state.drawer = ""
+    state.expanded.discard("values")
 
 
 @register_handler
 def steer_agent(state: SessionState, event: Event) -> None:
-    if not (steering := state.steering) or event["action"] >= state.world.mdp.actions:
-        return
-    if steering.session.is_episode_open:
-        steering.transition = steering.session.run_step(event["action"])
-    else:
-        steering.session.begin_episode()
-        steering.transition = None
+    if state.steering and event["action"] in range(state.world.mdp.actions):
+        _take_action(state.steering, event["action"])
+        state.trial = None
 
 
 @register_handler

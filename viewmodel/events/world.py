@@ -11,37 +11,46 @@ from ..formatting import format_position
 from ..messages import _
 from ..payload.types import Event
 from ..registry import DrawnPolicy
+from ..state import world_library
 from ..state.links import is_continuation
-from ..state.rules import COLUMNS, RANDOM_HOLES, RANDOM_SEED, ROWS, apply_rule
-from ..state.session_state import Edit, SessionState
-from ..state.settings import MAX_STAGES, validate_setting
+from ..state.rules import COLUMNS, RANDOM_HOLES, RANDOM_SEED, ROWS, TILE_REWARD, apply_rule
+from ..state.session_state import SessionState
+from ..state.settings import MAX_STAGES, WEIGHT
 from .handlers import register_handler
 
 _NO_POLICY: dict[str, Any] = {"policy": "", "mixtures": ()}
 
 
 @register_handler
-def open_preset(state: SessionState, event: Event) -> None:
-    if event["value"]:
-        state.load_world(preset(event["value"]))
+def open_world(state: SessionState, event: Event) -> None:
+    """A preset, one of the course's worlds, or a recent one."""
+    if (name := str(event["value"])).startswith(world_library.RECENT_PREFIX):
+        index = int(name.removeprefix(world_library.RECENT_PREFIX))
+        state.load_world(World.parse(world_library.list_recent_worlds(state.storage)[index][1]))
+    elif name:
+        state.load_world(world_library.find_named_world(name) or preset(name))
 
 
 @register_handler
 def undo_edit(state: SessionState, _event: Event) -> None:
-    state.undo_edit()
+    if state.page != "lessons":  # the user's own world is not on that page
+        state.replace_all(*state.history.undo_change(state.revision))
 
 
 @register_handler
 def redo_edit(state: SessionState, _event: Event) -> None:
-    state.redo_edit()
+    if state.page != "lessons":
+        state.replace_all(*state.history.redo_change(state.revision))
+
+
+@register_handler
+def clear_policy(state: SessionState, _event: Event) -> None:
+    state.edit_world(state.world, **_NO_POLICY)
 
 
 @register_handler
 def clear_board(state: SessionState, _event: Event) -> None:
-    if state.settings.algorithm.draws_policy:
-        state.edit_world(state.world, **_NO_POLICY)
-    else:
-        state.edit_world(editing.clear_world(state.world))
+    state.edit_world(editing.clear_world(state.world))
 
 
 @register_handler
@@ -51,7 +60,9 @@ def paint_cells(state: SessionState, event: Event) -> None:
     if "action" in brush or "weight0" in brush:
         return _paint_policy(state, states, brush)
     if "reward" in brush:
-        tile: str | Tile = Tile("terminal" if brush["ends"] else "floor", float(brush["reward"]))
+        tile: str | Tile = Tile(
+            "terminal" if brush["ends"] else "floor", TILE_REWARD.read_typed_value(brush["reward"])
+        )
     else:
         tile = brush["role"]
     world, stages = _get_paint_base(state)
@@ -62,7 +73,9 @@ def paint_cells(state: SessionState, event: Event) -> None:
         symbols, legend = "".join(painted.rows), painted.legend
         if kept := [cell for cell in states if legend[symbols[cell]].kind == "floor"]:
             position = format_position(kept[0], width)
-            state.error = _("A jump lands on {position}, so it stays floor.", position=position)
+            state.error = _(
+                "A jump lands on {position}, so that cell stays floor.", position=position
+            )
     return None
 
 
@@ -100,7 +113,7 @@ def _paint_policy(state: SessionState, states: list[int], brush: dict[str, Any])
     if "action" in brush:
         weights = [float(action == brush["action"]) for action in actions]
     else:
-        (weights,) = validate_setting("mixtures", [[brush[f"weight{a}"] for a in actions]])
+        weights = [WEIGHT.read_typed_value(brush[f"weight{a}"]) for a in actions]
     drawn = state.settings.drawn_policy.paint_cells(state.world.mdp, states, weights)
     state.edit_world(state.world, policy=drawn.text, mixtures=drawn.mixtures)
 
@@ -115,12 +128,12 @@ def set_rule(state: SessionState, event: Event) -> None:
 @register_handler
 def resize_world(state: SessionState, event: Event) -> None:
     size = dict(zip(("rows", "columns"), state.world.shape, strict=True))
-    size[event["name"]] = {"rows": ROWS, "columns": COLUMNS}[event["name"]].validate_value(
+    size[event["name"]] = {"rows": ROWS, "columns": COLUMNS}[event["name"]].read_typed_value(
         event["value"]
     )
     (height, width), whole = size.values(), state.before_resize
-    whole = whole or Edit(state.world, {"policy": state.settings.policy})
-    policy = DrawnPolicy(whole.settings["policy"]).resize_grid(whole.world.shape[1], height, width)
+    whole = whole or state.revision
+    policy = DrawnPolicy(whole.settings.policy).resize_grid(whole.world.shape[1], height, width)
     state.edit_world(editing.resize(whole.world, height, width), policy=policy.text, cell=-1)
     state.before_resize = whole
 
@@ -128,9 +141,9 @@ def resize_world(state: SessionState, event: Event) -> None:
 @register_handler
 def set_random_option(state: SessionState, event: Event) -> None:
     if event["name"] == RANDOM_HOLES.name:
-        state.random_holes = RANDOM_HOLES.validate_value(event["value"])
+        state.random_holes = RANDOM_HOLES.read_typed_value(event["value"])
     else:
-        state.random_seed = RANDOM_SEED.validate_value(event["value"])
+        state.random_seed = RANDOM_SEED.read_typed_value(event["value"])
 
 
 @register_handler

@@ -25,7 +25,7 @@ class Exporter(NamedTuple):
 
 
 def _has_run(source: ExportSource) -> bool:
-    return source.result is not None
+    return bool(source.screen and not source.screen.is_taught)
 
 
 EXPORTERS = {
@@ -52,8 +52,8 @@ EXPORTERS = {
         N_("V, Q and the policy as CSV"),
         "gridsweep.csv",
         "text/csv",
-        lambda source: write_values_csv(source.get_result(), source.state.settings.frame),
-        _has_run,
+        lambda source: write_values_csv(source.get_run()[1]),
+        lambda source: bool(source.screen),
     ),
     "charts": Exporter(
         N_("The charts' data as CSV"),
@@ -63,14 +63,14 @@ EXPORTERS = {
         lambda source: bool(source.figures),
     ),
     "python": Exporter(
-        N_("Python that computes this frame"),
+        N_("Python that computes these values"),
         "gridsweep_frame.py",
         "text/x-python",
-        lambda source: write_script(source.get_result(), source.state.settings.frame),
-        _has_run,
+        lambda source: write_script(source.get_run()[1]),
+        lambda source: bool(source.screen and source.screen.has_script),
     ),
     "strip": Exporter(
-        N_("These steps side by side, as SVG"),
+        N_("These frames side by side, as SVG"),
         "gridsweep-strip.svg",
         "image/svg+xml",
         write_strip_svg,

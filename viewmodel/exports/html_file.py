@@ -12,7 +12,7 @@ from ..messages import _, current_language
 from ..payload.blocks import build_text
 from ..payload.codec import encode_message
 from ..payload.picture import PictureData, encode_picture
-from ..payload.run_picture import build_runs_picture, describe_setup, list_inspector_labels
+from ..payload.run_picture import build_runs_picture, describe_setup
 from ..payload.strings import build_strings
 from ..payload.types import Block, Inspector, Part, Payload, Timeline
 from ..results.run_result import RunResult, Track
@@ -23,7 +23,7 @@ MAX_INSPECTED_STATES = 1100
 _MAX_PLANNER_CELLS = 30_000  # frames × states, which bounds the time that the inspectors take
 _MAX_LEARNER_CELLS = 5000  # an update's text takes more time and space than a backup's numbers
 _MIN_FRAMES = 4
-_INSPECTOR_DIGITS = 4  # as frontend/controls/inspector.ts shows them
+_INSPECTOR_DIGITS = 6  # three more than are shown, so that rounding twice seldom differs
 
 _TEMPLATE = """<!doctype html>
 <html lang="{language}"><meta charset="utf-8">
@@ -41,7 +41,7 @@ mountRecording(await unpack("{recording}").bytes());
 
 def write_html_file(source: ExportSource) -> str:
     """With as many frames as fit in `MAX_BYTES`."""
-    result = source.get_result()
+    result, _screen = source.get_run()
     fields = {
         "language": current_language.get(),
         "title": escape_text(describe_setup(result.setup)),
@@ -97,8 +97,6 @@ def _record_run(source: ExportSource, result: RunResult) -> bytes:
     picture = build_runs_picture("recorded", [result.setup], [result], [""], view)
     states = range(mdp.states if mdp.states <= MAX_INSPECTED_STATES else 0)
     inspectors = [source.build_inspector(result, state) for state in states]
-    if inspectors:
-        picture.labels = {**picture.labels, **list_inspector_labels(not result.algorithm.learns)}
     payload = _build_payload(picture, has_inspector=bool(inspectors))
     if inspectors:
         payload["inspector"] = Part(version="first", content=inspectors[mdp.start.argmax()])
@@ -123,12 +121,15 @@ def _build_payload(picture: PictureData, has_inspector: bool) -> Payload:
     return Payload(
         language=current_language.get(),
         page="playground",
+        title=picture.caption,
         strings=Part(version="strings", content=build_strings()),
         navigation=[],
         header=[],
         toolbar=[caption],
         brushes=[],
         tools=[],
+        options=[],
+        footer=[],
         banner=[caption],
         picture=Part(version="picture", content=encode_picture(picture)),
         inspector=None,
@@ -138,6 +139,7 @@ def _build_payload(picture: PictureData, has_inspector: bool) -> Payload:
         timeline=timeline if len(picture.panels[0].steps) > 1 else None,
         controls=[],
         results=results if has_inspector else [],
+        actions=[],
         drawer=[],
         download=None,
     )

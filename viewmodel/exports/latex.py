@@ -1,15 +1,16 @@
 """The numbers and the arrows on screen as a LaTeX document, with one table for each board."""
 
+import math
 import re
 import unicodedata
-from itertools import batched
+from itertools import batched, compress
 from string import Template
 
 from ...engine.drawing.board import MAX_LABELLED_CELLS, Board
 from ...engine.drawing.numbers import format_cell
 from ..messages import _, current_language, translate_text
-from ..payload.picture import QUANTITIES
-from .boards import Drawing
+from ..payload.legend import QUANTITIES
+from .boards import Drawing, build_board
 from .source import ExportSource
 
 _ARROWS = {
@@ -63,15 +64,17 @@ def escape_latex(text: str) -> str:
 
 def write_latex(source: ExportSource) -> str:
     drawing = Drawing(source.build_picture())
-    quantity = translate_text(
-        QUANTITIES["values" if drawing.picture.quantity == "q" else drawing.picture.quantity]
+    quantity, tables = drawing.picture.quantity, []
+    names = (
+        translate_text(QUANTITIES[quantity][0]),
+        drawing.picture.labels.get("policy", _("Action that is greedy for these values")),
     )
-    tables = []
-    for board in drawing.select_boards(source.step):
+    for panel in drawing.select_panels(source.step):
+        board = build_board(panel, quantity)
         if board.layout.cells.size > MAX_LABELLED_CELLS:  # illegible, and can exhaust TeX's memory
             limit = f"{MAX_LABELLED_CELLS:,}"
             raise ValueError(_("A figure holds at most {limit} cells.", limit=limit))
-        caption = " · ".join([drawing.picture.caption, *board.titles, quantity, _("policy")])
+        caption = " · ".join([drawing.picture.caption, *board.titles, *names])
         numbers, arrows = _list_cells(board, drawing.scale.decimals)
         width = board.layout.cells.shape[1]
         tables.append(
@@ -99,12 +102,20 @@ def _build_document(body: str) -> str:
 def _list_cells(board: Board, decimals: int | None) -> tuple[list[str], list[str]]:
     assert board.values is not None and board.action_mask is not None
     numbers, arrows = [], []
-    for tile, value, mask in zip(
-        board.layout.list_tiles(), board.values, board.action_mask, strict=True
-    ):
-        pairs = zip(board.layout.directions, mask, strict=True)
-        commands = [f"{{{_ARROWS[offset]}}}" for offset, is_taken in pairs if is_taken]
-        number = escape_latex("".join(format_cell(value, decimals)))
+    signs = [f"{{{_ARROWS[offset]}}}" for offset in board.layout.directions]
+
+    def format_value(value: float) -> str:
+        return "" if math.isnan(value) else escape_latex("".join(format_cell(value, decimals)))
+
+    for state, tile in enumerate(board.layout.list_tiles()):
+        commands = list(compress(signs, board.action_mask[state]))
+        number = format_value(board.values[state])
+        if board.q is not None and tile.role in ("floor", "start"):
+            rows = (
+                f"${sign}$ & {format_value(q)}"
+                for sign, q in zip(signs, board.q[state], strict=True)
+            )
+            number = rf"\begin{{tabular}}{{@{{}}c@{{~}}r@{{}}}}{r' \\ '.join(rows)}\end{{tabular}}"
         numbers.append(_WALL if tile.role == "wall" else number)
         if tile.role in ("floor", "start"):
             arrows.append(_format_arrows(commands))

@@ -1,21 +1,41 @@
-"""A script that computes the frame on screen."""
+"""A script that computes the values on screen."""
 
-from ..results.run_result import RunResult
+from ...engine import TrainingSession
+from ..registry import Call
+from ..screen import Screen
 
 
-def write_script(result: RunResult, step: int) -> str:
-    setup, index = result.setup, result.track.find_index(step)
-    call = repr(result.algorithm.factory(setup))
-    lines = "".join(f"    {line + '\n'!r}\n" for line in setup.world.dumps().split("\n") if line)
-    values = f"engine.run(frames, theta=0, cap={result.track.steps[index]}).frames[-1].values"
-    if index > result.last_index:
-        values = "engine.runner.target(next(frames))  # the limit"
+def write_script(screen: Screen) -> str:
+    world = screen.setup.world
+    body = _write_computation(screen)
+    lines = "".join(f"    {line + '\n'!r}\n" for line in world.dumps().split("\n") if line)
     return (
-        f"{'import numpy as np\n' if 'np.' in call else ''}"
+        f"{'import numpy as np\n' if 'np.' in body else ''}"
         "from gridsweep import engine\n\n"
         f"world = engine.World.parse(\n{lines})\n"
         "mdp = world.mdp\n"
-        f"frames = {call}\n"
-        f"values = {values}\n"
+        f"{body}\n"
         "print(values.reshape(world.shape))\n"
+    )
+
+
+def _write_computation(screen: Screen) -> str:
+    call = screen.algorithm.factory(screen.setup)
+    frame = f"engine.run(frames, theta=0, cap={screen.step}).frames[-1]"
+    if screen.is_limit:
+        return f"frames = {call!r}\nvalues = engine.runner.target(next(frames))  # the limit"
+    if screen.substep is None:
+        return f"frames = {call!r}\nvalues = {frame}.values"
+    if screen.algorithm.learns:
+        return (
+            f"session = {Call(TrainingSession, *call.arguments, **call.keywords)!r}\n"
+            f"for episode in range({screen.step - 1}):\n    session.run_episode()\n"
+            f"for step in range({screen.substep}):\n    session.run_step()\n"
+            "values = session.agent.values"
+        )
+    last_state = screen.frame.mdp.active_mask.nonzero()[0][screen.substep]
+    return (
+        f"frames = {call!r}\nframe = {frame}\n"
+        f"is_updated = np.arange(mdp.states) <= {last_state}  # the sweep goes row by row\n"
+        "values = np.where(is_updated, frame.values, frame.previous)"
     )

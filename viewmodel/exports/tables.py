@@ -2,21 +2,17 @@
 
 import csv
 import io
-from bisect import bisect_left
 
 from ..payload.figure import Figure
-from ..results.run_result import RunResult
+from ..screen import Screen
 
 
-def write_values_csv(result: RunResult, step: int) -> str:
+def write_values_csv(screen: Screen) -> str:
     """A row for each cell, with a blank for an estimate that was never made.
 
     It holds none of the user's text, so no spreadsheet can take any for a formula.
     """
-    setup, index = result.setup, result.track.find_index(step)
-    frame, mask = result.track.frames[index], result.track.action_masks[index]
-    stage = bisect_left([episode for episode, _world in setup.changes], result.track.steps[index])
-    world = setup.changes[stage - 1][1] if stage else setup.world
+    world, frame, mask = screen.world, screen.frame, screen.action_mask
     q, names = frame.q, world.action_names
     text = io.StringIO()
     writer = csv.writer(text)

@@ -12,6 +12,7 @@ from ...engine.worlds.world import World
 from ..messages import _, translate_error
 from ..payload.run_charts import CURVES
 from ..state.settings import SETTINGS, Settings, check_world_size
+from ..state.world_library import find_named_world
 from .averages import AVERAGES
 from .effects import check_effects
 from .lesson import Claim, Figure, Lesson, LessonBoard
@@ -116,7 +117,11 @@ def _read_board(changes: dict[str, Any], default_world: object) -> LessonBoard:
     if source == "random":
         return LessonBoard(title, None, changes)
     is_preset = isinstance(source, str)
-    world = preset(source) if is_preset else World(**read_table(_copy_table(source, "world"))[0])
+    world = (
+        find_named_world(source) or preset(source)
+        if is_preset
+        else World(**read_table(_copy_table(source, "world"))[0])
+    )
     check_world_size(world)
     return LessonBoard(title, world, changes)
 

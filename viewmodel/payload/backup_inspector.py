@@ -1,108 +1,196 @@
-"""A planner's Bellman backup at one cell, in numbers."""
+"""A planner's Bellman backup at one cell: the values that it reads, and each action's sum."""
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain, count
 
 from ...engine.analysis.explanation import Explanation, explain_backups
+from ...engine.analysis.routes import get_intended_move
 from ...engine.model.mdp import Outcome
 from ...engine.planning.frames import Frame
 from ...engine.worlds.world import World
-from ..formatting import format_position
-from ..messages import _
+from ..formatting import format_cell_name, format_number, format_setting
+from ..messages import N_, _, translate_text
 from ..registry import ALGORITHMS, RunSetup, planners
-from .inspector import InspectorBuilder, build_line, build_token
-from .picture import ACTIONS
-from .types import InspectorLayout, InspectorLine, Token
+from .inspector import InspectorBuilder, build_layout, build_line, fill_message, format_probability
+from .picture import ACTIONS, TILE_LABELS
+from .types import InspectorAction, InspectorLayout, InspectorLine, Neighbor, Token
+
+# A frame's numbers are V(s), the previous sweep's number, each action's total, whether each action
+# counts, and the value of each state that the backup reads.
+_VALUE, _PREVIOUS_STEP, _FIRST_TOTAL = 0, 1, 2
+_MAX_CHIP_COLUMNS = 3
 
 
 def add_backups(
-    builder: InspectorBuilder, setup: RunSetup, frames: Sequence[Frame], state: int
+    builder: InspectorBuilder,
+    setup: RunSetup,
+    frames: Sequence[Frame],
+    state: int,
+    steps: Sequence[int],
 ) -> None:
-    """A frame's numbers are its value, each action's q, whether each counts, and each V(s′)."""
+    """`steps` holds the k of each frame."""
     if not frames[0].mdp.active_mask[state]:
         for _frame in frames:
             builder.add_frame(state, partial(build_idle_layout, setup.world, state))
         return
-    for frame, backup in zip(frames, explain_backups(frames, state), strict=True):
+    for step, frame, backup in zip(steps, frames, explain_backups(frames, state), strict=True):
         phase = "choose" if frame.phase == "improve" and frame.stable is not None else frame.phase
         counted = backup.best if backup.weights is None else backup.weights
+        read_values = _collect_read_values(backup).values()
         builder.add_frame(
             (state, phase, frame.in_place, tuple(backup.weights or ())),
             partial(_build_layout, setup, frame, phase, state, backup),
-            [backup.value, *backup.q, *counted, *chain.from_iterable(backup.next_values)],
+            [backup.value, max(step - 1, 0), *backup.q, *counted, *read_values],
         )
 
 
 def build_idle_layout(world: World, state: int) -> InspectorLayout:
-    position = format_position(state, world.shape[1])
-    lines = [
-        build_line("heading", _("The cell at {position}", position=position)),
-        build_line("note", _("The agent never acts from this cell, so its value is 0.")),
-    ]
-    return InspectorLayout(state=state, rule="", lines=lines)
+    tile = translate_text(TILE_LABELS[world.get_role("".join(world.rows)[state])])
+    title = fill_message(N_("Cell {cell}: {tile}"), cell=name_cell(world, state), tile=(tile, ""))
+    line = build_line("note", _("The agent never acts from this cell, so its value is 0."))
+    return build_layout(state, title, "", [line])
+
+
+def name_cell(world: World, state: int) -> Token:
+    return format_cell_name(state, world.shape[1]), "read"
+
+
+def _collect_read_values(backup: Explanation) -> dict[int, float]:
+    return {
+        outcome.next_state: value
+        for outcomes, values in zip(backup.outcomes, backup.next_values, strict=True)
+        for outcome, value in zip(outcomes, values, strict=True)
+        if not outcome.terminated
+    }
 
 
 def _build_layout(
     setup: RunSetup, frame: Frame, phase: str, state: int, backup: Explanation
 ) -> InspectorLayout:
     world, action_count = setup.world, len(backup.q)
-    slots = count(1 + 2 * action_count)
-    rows = [
-        build_line(
-            "row",
-            *(_build_term(i, o, frame.gamma, next(slots)) for i, o in enumerate(outcomes)),
-            label=ACTIONS[world.action_names[action]][1],
-            result=["= ", (1 + action, "")],
-            selector=1 + action_count + action,
-            next_states=[outcome.next_state for outcome in outcomes],
+    first_read = _FIRST_TOTAL + 2 * action_count
+    indices = {s: index for index, s in enumerate(_collect_read_values(backup), first_read)}
+    titles = {
+        "start": N_("What the first sweep will compute in cell {cell}"),
+        "choose": N_("How cell {cell} got its action"),
+    }
+    title = titles.get(phase, N_("How cell {cell} got its value"))
+    caption = N_("Values at sweep {k}")
+    if phase in ("solve", "choose"):
+        caption = N_("Exact values") if phase == "solve" else N_("The policy's values")
+    elif frame.in_place and phase != "start":
+        caption = N_("The newest values")
+    layout = build_layout(
+        state,
+        fill_message(title, cell=name_cell(world, state)),
+        _choose_rule(setup, phase, backup),
+        [] if phase == "start" else _build_mean(backup),
+    )
+    layout["neighborCaption"] = fill_message(caption, k=(_PREVIOUS_STEP, ""))
+    layout["neighbors"] = _place_neighbors(world, state, backup, indices)
+    # In a terminal or a jump, every action has the same outcome.
+    for action in range(action_count if frame.mdp.decision_mask[state] else 1):
+        layout["actions"].append(_build_action(world, frame, state, action, backup, indices))
+    return layout
+
+
+def _build_action(
+    world: World,
+    frame: Frame,
+    state: int,
+    action: int,
+    backup: Explanation,
+    indices: dict[int, int],
+) -> InspectorAction:
+    is_choice, outcomes = frame.mdp.decision_mask[state], backup.outcomes[action]
+    name, sign = ACTIONS[world.action_names[action]] if is_choice else (N_("any action"), "✣")
+    intended = frame.mdp.next_state.item(get_intended_move(frame.mdp, state, action))
+    lines = []
+    for outcome in sorted(outcomes, key=lambda outcome: -outcome.probability):
+        tokens: list[str | Token] = [format_number(outcome.reward, 4)]
+        if not outcome.terminated:
+            discount = f" + {format_setting(frame.gamma)} × "
+            tokens += [discount, (indices[outcome.next_state], "read")]
+            tokens = tokens if outcome.probability == 1 else ["(", *tokens, ")"]
+        if outcome.probability != 1:
+            tokens.insert(0, f"{format_probability(outcome.probability)} × ")
+        note = _describe_outcome(world, state, outcome, outcome.next_state != intended)
+        lines.append(build_line("sum", tokens, label="+" if lines else sign, note=note))
+    lines[-1]["terms"].append([("= ", ""), (_FIRST_TOTAL + action, "result")])
+    weight = backup.weights and f"× {format_probability(backup.weights[action])}"
+    return InspectorAction(
+        sign=sign,
+        name=translate_text(name),
+        totalIndex=_FIRST_TOTAL + action,
+        selectorIndex=_FIRST_TOTAL + len(backup.q) + action,
+        tag=weight or "max" if is_choice else "",
+        lines=lines,
+        nextStates=[outcome.next_state for outcome in outcomes],
+    )
+
+
+def _describe_outcome(world: World, state: int, outcome: Outcome, is_slip: bool) -> str:
+    width, target = world.shape[1], outcome.next_state
+    if outcome.terminated:
+        return _("ends the episode") if target == state else _describe_ending(world, target)
+    if target == state:
+        return _("slips, and stays") if is_slip and not any(world.wind) else _("stays")
+    offset = _find_offset(world, state, target)
+    if offset not in world.action_directions or any(world.wind):
+        return _("lands on {cell}", cell=format_cell_name(target, width))
+    name = translate_text(ACTIONS[world.action_names[world.action_directions.index(offset)]][0])
+    return _(N_("slips {direction}") if is_slip else N_("moves {direction}"), direction=name)
+
+
+def _describe_ending(world: World, state: int) -> str:
+    return _("reaches a goal") if world.mdp.goal[state] else _("falls into a hole")
+
+
+def _find_offset(world: World, state: int, target: int) -> tuple[int, int]:
+    (row, column), (to_row, to_column) = (divmod(s, world.shape[1]) for s in (state, target))
+    return to_row - row, to_column - column
+
+
+def _place_neighbors(
+    world: World, state: int, backup: Explanation, indices: dict[int, int]
+) -> list[Neighbor]:
+    """As on the board if they are all adjacent, and else in rows, each with its coordinates."""
+    (height, width), symbols = world.shape, "".join(world.rows)
+    reached = sorted({outcome.next_state for row in backup.outcomes for outcome in row})
+    offsets = {target: _find_offset(world, state, target) for target in reached}
+    is_adjacent = all(max(map(abs, offset)) <= 1 for offset in offsets.values())
+    if not is_adjacent:
+        offsets = {target: divmod(i, _MAX_CHIP_COLUMNS) for i, target in enumerate(reached)}
+    row, column = divmod(state, width)
+    for down, across in world.action_directions if is_adjacent else ():
+        target = state + down * width + across
+        if 0 <= row + down < height and 0 <= column + across < width:
+            offsets |= {target: (down, across)} if world.get_role(symbols[target]) == "wall" else {}
+    top, left = map(min, zip(*offsets.values(), strict=True))
+    return [
+        Neighbor(
+            state=target,
+            row=down - top,
+            column=across - left,
+            valueIndex=indices.get(target),
+            label="" if is_adjacent else format_cell_name(target, width),
         )
-        for action, outcomes in enumerate(backup.outcomes)
+        for target, (down, across) in offsets.items()
     ]
-    if not frame.mdp.decision_mask[state]:  # every action has the same outcome here
-        rows = [rows[0] | {"label": "✣", "style": "selected", "selector": None}]
-    position = format_position(state, world.shape[1])
-    if phase == "start":
-        heading = _("The first sweep will weigh these at {position}", position=position)
-    elif frame.in_place:
-        heading = _("Backup at {position}, from the newest values", position=position)
-    else:
-        heading = _("Backup at {position}", position=position)
-    lines = [build_line("heading", heading), *rows, _build_total(phase, backup)]
-    return InspectorLayout(state=state, rule=_choose_rule(setup, phase, backup), lines=lines)
 
 
-def _build_term(index: int, outcome: Outcome, gamma: float, slot: int) -> list[str | Token]:
-    tokens: list[str | Token] = [build_token(outcome.reward, "reward")]
-    if not outcome.terminated:
-        tokens += ["+", build_token(gamma, "discount"), "×", (slot, "next")]
-    if outcome.probability != 1:
-        tokens = [build_token(outcome.probability, "probability"), "[", *tokens, "]"]
-    return ["+ ", *tokens] if index else tokens
-
-
-def _build_total(phase: str, backup: Explanation) -> InspectorLine:
-    name: list[str | Token] = [("V(s)", "state"), " ="]
-    value: list[str | Token] = ["= ", (0, "state")]
-    if phase == "start":
-        return build_line("total", [*name, " ", (0, "state")], _("(the first guess)"))
-    if phase == "choose":
-        return build_line(
-            "total", _("The policy takes the marked action."), [*name, " ", (0, "state")]
-        )
-    if backup.weights is None:
-        numbers: list[list[str | Token]] = [
-            [(1 + action, ""), ","] for action in range(len(backup.q))
-        ]
-        numbers[0].insert(0, "max(")
-        numbers[-1][-1] = ")"
-        return build_line("total", name, *numbers, value)
-    weighted = [(action, weight) for action, weight in enumerate(backup.weights) if weight]
-    terms: list[list[str | Token]] = [
-        ["+ " * bool(i), build_token(weight, "rate"), "×", (1 + action, "probability")]
+def _build_mean(backup: Explanation) -> list[InspectorLine]:
+    """The policy's mean of the totals, where it has more than one action."""
+    weighted = [(action, weight) for action, weight in enumerate(backup.weights or ()) if weight]
+    if len(weighted) < 2:
+        return []
+    totals: list[list[str | Token]] = [
+        ["+ " * bool(i), f"{format_probability(weight)} × ", (_FIRST_TOTAL + action, "")]
         for i, (action, weight) in enumerate(weighted)
     ]
-    return build_line("total", name, *terms, value)
+    if len({weight for _action, weight in weighted}) == 1:
+        totals = [[_("the mean of these {count} totals", count=len(weighted))]]
+    return [build_line("sum", "V(s) =", *totals, ["= ", (_VALUE, "result")])]
 
 
 def _choose_rule(setup: RunSetup, phase: str, backup: Explanation) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, Unpack
 
+import numpy as np
+
 from ..messages import translate_text
 from ..registry import Parameter
 from .types import (
@@ -72,11 +74,26 @@ def build_input(
         kind, options["step"] = "number", parameter.step
         options["stops"] = parameter.low, parameter.high
     event = {"kind": "set_value", **(event or {}), "name": parameter.name}
-    return build_control(kind, parameter.name, translate_text(parameter.label), event, **options)
+    return build_control(kind, parameter.name, parameter.get_title(), event, **options)
 
 
 def build_slider(parameter: Parameter, value: float, key: str = "") -> Control:
     control = build_input(parameter, value)
     control.update({"kind": "slider", "key": key or parameter.name, "stops": parameter.stops})
+    control.update({"label": translate_text(parameter.label), "symbol": parameter.symbol})
     control["stopLabels"] = parameter.stop_labels
+    if parameter.locate_stop:
+        control["positions"] = parameter.locate_stop(np.array(parameter.stops)).round(4).tolist()
     return control
+
+
+def build_segments(
+    key: str, label: str, event: Event, value: str, labels: Mapping[str, str], count: int = 9
+) -> Control:
+    """The first `count` choices are buttons, and the others are under More."""
+    options = build_options(labels)
+    for option in options[count:]:
+        option["group"] = "more"
+    return build_control(
+        "segments", key, label, event, value=value, options=options, style="unlabelled"
+    )

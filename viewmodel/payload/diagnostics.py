@@ -41,8 +41,10 @@ def diagnose_planner(result: RunResult) -> list[Diagnostic]:
     diagnostics, reference = list_obstacles(result), result.reference
     if reference is None or reference.values is None or result.has_limit_frame:
         return diagnostics
-    is_drawn = result.algorithm.draws_policy
-    return [*diagnostics, _appraise_drawn_policy(result) if is_drawn else _describe_stop(result)]
+    if result.algorithm.draws_policy:
+        return [*diagnostics, _describe_drawn_policy(result)]
+    stop = _describe_stop(result)
+    return [*diagnostics, stop, *_describe_ties(result), *_describe_linear_solves(result)]
 
 
 def describe_gamma(gamma: float) -> list[Diagnostic]:
@@ -57,8 +59,8 @@ def describe_no_limit(world: World, state: int) -> str:
             "Lower γ, or raise the slip."
         )
     return _(
-        "At γ = 1 the sum of rewards from {position} has no limit: gains and losses cancel "
-        "for ever without settling. Lower γ, or change a reward.",
+        "At γ = 1 the sum of rewards from {position} has no limit: positive and negative rewards "
+        "cancel each other without converging. Lower γ, or change a reward.",
         position=format_position(state, world.shape[1]),
     )
 
@@ -67,17 +69,17 @@ def describe_unusual_world(world: World, can_reach_goal: bool) -> str:
     mdp = world.mdp
     rewards = mdp.reward[:, mdp.active_mask]
     if not mdp.decision_mask.any():
-        return _("There is no floor to stand on. Paint some.")
+        return _("The map has no floor cell, so no episode can start. Paint some floor.")
     if not mdp.goal.any():
         if not rewards.any():
-            return _("There is no goal and every reward is zero, so all moves tie. Paint a goal.")
+            return _("There is no goal and every reward is zero, so all actions tie. Paint a goal.")
         if rewards.max() <= 0:
-            return _("There is no goal, so the agent can only keep its losses small. Paint one.")
+            return _("There is no goal, so the agent can only keep its losses small. Paint a goal.")
         return ""
     if not can_reach_goal:
         return _("No goal can be reached from the start: walls, holes or wind are in the way.")
     return (
-        "" if rewards.any() else _("Every reward is zero, so all values are 0 and all moves tie.")
+        "" if rewards.any() else _("Every reward is zero, so all values are 0 and all actions tie.")
     )
 
 
@@ -86,7 +88,7 @@ def describe_cap(result: RunResult) -> str:
     if result.reason != "cap" or result.algorithm.learns or result.algorithm.draws_policy:
         return ""
     k = f"{result.step_count:,}"
-    return _("Stopped by the sweep limit at k = {k}, before converging.", k=k)
+    return _("The run reached its limit of {k} sweeps before it converged.", k=k)
 
 
 def _describe_loop(result: RunResult, reference: Reference, loop: Loop) -> str:
@@ -97,18 +99,18 @@ def _describe_loop(result: RunResult, reference: Reference, loop: Loop) -> str:
     }
     if loop.gain > 0:
         return ngettext(
-            "At γ = 1 the value is +∞ in {count} cell: a loop through {position} pays {gain} "
-            "a step on average, for ever.",
-            "At γ = 1 the value is +∞ in {count} cells: a loop through {position} pays {gain} "
-            "a step on average, for ever.",
+            "At γ = 1 the value is +∞ in {count} cell: a loop through {position} has "
+            "an average reward of {gain} in each step, for ever.",
+            "At γ = 1 the value is +∞ in {count} cells: a loop through {position} has "
+            "an average reward of {gain} in each step, for ever.",
             count,
             **fields,
         )
     return ngettext(
         "At γ = 1 the value is −∞ in {count} cell, where an episode may never end: a loop "
-        "through {position} costs {gain} a step on average.",
+        "through {position} has an average reward of −{gain} in each step.",
         "At γ = 1 the value is −∞ in {count} cells, where an episode may never end: a loop "
-        "through {position} costs {gain} a step on average.",
+        "through {position} has an average reward of −{gain} in each step.",
         count,
         **fields,
     )
@@ -118,39 +120,56 @@ def _describe_stop(result: RunResult) -> Diagnostic:
     trace, k, values = result.trace, f"{result.step_count:,}", result.setup.values
     count = int(result.suboptimal_mask.sum())
     flaw = ngettext(
-        "{count} outlined cell still has an arrow that is not optimal.",
-        "{count} outlined cells still have an arrow that is not optimal.",
+        "{count} outlined cell still has an action that is not optimal.",
+        "{count} outlined cells still have an action that is not optimal.",
         count,
     )
     if stop := describe_cap(result):
         cap = min(10 * values["cap"] + 10, int(planners.CAP.high))
-        remedy = _build_remedy(_("Run on"), cap=cap) if cap > values["cap"] else None
+        remedy = _build_remedy(_("Run more sweeps"), cap=cap) if cap > values["cap"] else None
         return Diagnostic(f"{stop} {flaw}" if count else stop, remedy=remedy)
-    finite = result.last_frame.values[np.isfinite(result.last_frame.values)]
-    rounding_error = 1e-9 * abs(finite).max(initial=0)
-    if result.setup.gamma == 1 and trace.errors[-1] > max(1e4 * values["theta"], rounding_error):
+    if not result.has_converged:
         text = _(
-            "Δ < ε at k = {k}, yet the values are up to {error} from the exact ones: with no "
-            "discount, a loop can keep a wrong value, or lose it very slowly.",
+            "The run stopped at sweep {k}, where Δ < ε, but its values are still up to {error} "
+            "away from the exact ones.",
             k=k,
-            error=format_number(trace.errors[-1]),
+            error=format_number(trace.errors[-1], 2),
         )
-        return Diagnostic(text, remedy=_choose_remedy(result))
+        sentences = [text, flaw * bool(count)]
+        if result.setup.gamma == 1 and trace.errors[-1] > 1e4 * values["theta"]:
+            sentences.append(_("At γ = 1 a loop can keep a wrong value, or lose it very slowly."))
+        return Diagnostic(" ".join(filter(None, sentences)), remedy=_choose_remedy(result))
     if count:
-        text = " ".join([_("Δ < ε at k = {k}.", k=k), flaw, _explain_flaw(result)])
+        text = " ".join([_("The values converged at sweep {k}.", k=k), flaw, _explain_flaw(result)])
         return Diagnostic(text, remedy=_choose_remedy(result))
-    return Diagnostic(_describe_success(result), "status")
+    # The timeline's marks say the same, except of a policy that explores.
+    return Diagnostic(_describe_success(result), "quiet" if "epsilon" in values else "spoken")
+
+
+def _describe_ties(result: RunResult) -> list[Diagnostic]:
+    optimum = result.reference and result.reference.optimum
+    if not optimum or result.algorithm.evaluates or result.suboptimal_mask.any():
+        return []
+    text = _("At γ = 1 a delay costs nothing here, so actions that only delay tie for the maximum.")
+    return [Diagnostic(text, "quiet")] if (result.last_mask > optimum.best).any() else []
+
+
+def _describe_linear_solves(result: RunResult) -> list[Diagnostic]:
+    if result.counts_sweeps or result.setup.values.get("exact", True):
+        return []
+    text = _("One evaluation did not converge by sweeps, so the later rounds are linear solves.")
+    return [Diagnostic(text, "quiet")]
 
 
 def _describe_success(result: RunResult) -> str:
     k, optimal_from = f"{result.step_count:,}", f"{result.trace.optimal_from or 0:,}"
     if result.algorithm.evaluates:
         if not result.counts_sweeps:
-            return _("One linear solve gave the policy's values. The arrows are greedy for them.")
-        return _("The policy's values converged at sweep {k}. The arrows are greedy for them.", k=k)
+            return _("One linear solve gave the policy's values.")
+        return _("The policy's values converged at sweep {k}.", k=k)
     if "epsilon" in result.setup.values and (reference := result.reference):
         return _(
-            "Exploring with ε = {epsilon}, the best policy is worth {value} from the start. "
+            "With ε = {epsilon}, the best ε-greedy policy's value at the start is {value}. "
             "The values converged at sweep {k}.",
             epsilon=format_setting(result.setup.values["epsilon"]),
             value=format_number(reference.optimal_start_value),
@@ -158,12 +177,12 @@ def _describe_success(result: RunResult) -> str:
         )
     if not result.counts_sweeps:
         return _(
-            "The policy is optimal from step {first}, and stable at step {k}.",
+            "The policy is optimal from iteration {first}, and stable at iteration {k}.",
             first=optimal_from,
             k=k,
         )
     return _(
-        "The policy is optimal from sweep {first}; the values converged at sweep {k}.",
+        "The policy is optimal from sweep {first}, and the values converged at sweep {k}.",
         first=optimal_from,
         k=k,
     )
@@ -174,10 +193,10 @@ def _explain_flaw(result: RunResult) -> str:
     if result.setup.gamma == 1 and optimum:
         best = optimum.q.max(axis=1, keepdims=True)
         if np.allclose(np.where(result.last_mask, optimum.q, best), best, 1e-9, 0):
-            return _("At γ = 1 a move that delays, or never arrives, ties with one that arrives.")
+            return _("At γ = 1 they tie with the optimal actions, but may never end the episode.")
     if result.last_frame.delta == 0 or result.setup.values["theta"] <= planners.THETA.low:
-        return _("The actions there differ by less than floating point shows beside such values.")
-    return _("The actions there differ by less than the error that ε leaves.")
+        return _("Their action values differ by less than the rounding error of the computer.")
+    return _("Their action values differ by less than the error that ε allows.")
 
 
 def _choose_remedy(result: RunResult) -> tuple[str, Event] | None:
@@ -185,12 +204,10 @@ def _choose_remedy(result: RunResult) -> tuple[str, Event] | None:
     values = result.setup.values
     if result.last_frame.delta > 0 and values["theta"] > planners.THETA.low:
         theta = max(min(values["theta"] ** 2, values["theta"] / 1000), planners.THETA.low)
-        return _build_remedy(_("Run on"), theta=theta, cap=max(values["cap"], 5000))
+        return _build_remedy(_("Run more sweeps"), theta=theta, cap=max(values["cap"], 5000))
     is_optimizing = not result.algorithm.evaluates and result.algorithm.is_comparable
     if is_optimizing and result.setup.gamma == 1 and not values.get("exact"):
-        return _build_remedy(
-            _("Run on, by policy iteration"), method="policy_iteration", exact=True
-        )
+        return _build_remedy(_("Use exact policy iteration"), method="policy_iteration", exact=True)
     return None
 
 
@@ -198,26 +215,26 @@ def _build_remedy(label: str, **changes: Any) -> tuple[str, Event]:
     return label, {"kind": "set_values", "changes": changes}
 
 
-def _appraise_drawn_policy(result: RunResult) -> Diagnostic:
+def _describe_drawn_policy(result: RunResult) -> Diagnostic:
     mdp = result.last_frame.mdp
     value = format_number(compute_start_value(mdp, result.last_frame.values))
     if result.loss is None:
-        return Diagnostic(_("From the start your policy is worth {value}.", value=value), "status")
+        return Diagnostic(_("Your policy's value at the start is {value}.", value=value), "status")
     loss, better_actions = result.loss
     if not loss.any():
         text = _(
-            "From the start your policy is worth {value}. It is optimal in every cell.", value=value
+            "Your policy's value at the start is {value}. It is optimal in every cell.", value=value
         )
         return Diagnostic(text, "status")
     text = _(
-        "From the start your policy is worth {value}, and loses {loss} against the optimum.",
+        "Your policy's value at the start is {value}, which is {loss} below the optimal value.",
         value=value,
         loss=format_number(compute_start_value(mdp, loss)),
     )
     if count := int(better_actions.any(axis=1).sum()):
         text += " " + ngettext(
-            "In {count} cell, a pink arrow shows where q(s, a) beats v(s).",
-            "In {count} cells, pink arrows show where q(s, a) beats v(s).",
+            "In {count} cell, a violet arrow shows an action with q(s, a) > v(s).",
+            "In {count} cells, violet arrows show the actions with q(s, a) > v(s).",
             count,
         )
     return Diagnostic(text, "status")

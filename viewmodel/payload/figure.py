@@ -1,5 +1,10 @@
-"""A line chart as a Plotly figure, in plain dicts. The board adds its size, fonts and theme."""
+"""A line chart as a Plotly figure, in plain dicts. The board adds its size, fonts and theme.
 
+A colour is "@name", for a colour of assets/theme.json, with an optional "/xx" for its opacity.
+"""
+
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from html import escape
 from typing import Any
@@ -7,124 +12,149 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...engine.model.arrays import Array
+from ..formatting import format_number
 from ..messages import _
 from .types import Chart
 
-# Okabe and Ito's palette, which colour-blind viewers can tell apart.
-COLORS = ["#0f7fc4", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"]
-GRAY = "#8a8f98"
+INK, MUTED = "@ink", "@muted"
+SERIES_COUNT = 6
+ROUTE_COLOR_COUNT = 3
 _MAX_POINTS = 400
+_TITLE_SHARE = 0.2  # of the x axis, which its title takes at the right end
 
 
 def get_color(index: int) -> str:
-    return COLORS[index % len(COLORS)]
+    return f"@series{index % SERIES_COUNT}"
 
 
 @dataclass
 class Figure:
     name: str
     x_title: str
-    y_title: str = ""
     is_logarithmic: bool = False
-    has_cursor: bool = False  # the x axis counts the timeline's steps
+    has_cursor: bool = False  # at the timeline's step, or else at `cursor`
+    cursor: float | None = None
     x_axis: dict[str, Any] = field(default_factory=dict)
     y_axis: dict[str, Any] = field(default_factory=dict)
+    transform_x: Callable[[Any], Array] = np.asarray  # from a value to its position on the axis
     traces: list[dict[str, Any]] = field(default_factory=list)
     shapes: list[dict[str, Any]] = field(default_factory=list)
+    annotations: list[dict[str, Any]] = field(default_factory=list)
     lines: list[tuple[str, Any, Any]] = field(default_factory=list)  # name, x, y: every point
 
     def add_line(
         self, name: str, x: ArrayLike, y: ArrayLike, color: str, dash: str = "solid", **fields: Any
     ) -> None:
         """An infinity or a NaN leaves a gap."""
-        xs, ys = np.asarray(x, float), np.asarray(y, float)
-        self.lines.append((name, xs, ys))
+        self.lines.append((name, np.asarray(x, float), np.asarray(y, float)))
+        line = {"color": color, "width": 2 if dash == "solid" else 1.5, "dash": dash}
+        self.add_trace(name, x, y, **{"line": line, "showlegend": bool(name), **fields})
+
+    def add_trace(self, name: str, x: ArrayLike, y: ArrayLike, **fields: Any) -> None:
+        """A drawing alone, which the exported data leave out."""
+        xs, ys = self.transform_x(np.asarray(x, float)), np.asarray(y, float)
         kept = np.linspace(0, len(xs) - 1, min(len(xs), _MAX_POINTS)).round().astype(int)
-        self.traces.append(
-            {
-                "type": "scatter",
-                "name": escape(name, quote=False),  # Plotly reads HTML tags
-                "x": xs[kept],
-                "y": np.where(np.isfinite(ys[kept]), ys[kept], np.nan),
-                "mode": "lines+markers" if len(xs) < 15 and dash == "solid" else "lines",
-                "line": {"color": color, "width": 2.5, "dash": dash},
-                "showlegend": bool(name),
-                **fields,
-            }
-        )
+        trace = {
+            "type": "scatter",
+            "name": escape(name, quote=False),  # Plotly reads HTML tags
+            "x": xs[kept],
+            "y": np.where(np.isfinite(ys[kept]), ys[kept], np.nan),
+            "mode": "lines" if np.isfinite(ys).sum() > 1 else "markers",
+            "showlegend": False,
+        }
+        self.traces.append(trace | fields)
 
     def add_interval(self, x: ArrayLike, low: ArrayLike, high: ArrayLike, color: str) -> None:
         fields: dict[str, Any] = {"line": {"width": 0}, "hoverinfo": "skip", "mode": "lines"}
-        red, green, blue = bytes.fromhex(color[1:])
         self.add_line("", x, low, color, **fields)
-        fill_color = f"rgba({red},{green},{blue},0.2)"
-        self.add_line("", x, high, color, fill="tonexty", fillcolor=fill_color, **fields)
+        self.add_line("", x, high, color, fill="tonexty", fillcolor=f"{color}/2e", **fields)
 
-    def add_vertical_rule(self, x: float) -> None:
-        line = {"color": GRAY, "width": 1, "dash": "dot"}
+    def add_vertical_rule(self, x: float, color: str = MUTED, dash: str = "dot") -> None:
+        x, line = float(self.transform_x(x)), {"color": color, "width": 1.5, "dash": dash}
         self.shapes.append(
             {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": line}
         )
 
+    def add_label(self, text: str, x: float, y: float, color: str = MUTED, **fields: Any) -> None:
+        """By default it stands above and to the right of its point."""
+        if math.isfinite(y):
+            position = {"x": float(self.transform_x(x)), "y": float(y)}
+            anchors = {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
+            content = {"text": escape(text, quote=False), "font": {"color": color}}
+            self.annotations.append(position | anchors | content | fields)
+
     def fit_to_final_values(self) -> None:
         """Keep a few extreme early values from flattening the rest."""
         lines = [trace["y"] for trace in self.traces if trace["name"]]
-        finals = [y[-1] for y in lines if len(y) and np.isfinite(y[-1])]
-        if not finals:
+        finals = [np.median(y[-len(y) // 4 :]) for y in lines if len(y)]
+        if not (finals := [final for final in finals if np.isfinite(final)]):
             return
-        spread = 2 * max(max(finals) - min(finals), abs(max(finals))) or np.inf
+        spread = 3 * max(max(finals) - min(finals), abs(max(finals))) or np.inf
         low, high = np.nanmin(np.concatenate(lines)), np.nanmax(np.concatenate(lines))
         if low < (floor := min(finals) - spread):
-            self.y_axis["range"] = [floor, high + (high - floor) / 20]
+            self.y_axis["range"] = [floor, high + (high - floor) / 12]
 
     def build_chart(self) -> Chart:
-        y_axis = {"title": {"text": self.y_title, "standoff": 4}, "exponentformat": "power"}
-        y_axis |= self._build_log_axis() if self.is_logarithmic else {}
-        x_axis = {"title": {"text": self.x_title, "standoff": 4}, "exponentformat": "none"}
-        cursor_range = None
-        if self.has_cursor:
-            last = max((trace["x"].max(initial=1) for trace in self.traces), default=1)
-            cursor_range = -0.02 * last, 1.02 * last
-            x_axis |= {"range": cursor_range} | ({"dtick": 1} if last < 6 else {})  # type: ignore[arg-type]
+        traces = [dict(trace) for trace in self.traces]
+        y_axis = _build_log_axis(traces) if self.is_logarithmic else {"exponentformat": "power"}
+        x_axis = self.x_axis if "type" in self.x_axis else self._build_x_axis() | self.x_axis
+        title = {"text": escape(self.x_title), "x": 1, "y": 0, "xref": "paper", "yref": "paper"}
+        title |= {"xanchor": "right", "yanchor": "top", "yshift": -4, "showarrow": False}
+        names = [trace["name"] for trace in traces if trace["name"]]
         layout = {
-            "showlegend": True,
-            "legend": {
-                "orientation": "h",
-                "traceorder": "normal",
-                "x": 0,
-                "y": 1,
-                "yanchor": "bottom",
-            },
-            "hovermode": "x unified",
+            "showlegend": sum(trace["showlegend"] for trace in traces) > 1,
+            "legend": {"orientation": "h", "traceorder": "normal", "y": 1, "yanchor": "bottom"},
+            "hovermode": self.transform_x is np.asarray and "x unified",
             "shapes": self.shapes,
-            "xaxis": x_axis | self.x_axis,
+            "annotations": self.annotations + [title] * x_axis.get("showticklabels", True),
+            "xaxis": x_axis,
             "yaxis": y_axis | self.y_axis,
         }
         data = [
             trace | {axis: [None if v != v else v for v in trace[axis].tolist()] for axis in "xy"}
-            for trace in self.traces
+            for trace in traces
         ]
-        lines = ", ".join(trace["name"] for trace in self.traces if trace["name"])
-        description = _(
-            "{chart} against {x}: {lines}", chart=self.name, x=self.x_title, lines=lines
-        )
-        figure = {"data": data, "layout": layout}
         return Chart(
-            name=self.name, description=description, figure=figure, cursorRange=cursor_range
+            name=self.name,
+            description=_(
+                "{chart} against {x}: {lines}",
+                chart=self.name,
+                x=self.x_title,
+                lines=", ".join(names),
+            ),
+            figure={"data": data, "layout": layout},
+            cursorRange=tuple(x_axis["range"]) if self.has_cursor else None,
+            cursor=None if self.cursor is None else float(self.transform_x(self.cursor)),
         )
 
-    def _build_log_axis(self) -> dict[str, Any]:
-        """A log axis has no 0, so exact zeros are drawn at an extra tick that is labelled 0."""
-        values = np.concatenate([[np.nan], *(trace["y"] for trace in self.traces)])
-        exponents = np.log10(values[values > 0]) if (values > 0).any() else np.zeros(1)
-        low, high = max(int(np.floor(exponents.min())), -300), int(np.ceil(exponents.max()))
-        stride = (high - low) // 5 + 1
-        ticks = [*range(high, low - stride, -stride)]
-        labels = [f"10<sup>{tick}</sup>".replace("-", "−") if tick else "1" for tick in ticks]
-        if (values == 0).any():
-            ticks, labels = [*ticks, max(ticks[-1] - stride, -320)], [*labels, "0"]
-            for trace in self.traces:
-                trace["customdata"] = [f"{y:.3g}" for y in trace["y"]]
-                trace["hovertemplate"] = "%{customdata}"
-                trace["y"] = np.where(trace["y"] == 0, 10.0 ** ticks[-1], trace["y"])
-        return {"type": "log", "tickvals": [10.0**tick for tick in ticks], "ticktext": labels}
+    def _build_x_axis(self) -> dict[str, Any]:
+        """Round ticks, which end before the axis's title."""
+        xs = np.concatenate([[0.0] * self.has_cursor, *(trace["x"] for trace in self.traces)])
+        low, high = self.x_axis.get("range") or ((xs.min(), xs.max()) if len(xs) else (0, 1))
+        span = float(high - low) or 1.0
+        unit = 10.0 ** math.floor(math.log10(span / 5))
+        step = max(next(n * unit for n in (1, 2, 5, 10) if n * unit >= span / 5), self.has_cursor)
+        ticks = step * np.arange(math.ceil(low / step), (high - _TITLE_SHARE * span) // step + 1)
+        return {
+            "range": [float(low) - 0.015 * span, float(low) + 1.015 * span],
+            "tickvals": ticks.tolist(),
+            "ticktext": [format_number(tick, 6) for tick in ticks.tolist()],
+        }
+
+
+def _build_log_axis(traces: list[dict[str, Any]]) -> dict[str, Any]:
+    """A log axis has no 0, so exact zeros are drawn at an extra tick that is labelled 0."""
+    values = np.concatenate([[np.nan], *(trace["y"] for trace in traces)])
+    exponents = np.log10(values[values > 0]) if (values > 0).any() else np.zeros(1)
+    low, high = max(int(np.floor(exponents.min())), -300), min(int(np.ceil(exponents.max())), 300)
+    stride = (high - low) // 4 + 1
+    ticks = [*range(high, low - stride, -stride)]
+    labels = [format_number(10.0**tick).removeprefix("1×") for tick in ticks]
+    if (values == 0).any():
+        ticks, labels = [*ticks, max(ticks[-1] - stride, -320)], [*labels, "0"]
+        for trace in traces:
+            trace["customdata"] = [format_number(y) for y in trace["y"].tolist()]
+            trace["hovertemplate"] = "%{customdata}"
+            trace["y"] = np.where(trace["y"] == 0, 10.0 ** ticks[-1], trace["y"])
+    return {"type": "log", "tickvals": [10.0**tick for tick in ticks], "ticktext": labels}

@@ -1,14 +1,17 @@
 """Assembles an inspector. Frames that differ only in their numbers share one layout."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from ..formatting import format_number
+from ..messages import translate_text
 from .types import Inspector, InspectorLayout, InspectorLine, Token
 
-_DIGITS = 4
+type Tokens = Iterable[str | Token]
+
 _FRACTIONS = {1 / 3: "⅓", 2 / 3: "⅔", 1 / 6: "⅙", 1 / 9: "⅑"}
 
 
@@ -30,10 +33,6 @@ class InspectorBuilder:
             self._layouts.append(build_layout())
         self._frames.append((self._layout_indices[key], numbers))
 
-    def add_layout(self, state: int, rule: str, lines: list[InspectorLine]) -> None:
-        """A frame whose numbers are written out in its own lines."""
-        self.add_frame(object(), lambda: InspectorLayout(state=state, rule=rule, lines=lines))
-
     def build_inspector(self) -> Inspector:
         numbers = np.zeros((len(self._frames), max(len(row) for _index, row in self._frames)))
         for target, (_index, row) in zip(numbers, self._frames, strict=True):
@@ -42,32 +41,38 @@ class InspectorBuilder:
         return Inspector(layouts=self._layouts, layoutIndices=indices, numbers=numbers)
 
 
-def build_line(
-    style: Any,
-    *terms: str | Iterable[str | Token],
-    label: str = "",
-    result: Iterable[str | Token] = (),
-    selector: int | None = None,
-    next_states: Iterable[int] = (),
-) -> InspectorLine:
-    """A plain string is a token with no colour."""
-
-    def convert_tokens(tokens: Iterable[str | Token]) -> list[Token]:
-        return [(token, "") if isinstance(token, str) else token for token in tokens]
-
-    return InspectorLine(
-        style=style,
-        label=label,
-        terms=[convert_tokens([term] if isinstance(term, str) else term) for term in terms],
-        result=convert_tokens(result),
-        selector=selector,
-        nextStates=list(next_states),
+def build_layout(
+    state: int, title: list[Token], rule: str, lines: list[InspectorLine]
+) -> InspectorLayout:
+    return InspectorLayout(
+        state=state,
+        nextState=None,
+        title=title,
+        rule=rule,
+        neighborCaption=[],
+        neighbors=[],
+        actions=[],
+        largeCells=[],
+        connector="",
+        lines=lines,
     )
 
 
-def build_token(value: float, role: str) -> Token:
-    """A number in the colour of its symbol in the rule."""
-    if role == "probability":
-        matches = (text for exact, text in _FRACTIONS.items() if abs(value - exact) < 1e-12)
-        return next(matches, format_number(value, _DIGITS)), role
-    return format_number(value, 7 if role == "discount" and value > 0.999 else _DIGITS), role
+def build_line(style: Any, *terms: str | Tokens, label: str = "", note: str = "") -> InspectorLine:
+    """A plain string is a token with no role."""
+    converted = [
+        [(token, "") if isinstance(token, str) else token for token in tokens]
+        for tokens in ([term] if isinstance(term, str) else term for term in terms)
+    ]
+    return InspectorLine(style=style, label=label, terms=converted, note=note)
+
+
+def fill_message(message: str, **fields: Token) -> list[Token]:
+    """The translated message, with a token in place of each {named} placeholder."""
+    parts = re.split(r"\{(\w+)\}", translate_text(message))
+    return [fields[part] if index % 2 else (part, "") for index, part in enumerate(parts) if part]
+
+
+def format_probability(probability: float) -> str:
+    matches = (text for exact, text in _FRACTIONS.items() if abs(probability - exact) < 1e-12)
+    return next(matches, format_number(probability, 4))

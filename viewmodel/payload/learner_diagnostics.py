@@ -24,13 +24,13 @@ def diagnose_learner(result: RunResult) -> list[Diagnostic]:
             int(episodes[-1]),
             error=format_number(errors[-1]),
         )
-        return [*diagnostics, Diagnostic(text, "status")]
+        return [*diagnostics, Diagnostic(text, "quiet")]
     optimum = reference.optimal_start_value
     text = ngettext(
-        "After {count} episode, the greedy policy is worth {value} from the start. "
-        "The optimum is {optimum}.",
-        "After {count} episodes, the greedy policy is worth {value} from the start. "
-        "The optimum is {optimum}.",
+        "After {count} episode, the greedy policy's value at the start is {value}. "
+        "The optimal value is {optimum}.",
+        "After {count} episodes, the greedy policy's value at the start is {value}. "
+        "The optimal value is {optimum}.",
         result.step_count,
         value=format_number(result.policy_value),
         optimum=format_number(optimum),
@@ -39,22 +39,30 @@ def diagnose_learner(result: RunResult) -> list[Diagnostic]:
         result.policy_value >= optimum - _TOLERANCE * abs(optimum) - 1e-12
     )
     if not (is_poor and result.reason):
-        return [*diagnostics, Diagnostic(text, "status")]
+        return [*diagnostics, Diagnostic(text, "quiet")]
     return [*diagnostics, _explain_poor_policy(result, text)]
 
 
-def describe_aids(values: Values) -> str:
-    aids = (
-        (_has_exploring_starts(values), _("exploring starts")),
-        (values.get("decay"), _("ε decays")),
-        (values.get("alpha_exponent"), _("α decays")),
+def describe_options(values: Values) -> str:
+    """One sentence on the options that help a learner to explore and to converge."""
+    clauses = [_("episodes start in random cells")] * has_exploring_starts(values)
+    if values.get("decay") and {"epsilon", "decay_ratio"} <= values.keys():
+        first, last = (format_number(values["epsilon"] * r) for r in (1, values["decay_ratio"]))
+        clauses.append(_("ε decays from {first} to {last}", first=first, last=last))
+    if values.get("alpha_exponent"):
+        clauses.append(_("α decays with each update"))
+    if not clauses:
+        return ""
+    *others, last = clauses
+    text = (
+        _("{clauses}, and {last}.", clauses=_(", ").join(others), last=last)
+        if others
+        else _("{clause}.", clause=last)
     )
-    if names := [name for is_on, name in aids if is_on]:
-        return _("Aids on: {aids}.", aids=_(", ").join(names))
-    return _("No aids are on.")
+    return text[0].upper() + text[1:] if text[0].isascii() else text
 
 
-def _has_exploring_starts(values: Values) -> bool:
+def has_exploring_starts(values: Values) -> bool:
     return bool(values.get("start_anywhere") or values.get("exploring_starts"))
 
 
@@ -63,12 +71,14 @@ def _explain_poor_policy(result: RunResult, summary: str) -> Diagnostic:
     tries = _count_fewest_tries(result)
     if tries < _FEW_TRIES:
         cause = ngettext(
-            "It has explored too little: one step of the best route was tried {count} time.",
-            "It has explored too little: one step of the best route was tried {count} times.",
+            "The agent explored too little: it tried one action of the optimal route {count} time.",
+            "The agent explored too little: it tried one action of the optimal route {count} times.",
             tries,
         )
     elif algorithm.is_on_policy and values.get("epsilon") and not values["decay"]:
-        cause = _("With a constant ε it learns the values of exploring, not of acting greedily.")
+        cause = _(
+            "With a constant ε it learns the values of its ε-greedy policy, not the optimal ones."
+        )
     elif values.get("alpha") and not values["alpha_exponent"]:
         cause = _(
             "Its estimates still rank the actions wrongly, and a constant α keeps them noisy."

@@ -1,19 +1,23 @@
 """What the board draws: panels of frames, on one colour scale, with their legend."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
 from ...engine.analysis.routes import Route
-from ...engine.drawing.scale import choose_decimals
-from ...engine.model.arrays import Array
+from ...engine.drawing.legend import list_scale_labels
+from ...engine.drawing.route_shape import MAX_OUTLINED_CELLS, build_route_shape
+from ...engine.drawing.scale import Scale, choose_decimals, fit_scale, round_outwards
 from ...engine.worlds.world import World
+from ..formatting import format_number
 from ..messages import N_, _, translate_text
-from ..results.run_result import NO_ROUTE
 from . import types
 from .codec import encode_floats
+from .legend import QUANTITIES, build_legend, describe_rules
+from .panel import PanelData as PanelData
+from .panel import create_blank_panel as create_blank_panel
 
 MARKED_BIT = 1 << 15
 ACTIONS = {  # each action's label and sign
@@ -27,16 +31,8 @@ ACTIONS = {  # each action's label and sign
     "up-left": (N_("up-left"), "↖"),
     "stay": (N_("stay"), "•"),
 }
-QUANTITIES = {
-    "values": N_("value V"),
-    "q": N_("action value Q"),
-    "error": N_("error of V"),
-    "loss": N_("loss v* − v"),
-    "visits": N_("visits"),
-    "traffic": N_("expected visits"),
-    "successor": N_("discounted visits"),
-}
 _COUNTS = ("visits", "traffic", "successor")
+_Q_HEADROOM = 2  # one ruinous action would otherwise leave every other action without a tint
 TILE_LABELS = {
     "start": N_("start"),
     "goal": N_("goal"),
@@ -47,28 +43,6 @@ TILE_LABELS = {
 
 
 @dataclass
-class PanelData:
-    worlds: Sequence[World]
-    values: Array  # (frames, S); NaN is unknown
-    action_masks: Array  # (frames, S, A)
-    title: str = ""
-    steps: Sequence[int] = (0,)
-    captions: Sequence[str] = ("",)
-    world_indices: Sequence[int] = ()
-    routes: Sequence[Route] = (NO_ROUTE,)
-    route_indices: Sequence[int] = ()
-    q: Array | None = None  # (frames, S, A)
-    probabilities: Array | None = None  # (frames, S, A)
-    marked: Array | None = None  # (S,): outlined in the last frame
-    hints: Array | None = None  # (S, A): better actions
-    episodes: list[list[int]] | None = None
-    trails: list[list[int]] | None = None
-    highlights: list[list[tuple[int, float]]] | None = None
-    shows_changes: bool = False
-    terminal_text: types.TerminalText | None = None
-
-
-@dataclass
 class PictureData:
     panels: list[PanelData]
     run_id: str
@@ -76,30 +50,49 @@ class PictureData:
     status: Literal["placeholder", "preview", "full"] = "full"
     caption: str = ""
     step_caption: str = ""
+    description: str | None = None  # what the numbers mean; by default the quantity's sentence
+    has_rules: bool = True  # whether the legend states the rules, if all panels share them
     decimals: int | None = None  # fixed, as in a printed table
     labels: Mapping[str, str] = field(default_factory=dict)  # of legend symbols that need their own
     marks: list[types.TimelineMark] = field(default_factory=list)
     improvement_steps: list[int] = field(default_factory=list)
 
 
-def create_blank_panel(world: World, title: str = "") -> PanelData:
-    mdp = world.mdp
-    no_arrows = np.zeros((1, mdp.states, mdp.actions), bool)
-    return PanelData([world], np.full((1, mdp.states), np.nan), no_arrows, title)
-
-
 def encode_picture(data: PictureData) -> types.Picture:
+    legend, symbol_masks = build_legend(data.panels, data.labels)
+    scale, sentence = choose_scale(data), QUANTITIES[data.quantity][1]
+    is_coarse = data.decimals is None and max(-scale.low, scale.high) >= 1
     return types.Picture(
         runId=data.run_id,
         status=data.status,
-        panels=[_encode_panel(panel, data.quantity) for panel in data.panels],
-        scale=_choose_scale(data),
-        legend=_build_legend(data),
+        panels=[
+            _encode_panel(panel, data.quantity, masks)
+            for panel, masks in zip(data.panels, symbol_masks, strict=True)
+        ],
+        scale=types.Scale(
+            label=scale.label,
+            low=scale.low,
+            high=scale.high,
+            logFloor=scale.log_floor,
+            palette=scale.palette,
+            labels=list_scale_labels(scale),
+            decimals=scale.decimals,
+            minDecimals=max((scale.decimals or 0) - (is_coarse or scale.decimals == 3), 0),
+        ),
+        legend=[types.LegendEntry(symbol=symbol, label=label) for symbol, label in legend.items()],
+        rules=list_rules(data),
+        description=translate_text(sentence) if data.description is None else data.description,
+        showsValues=data.quantity in ("values", "q"),
         caption=data.caption,
         stepCaption=data.step_caption,
         marks=data.marks,
         improvementSteps=data.improvement_steps,
     )
+
+
+def list_rules(data: PictureData) -> list[str]:
+    first, *others = (describe_rules(world) for panel in data.panels for world in panel.worlds)
+    return [rule for rule in first if data.has_rules and all(rule in other for other in others)]
 
 
 def encode_world(world: World) -> types.World:
@@ -124,101 +117,83 @@ def encode_world(world: World) -> types.World:
     )
 
 
-def encode_route(route: Route) -> types.Route:
-    return types.Route(states=route.states, actions=route.actions, slips=route.slips)
+def encode_route(route: Route, world: World) -> types.Route:
+    if len(route.states) < 2 or world.mdp.states > MAX_OUTLINED_CELLS:
+        return types.Route(states=route.states, shape=None)
+    shape = build_route_shape(route.states, route.actions, world.shape[1], world.action_directions)
+    return types.Route(states=route.states, shape=types.RouteShape(**shape._asdict()))  # type: ignore[typeddict-item]
 
 
-def _encode_panel(panel: PanelData, quantity: str) -> types.Panel:
+def get_terminal_text(panel: PanelData, quantity: str) -> types.TerminalText:
+    has_terminal_values = panel.worlds[-1].pay == "leave" and quantity in ("values", "q")
+    return panel.terminal_text or ("both" if has_terminal_values else "reward")
+
+
+def _encode_panel(panel: PanelData, quantity: str, symbol_masks: list[int]) -> types.Panel:
     bits = 1 << np.arange(panel.action_masks.shape[2], dtype=np.uint16)
     masks, zeros = panel.action_masks @ bits, [0] * len(panel.steps)
     if panel.marked is not None:
         masks[-1, panel.marked] |= MARKED_BIT
     probabilities = panel.probabilities
-    has_terminal_values = panel.worlds[-1].pay == "leave" and quantity in ("values", "q")
     return types.Panel(
         title=panel.title,
         worlds=list(map(encode_world, panel.worlds)),
         worldIndices=list(panel.world_indices or zeros),
         steps=list(panel.steps),
         captions=list(panel.captions),
+        notes=list(panel.notes or [""] * len(zeros)),
+        symbolMasks=symbol_masks,
+        card=panel.card,
         values=encode_floats(panel.values),
         q=None if panel.q is None else encode_floats(panel.q),
         actionMasks=masks,
         probabilities=None if probabilities is None else np.ceil(255 * probabilities).astype("u1"),
         hints=None if panel.hints is None else panel.hints @ bits,
-        routes=list(map(encode_route, panel.routes)),
+        routes=[encode_route(route, panel.worlds[-1]) for route in panel.routes],
         routeIndices=list(panel.route_indices or zeros),
         episodes=panel.episodes,
         trails=panel.trails,
         highlights=panel.highlights,
         showsChanges=panel.shows_changes,
-        terminalText=panel.terminal_text or ("both" if has_terminal_values else "reward"),
+        terminalText=get_terminal_text(panel, quantity),
     )
 
 
-def _choose_scale(data: PictureData) -> types.Scale:
-    """The last frame and the first set it. It is logarithmic if most values would look like 0."""
+def choose_scale(data: PictureData) -> Scale:
+    """One for a whole run, from its last frame and its first. Other frames may go beyond it."""
     tables = [panel.values if panel.q is None else panel.q for panel in data.panels]
     # An infinite value sets no scale, so the sweep before it does.
     last = np.concatenate([np.where(np.isinf(t[-1]), t[-2:][0], t[-1]).ravel() for t in tables])
-    ends = np.concatenate([[0], last, *(panel.values[0] for panel in data.panels)])
-    ends = ends[np.isfinite(ends)]
-    magnitudes = abs(last[np.isfinite(last) & (last != 0)])
-    typical, largest = (np.median(magnitudes), magnitudes.max()) if len(magnitudes) else (1, 1)
     # A rare visit should look rare, and a printed 0.0 like the 0.002 that it stands for.
-    is_linear = typical >= largest / 30 or data.quantity == "traffic" or data.decimals is not None
-    if data.decimals is not None:
-        decimals: int | None = data.decimals
-    elif largest < 1e6 and all(not np.any(t[np.isfinite(t)] % 1) for t in (last, *tables)):
-        decimals = 0
-    else:
-        decimals = choose_decimals(1 if data.quantity == "traffic" else typical, largest)
-    label = translate_text(QUANTITIES[data.quantity])
-    return types.Scale(
-        label=label if is_linear else _("{quantity}, log scale", quantity=label),
-        low=float(ends.min()),
-        high=float(ends.max()),
-        logFloor=None if is_linear else float(magnitudes.min()),
-        palette="count" if data.quantity in _COUNTS else "value",
-        decimals=decimals,
+    can_be_logarithmic = data.quantity != "traffic" and data.decimals is None
+    scale = fit_scale(last, can_be_logarithmic and len(last) > 100 * len(tables))
+    ends = fit_scale(np.concatenate([p.values[index] for p in data.panels for index in (0, -1)]))
+    low, high = min(scale.low, ends.low), max(scale.high, ends.high)
+    if data.quantity == "q" and (ends.low or ends.high):
+        low = max(low, round_outwards(-_Q_HEADROOM * max(-ends.low, ends.high)))
+    lowest, highest = (
+        bound.reduce([bound.reduce(table, axis=None) for table in tables])
+        for bound in (np.fmin, np.fmax)
     )
-
-
-def _build_legend(data: PictureData) -> list[types.LegendEntry]:
-    """An entry for every colour, outline and sign that the picture can show."""
-    panels, labels = data.panels, {}
-    worlds = [world for panel in panels for world in panel.worlds]
-    drawn = [(w, symbol) for w in worlds for symbol in set("".join(w.rows))]
-    roles = {world.get_role(symbol) for world, symbol in drawn}
-    routes = [route for p in panels if p.q is None for route in p.routes if len(route.states) > 1]
-    has_arrows = any(panel.action_masks.any() for panel in panels)
-    if panels[0].q is not None:
-        labels["greedy"] = _("greedy action")
-    elif has_arrows:
-        is_sized = panels[0].probabilities is not None
-        labels["policy"] = _("policy, sized by probability") if is_sized else _("policy")
-        if worlds[0].stay:
-            labels["stay"] = _("stay")
-    if any(not route.slips for route in routes):
-        labels["route"] = _("route")
-    if any(route.slips for route in routes):
-        labels["slipRoute"] = _("likeliest route")
-    if any(panel.shows_changes for panel in panels):
-        labels["changed"] = _("arrows changed")
-    if any(panel.hints is not None and panel.hints.any() for panel in panels):
-        labels["hint"] = _("better action")
-    if any(panel.trails for panel in panels):
-        labels["agent"] = _("agent")
-    if any(np.isnan(panel.values if panel.q is None else panel.q).any() for panel in panels):
-        labels["unknown"] = _("not computed") if data.status == "placeholder" else _("no value")
-    labels |= {symbol: label for symbol, label in data.labels.items() if symbol in labels}
-    if any(panel.marked is not None and panel.marked.any() for panel in panels):
-        labels["marked"] = data.labels.get("marked", _("not optimal"))
-    labels |= {s: label for s, label in data.labels.items() if s not in ("marked", "unknown")}
-    labels |= {role: translate_text(label) for role, label in TILE_LABELS.items() if role in roles}
-    has_tags = panels[0].terminal_text != "value"
-    if has_tags and any(world.legend[symbol].reward is not None for world, symbol in drawn):
-        labels["reward"] = _("reward")
-    if any(any(world.wind) for world in worlds):
-        labels["wind"] = _("wind")
-    return [types.LegendEntry(symbol=symbol, label=label) for symbol, label in labels.items()]
+    low = low or (max(round_outwards(lowest), -high) if lowest < -high / 50 else 0.0)
+    high = high or (min(round_outwards(highest), -low) if highest > -low / 50 else 0.0)
+    decimals = scale.decimals if data.decimals is None else data.decimals
+    if (
+        data.decimals is None
+        and decimals == 0
+        and any(np.any(t[np.isfinite(t)] % 1) for t in tables)
+    ):
+        decimals = choose_decimals(1, max(-low, high, 1)) if max(-low, high) < 100 else 0
+    label, tolerance = translate_text(QUANTITIES[data.quantity][0]), 1 + 1e-9
+    return Scale(
+        low,
+        high,
+        scale.log_floor,
+        2 if data.quantity == "traffic" and decimals is None else decimals,
+        _("{quantity}, log scale", quantity=label) if scale.log_floor else label,
+        "count" if data.quantity in _COUNTS else "positive",
+        (
+            _("{limit} or less", limit=format_number(low)) * bool(lowest < low * tolerance),
+            _("{limit} or more", limit=format_number(high)) * bool(highest > high * tolerance),
+        ),
+    )

@@ -9,7 +9,7 @@ from ...engine.model.arrays import Array
 from ..messages import N_, _, translate_text
 from ..results.learner_run import CURVE_HORIZON
 from ..results.run_result import LearningRecord, RunResult
-from .figure import GRAY, Figure, get_color
+from .figure import INK, MUTED, Figure, get_color
 
 CURVES = {
     "policy_value": N_("Greedy policy's value"),
@@ -27,26 +27,44 @@ class Learner(NamedTuple):
     records: Sequence[LearningRecord]  # one for each run
 
 
+def _name_steps(results: Sequence[RunResult]) -> str:
+    return _("sweep") if all(result.counts_sweeps for result in results) else _("iteration")
+
+
+def build_delta_figure(result: RunResult) -> Figure:
+    """Δ, falling to the line at which the run stops."""
+    deltas, theta = result.trace.deltas, result.setup.values["theta"]
+    name = _("Largest change in a sweep") if result.counts_sweeps else _("Largest change")
+    figure = Figure(name, _name_steps([result]), is_logarithmic=True, has_cursor=True)
+    figure.add_line(_("change Δ"), np.arange(1, len(deltas)), deltas[1:], INK)
+    if not result.setup.values.get("exact"):
+        figure.add_line(
+            "ε", [0, max(len(deltas) - 1, 1)], [theta] * 2, MUTED, "dash", showlegend=False
+        )
+        figure.add_label(_("ε: stop here"), 0, np.log10(theta))
+    return figure
+
+
 def build_convergence_figure(result: RunResult) -> Figure:
-    trace = result.trace
-    x_title = _("sweep k") if result.counts_sweeps else _("step k")
-    figure = Figure(_("Convergence"), x_title, is_logarithmic=True, has_cursor=True)
+    trace, x_title = result.trace, _name_steps([result])
+    figure = Figure(_("Change and true error"), x_title, is_logarithmic=True, has_cursor=True)
     k = np.arange(len(trace.deltas))
-    figure.add_line(_("change Δ"), k[1:], trace.deltas[1:], get_color(0))
+    figure.add_line(_("change Δ"), k[1:], trace.deltas[1:], INK)
     if np.isfinite(trace.errors).any():
-        figure.add_line(_("true error"), k, trace.errors, get_color(1))
+        figure.add_line(_("true error"), k, trace.errors, get_color(0))
         # Policy iteration's evaluation sweeps head for v_π, so only its rounds shrink the error.
         if result.last_frame.round in (0, result.step_count) and np.isfinite(trace.errors[0]):
             bound = trace.errors[0] * result.setup.gamma ** k.astype(float)
             smallest = min((error for error in trace.errors if error > 0), default=0)
             figure.add_line(
-                _("γᵏ bound"), k, np.where(bound < smallest, np.nan, bound), GRAY, "dash"
+                _("γᵏ bound"), k, np.where(bound < smallest, np.nan, bound), MUTED, "dash"
             )
     return figure
 
 
 def build_error_figure(results: Sequence[RunResult], names: Sequence[str]) -> Figure:
-    figure = Figure(_("True error"), _("sweep k"), _("true error"), True, has_cursor=True)
+    planners = [result for result in results if not result.algorithm.learns]
+    figure = Figure(_("True error"), _name_steps(planners), is_logarithmic=True, has_cursor=True)
     for index, (result, name) in enumerate(zip(results, names, strict=True)):
         if errors := result.trace.errors:
             figure.add_line(name, np.arange(len(errors)), errors, get_color(index))
@@ -55,27 +73,44 @@ def build_error_figure(results: Sequence[RunResult], names: Sequence[str]) -> Fi
 
 def build_curve_figure(curve: str, learners: Sequence[Learner], by_steps: bool = False) -> Figure:
     """Each learner's mean over its runs, in a band of one standard error."""
-    x_title = _("steps of experience") if by_steps else _("episode")
+    x_title = _("steps") if by_steps else _("episode")
     figure = Figure(translate_text(CURVES[curve]), x_title, has_cursor=not by_steps)
     for name, color_index, records in learners:
+        color = get_color(color_index) if name else INK
         episodes, rows = _stack_curves(records, curve)
         x = _stack_curves(records, "total_steps")[1].mean(axis=0) if by_steps else episodes
         with np.errstate(invalid="ignore", over="ignore"):  # a run at −∞ leaves a gap
             mean = rows.mean(axis=0)
             if len(rows) > 1:
                 error = rows.std(axis=0, ddof=1) / np.sqrt(len(rows))
-                figure.add_interval(x, mean - error, mean + error, get_color(color_index))
-        figure.add_line(name or figure.name, x, mean, get_color(color_index))
+                figure.add_interval(x, mean - error, mean + error, color)
+        figure.add_line(name or figure.name, x, mean, color)
     if curve in ("policy_value", "reward"):
         figure.fit_to_final_values()
     return figure
 
 
 def add_level(
-    figure: Figure, name: str, value: float, color: str = GRAY, dash: str = "dash"
+    figure: Figure,
+    name: str,
+    value: float,
+    start: float = 0,
+    color: str = MUTED,
+    dash: str = "dash",
 ) -> None:
-    end = max((trace["x"].max(initial=1) for trace in figure.traces), default=1)
-    figure.add_line(name, [0, end], [value, value], color, dash)
+    """A horizontal line from `start`, which is the last change of the world."""
+    end = max((trace["x"].max(initial=start + 1) for trace in figure.traces), default=1)
+    figure.add_line(name, [start, end], [value, value], color, dash)
+    figure.y_axis.pop("range", None)
+    figure.fit_to_final_values()
+
+
+def add_optimum(figure: Figure, record: LearningRecord, by_steps: bool = False) -> None:
+    """The optimal value of the start, in the world that the agent is in at each point."""
+    episodes, optima = record.curves["optimum"]
+    x = record.curves["total_steps"][1] if by_steps else episodes
+    line = {"color": MUTED, "width": 1.5, "dash": "dash", "shape": "vh"}
+    figure.add_line(_("optimum"), x, optima, MUTED, line=line)
     figure.y_axis.pop("range", None)
     figure.fit_to_final_values()
 
@@ -84,13 +119,18 @@ def describe_runs(learners: Sequence[Learner], results: Sequence[RunResult]) -> 
     """What the curves show, where that needs saying."""
     sentences = [describe_seeds(min(len(learner.records) for learner in learners))]
     if any(r.setup.gamma == 1 and "policy_value" in r.algorithm.charts for r in results):
-        text = _("An endless policy's value is charted over {count} steps.", count=CURVE_HORIZON)
+        text = _(
+            "If a policy never ends, the chart shows the return of its first {count} steps.",
+            count=CURVE_HORIZON,
+        )
         sentences.append(text)
     return " ".join(sentences).strip()
 
 
 def describe_seeds(count: int) -> str:
-    text = _("Curves are means over {count} seeds; a band is ±1 standard error.", count=count)
+    text = _(
+        "Each curve is the mean of {count} runs, and its band is one standard error.", count=count
+    )
     return text if count > 1 else ""
 
 

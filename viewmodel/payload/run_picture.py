@@ -9,17 +9,21 @@ import numpy as np
 
 from ...engine.worlds.world import World
 from ..formatting import format_setting
-from ..messages import _, ngettext, translate_text
+from ..messages import N_, _, ngettext, translate_text
 from ..registry import ALGORITHMS, RunSetup
-from ..results.run_result import RunResult, Track
+from ..results.run_result import RunResult, Track, find_route
 from .picture import PanelData, PictureData, create_blank_panel
 from .types import TimelineMark
 
 
 def describe_world(world: World) -> str:
-    if match := re.fullmatch(r"Random (\d+×\d+), seed (\d+)", world.name):  # from random_world
+    return translate_world_name(world.name)
+
+
+def translate_world_name(name: str) -> str:
+    if match := re.fullmatch(r"Random (\d+×\d+), seed (\d+)", name):  # from random_world
         return _("Random {size}, seed {seed}", size=match[1], seed=match[2])
-    return translate_text(world.name) or _("Your world")
+    return translate_text(name) or _("Your world")
 
 
 def describe_setup(setup: RunSetup, with_method: bool = True) -> str:
@@ -27,11 +31,6 @@ def describe_setup(setup: RunSetup, with_method: bool = True) -> str:
     method = translate_text(ALGORITHMS[setup.method].label) * with_method
     parts = describe_world(setup.final_world), method, f"γ = {format_setting(setup.gamma)}"
     return " · ".join(filter(None, parts))
-
-
-def list_inspector_labels(has_alternatives: bool) -> dict[str, str]:
-    labels = {"inspected": _("inspected s"), "next": _("next s′")}
-    return labels | ({"otherNext": _("s′ of another action")} if has_alternatives else {})
 
 
 def build_runs_picture(
@@ -56,10 +55,20 @@ def build_runs_picture(
     picture.step_caption = _choose_step_caption(finished)
     if len(finished) < len(results):
         picture.status = "preview" if any(results) else "placeholder"
-    if any(result and result.algorithm.learns for result in results):
-        picture.labels = {"unknown": _("not tried") if view == "q" else _("not visited")}
+    algorithms = [ALGORITHMS[setup.method] for setup in setups]
+    if any(algorithm.learns for algorithm in algorithms):
+        picture.labels = {"unknown": _("Not tried yet") if view == "q" else _("Not visited yet")}
+    if all(algorithm.evaluates for algorithm in algorithms) and view != "greedy":
+        picture.labels = {**picture.labels, "policy": _("The evaluated policy")}
+    elif any(algorithm.evaluates for algorithm in algorithms) or any(
+        panel.probabilities is not None or _follows_policy(result)
+        for panel, result in zip(panels, results, strict=True)
+    ):
+        picture.labels = {**picture.labels, "policy": _("Policy")}
+    if view == "greedy":
+        picture.labels = {}
     if len(results) == 1 and finished:
-        picture.marks = _list_marks(finished[0])
+        picture.marks = _list_marks(finished[0], view)
         picture.improvement_steps = finished[0].improvement_steps
     return picture
 
@@ -92,8 +101,9 @@ def build_run_panel(result: RunResult, view: str, title: str = "") -> PanelData:
     panel = build_track_panel(result.setup, track, view, track.steps)
     panel.title = title
     counts_sweeps = algorithm.learns or result.counts_sweeps
-    pairs = zip(track.steps, track.frames, strict=True)
-    panel.captions = [_caption_frame(result, *pair, counts_sweeps) for pair in pairs]
+    frames = list(zip([-1, *track.steps], track.steps, track.frames, strict=False))
+    panel.captions = [_caption_frame(result, k, frame, counts_sweeps) for _last, k, frame in frames]
+    panel.notes = [_describe_frame(result, *frame) for frame in frames]
     if algorithm.learns:
         panel.episodes = [list(frame.path) for frame in track.frames]
         if view == "error":
@@ -108,57 +118,88 @@ def build_run_panel(result: RunResult, view: str, title: str = "") -> PanelData:
             panel.hints = result.loss[1]
         elif view == "loss" or not (reference is None or reference.values is not None):
             panel.values = np.full_like(panel.values, np.nan)
+    elif result.shows_policy(view):
+        _show_evaluated_policy(panel, track.frames[0])
     else:
         panel.marked = None if result.has_limit_frame else result.suboptimal_mask
         panel.shows_changes = True
     return panel
 
 
+def _follows_policy(result: RunResult | None) -> bool:
+    """Whether the arrows are policy iteration's own policy, which is not always the greedy one."""
+    return bool(result and getattr(result.track.frames[-1], "round", 0))
+
+
+def _show_evaluated_policy(panel: PanelData, frame: Any) -> None:
+    shape, policy = panel.action_masks.shape, np.asarray(frame.policy)
+    mask = (policy > 0) & frame.mdp.decision_mask[:, None]
+    panel.action_masks = np.broadcast_to(mask, shape)
+    panel.routes, panel.route_indices = [find_route(frame.mdp, mask)], ()
+    if not np.allclose(policy * (policy - policy.max(axis=1, keepdims=True)), 0):
+        panel.probabilities = np.broadcast_to(policy, shape)
+
+
 def _caption_frame(result: RunResult, step: int, frame: Any, counts_sweeps: bool) -> str:
     k = f"{step:,}"
     if result.algorithm.learns:
-        if not step:
-            return _("Before any episode")
-        return ngettext(
-            "Episode {k} · {count} step so far",
-            "Episode {k} · {count} steps so far",
-            frame.total_step_count,
-            k=k,
-        )
+        return _("Episode {k}", k=k)
     if result.algorithm.draws_policy:
-        return _("Your policy's exact value")
+        return _("Your policy")
     if result.has_limit_frame and step > result.step_count:
-        return _("The limit, which no sweep reaches")
-    if frame.phase == "start":
-        return _("V₀, the first guess")
-    if not frame.round:
-        return _("Solved exactly") if frame.phase == "solve" else _("Sweep {k}", k=k)
-    position = _("Sweep {k}", k=k) if counts_sweeps else _("Step {k}", k=k)
-    fields = {"position": position, "round": f"{frame.round:,}"}
-    if frame.phase == "improve":
-        return _("{position} · round {round} · improving", **fields)
-    if frame.phase == "solve":
-        return _("{position} · round {round} · evaluating exactly", **fields)
-    return _("{position} · round {round} · evaluating", **fields)
+        return _("The limit")
+    if frame.phase == "solve" and not frame.round:
+        return _("Exact values")
+    return _("Sweep {k}", k=k) if counts_sweeps else _("Iteration {k}", k=k)
+
+
+def _describe_frame(result: RunResult, previous_step: int, step: int, frame: Any) -> str:
+    """Policy iteration's phase, and the frames before this one that the timeline leaves out."""
+    sentences, learns = [], result.algorithm.learns
+    if result.has_limit_frame and step > result.step_count:
+        return _("No sweep reaches these values.")
+    if not learns and frame.round:
+        messages = {
+            "improve": N_("Round {round}: policy improvement."),
+            "evaluate": N_("Round {round}: policy evaluation."),
+            "solve": N_("Round {round}: policy evaluation by a linear solve."),
+        }
+        sentences.append(_(messages.get(frame.phase, ""), round=f"{frame.round:,}"))
+    if previous_step >= 0 and (count := step - previous_step - 1):
+        sentences.append(
+            ngettext(
+                "The timeline skips {count} episode here.",
+                "The timeline skips {count} episodes here.",
+                count,
+            )
+            if learns
+            else ngettext(
+                "The timeline skips {count} sweep here.",
+                "The timeline skips {count} sweeps here.",
+                count,
+            )
+        )
+    return " ".join(sentences).strip()
 
 
 def _choose_step_caption(results: Sequence[RunResult]) -> str:
     if results and all(result.algorithm.learns for result in results):
         return _("Episode {k}", k="{step}")
-    if all(not result.algorithm.learns and result.counts_sweeps for result in results):
+    are_planners = not any(result.algorithm.learns for result in results)
+    if are_planners and all(result.counts_sweeps for result in results):
         return _("Sweep {k}", k="{step}")
-    return _("Step {k}", k="{step}")
+    return _("Iteration {k}", k="{step}") if are_planners else _("Sweep or episode {k}", k="{step}")
 
 
-def _list_marks(result: RunResult) -> list[TimelineMark]:
-    marks, optimal_from = [], result.trace.optimal_from
-    if optimal_from is not None:
-        k = f"{optimal_from:,}"
-        label = _("policy optimal at {k}", k=k)
-        if result.algorithm.evaluates:
-            label = _("greedy policy optimal at {k}", k=k)
-        marks.append(TimelineMark(step=optimal_from, label=label, kind="optimal"))
-    if result.reason == "converged":
-        label = _("converged at {k}", k=f"{result.step_count:,}")
+def _list_marks(result: RunResult, view: str) -> list[TimelineMark]:
+    marks, first, last = [], result.trace.optimal_from, f"{result.step_count:,}"
+    if first is not None and not result.shows_policy(view):
+        label = _("policy optimal: {k}", k=f"{first:,}")
+        marks.append(TimelineMark(step=first, label=label, kind="optimal"))
+    if result.has_converged:
+        label = _("converged: {k}", k=last)
         marks.append(TimelineMark(step=result.step_count, label=label, kind="converged"))
+    elif result.reason and not (result.algorithm.learns or result.has_limit_frame):
+        label = _("stopped: {k}", k=last)
+        marks.append(TimelineMark(step=result.step_count, label=label, kind="stopped"))
     return marks

@@ -9,7 +9,16 @@ from numpy.typing import NDArray
 type Event = dict[str, Any]
 type Token = tuple[str | int, str]
 type ControlKind = Literal[
-    "select", "slider", "number", "toggle", "button", "field", "textarea", "file"
+    "select",
+    "slider",
+    "number",
+    "toggle",
+    "button",
+    "field",
+    "textarea",
+    "file",
+    "segments",
+    "link",
 ]
 type TerminalText = Literal["reward", "both", "value", "probability"]
 
@@ -31,16 +40,29 @@ class World(TypedDict):
     actionNames: list[str]
 
 
+class RouteShape(TypedDict):
+    outline: str
+    dotted: str
+    discs: list[tuple[float, float, int, int]]
+    dots: list[tuple[float, float]]
+
+
 class Route(TypedDict):
     states: Sequence[int]
-    actions: Sequence[int]
-    slips: bool
+    shape: RouteShape | None
+
+
+class PanelCard(TypedDict):
+    colorIndex: int
+    subtitle: str
+    isSelected: bool
+    event: Event | None
 
 
 class TimelineMark(TypedDict):
     step: int
     label: str
-    kind: Literal["optimal", "converged"]
+    kind: Literal["optimal", "converged", "stopped"]
 
 
 class Panel(TypedDict):
@@ -49,6 +71,9 @@ class Panel(TypedDict):
     worldIndices: list[int]
     steps: list[int]
     captions: list[str]
+    notes: list[str]
+    symbolMasks: list[int]
+    card: PanelCard | None
     values: NDArray[np.uint32]
     q: NDArray[np.uint32] | None
     actionMasks: NDArray[np.uint16]
@@ -68,8 +93,10 @@ class Scale(TypedDict):
     low: float
     high: float
     logFloor: float | None
-    palette: Literal["value", "count"]
+    palette: str
+    labels: list[str]
     decimals: int | None
+    minDecimals: int
 
 
 class LegendEntry(TypedDict):
@@ -83,6 +110,9 @@ class Picture(TypedDict):
     panels: list[Panel]
     scale: Scale
     legend: list[LegendEntry]
+    rules: list[str]
+    description: str
+    showsValues: bool
     caption: str
     stepCaption: str
     marks: list[TimelineMark]
@@ -90,17 +120,46 @@ class Picture(TypedDict):
 
 
 class InspectorLine(TypedDict):
-    style: Literal["heading", "note", "row", "selected", "total"]
+    style: Literal["note", "sum", "row", "selected"]
     label: str
     terms: list[list[Token]]
-    result: list[Token]
-    selector: int | None
+    note: str
+
+
+class Neighbor(TypedDict):
+    state: int
+    row: int
+    column: int
+    valueIndex: int | None
+    label: str
+
+
+class InspectorAction(TypedDict):
+    sign: str
+    name: str
+    totalIndex: int
+    selectorIndex: int
+    tag: str
+    lines: list[InspectorLine]
     nextStates: list[int]
+
+
+class LargeCell(TypedDict):
+    caption: str
+    valueIndices: list[int]
+    selected: list[int]
 
 
 class InspectorLayout(TypedDict):
     state: int
+    nextState: int | None
+    title: list[Token]
     rule: str
+    neighborCaption: list[Token]
+    neighbors: list[Neighbor]
+    actions: list[InspectorAction]
+    largeCells: list[LargeCell]
+    connector: str
     lines: list[InspectorLine]
 
 
@@ -123,10 +182,13 @@ class ControlOptions(TypedDict, total=False):
     icon: str
     options: list[Option]
     step: float
+    symbol: str
+    note: str
     stops: Sequence[float]
+    positions: Sequence[float]
     stopLabels: Sequence[float]
     ticks: list[float]
-    bands: list[tuple[float, float]]
+    bands: list[tuple[float, float, int]]
     submitLabel: str
 
 
@@ -148,13 +210,15 @@ class Table(TypedDict):
     label: str
     header: list[str]
     rows: list[list[str]]
+    colorIndices: NotRequired[list[int]]
 
 
 class Chart(TypedDict):
     name: str
     description: str
     figure: dict[str, Any]
-    cursorRange: tuple[float, float] | None
+    cursorRange: tuple[float, ...] | None
+    cursor: float | None
 
 
 class Charts(TypedDict):
@@ -169,7 +233,6 @@ class Card(TypedDict):
     lines: list[str]
     world: World
     route: Route | None
-    colorIndex: int
     selected: bool
     event: Event | None
 
@@ -198,6 +261,7 @@ class Brush(TypedDict):
     name: str
     label: str
     sign: str
+    isRare: bool
     paint: dict[str, str | int] | None
     fields: list[BrushField]
 
@@ -231,12 +295,15 @@ class Download(TypedDict):
 class Payload(TypedDict):
     language: str
     page: str
+    title: str
     strings: Part[dict[str, str]]
     navigation: list[Option]
     header: list[Block]
     toolbar: list[Block]
     brushes: list[Brush]
     tools: list[Block]
+    options: list[Block]
+    footer: list[Block]
     banner: list[Block]
     picture: Part[Picture]
     inspector: Part[Inspector] | None
@@ -246,6 +313,7 @@ class Payload(TypedDict):
     timeline: Timeline | None
     controls: list[Block]
     results: list[Block] | None
+    actions: list[Block]
     drawer: list[Block]
     download: Download | None
 
@@ -257,7 +325,6 @@ class Progress(TypedDict):
 
 
 class HistoryEntry(TypedDict):
-    eventNumber: int
     url: str
     isNew: bool
 
@@ -266,6 +333,7 @@ class Reply(TypedDict):
     appliedCount: int
     history: list[HistoryEntry]
     progress: Progress | None
+    storage: NotRequired[dict[str, str]]
     payload: Payload | None
 
 
@@ -275,3 +343,4 @@ class Request(TypedDict):
     languages: NotRequired[list[str]]
     events: list[Event]
     heldVersions: NotRequired[list[str]]
+    storage: NotRequired[dict[str, str]]

@@ -62,13 +62,18 @@ class RunSetup:
     def final_world(self) -> World:
         return self.changes[-1][1] if self.changes else self.world
 
+    @property
+    def last_change(self) -> int:
+        """The number of episodes before the final world."""
+        return self.changes[-1][0] if self.changes else 0
+
     def get_world(self, episode: int) -> World:
         return next((world for k, world in reversed(self.changes) if k < episode), self.world)
 
     @property
     def episode_count(self) -> int:
         """A learner has `episodes` episodes in its final world."""
-        return self.values["episodes"] + (self.changes[-1][0] if self.changes else 0)
+        return self.values["episodes"] + self.last_change
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,8 +84,10 @@ class Algorithm:
     rule: str | Callable[[Values], str]  # TeX; frontend/controls/text.ts has the colour macros
     factory: Callable[[RunSetup], Call]  # gives the generator of frames
     parameters: tuple[Parameter, ...] = ()
-    primary: tuple[Parameter, ...] = ()  # the first that is in use gets a slider beside γ's
+    primary: tuple[Parameter, ...] = ()  # those that are in use get a slider beside γ's
     tuned: Mapping[str, Value] = field(default_factory=dict)  # the app's own defaults
+    compared: Mapping[str, Value] = field(default_factory=dict)  # those that it shares in Compare
+    examples: Mapping[str, Values] = field(default_factory=dict)  # a textbook's, by preset
     views: tuple[str, ...] = ("values", "q", "successor", "matrices")
     charts: tuple[str, ...] = ("convergence",)
     learns: bool = False  # its frames are episodes
@@ -88,6 +95,7 @@ class Algorithm:
     draws_policy: bool = False  # the brushes paint arrows, and only the result is shown
     is_on_policy: bool = False  # with a constant ε, it can reach only the best ε-greedy policy
     is_comparable: bool = True
+    other_target: str = ""  # "maximum" or "next_action": what the inspector sets beside its own
 
     def get_rule(self, values: Values) -> str:
         return self.rule if isinstance(self.rule, str) else self.rule(values)

@@ -15,7 +15,7 @@ def _is_epsilon_greedy(values: Values) -> bool:
 EPISODES = Parameter("episodes", N_("Episodes"), 3000, 1, 50_000, step=100)
 MAX_STEPS = Parameter(
     "max_steps",
-    N_("Step limit"),
+    N_("Step limit of an episode"),
     0,
     0,
     10_000,
@@ -23,23 +23,23 @@ MAX_STEPS = Parameter(
     automatic=get_default_max_steps,
     help=N_("An episode is cut off after this many steps."),
 )
-INITIAL_VALUE = Parameter("initial_value", N_("Q₀ or V₀"), 0.0, -1e9, 1e9, step=0.5, symbol="Q₀")
+INITIAL_VALUE = Parameter("initial_value", N_("Initial value"), 0.0, -1e9, 1e9, step=0.5)
 ALPHA = Parameter(
     "alpha",
-    N_("Step size α"),
+    N_("Step size"),
     0.1,
     step=0.05,
     symbol="α",
     stops=[n / 100 for n in range(101)],
-    stop_labels=(0, 0.25, 0.5, 0.75, 1),
+    stop_labels=(0, 0.5, 1),
 )
 ALPHA_EXPONENT = Parameter(
     "alpha_exponent",
-    N_("α decays as 1/Nᵖ: p"),
+    N_("Decay exponent"),
     0.0,
     step=0.1,
     symbol="p",
-    help=N_("N counts the updates of an estimate. At p = 0 the step size is constant."),
+    help=N_("The N-th update of an estimate has the step size α / Nᵖ. At p = 0 it is constant."),
 )
 SAMPLE_MEAN = Parameter("sample_mean", N_("Average all returns"), True)
 MONTE_CARLO_STEP_SIZE = tuple(
@@ -50,7 +50,7 @@ MONTE_CARLO_STEP_SIZE = tuple(
 EPSILON = replace(planners.EPSILON, is_used=_is_epsilon_greedy)
 TEMPERATURE = Parameter(
     "temperature",
-    N_("Temperature τ"),
+    N_("Temperature"),
     1.0,
     1e-3,
     100,
@@ -72,7 +72,7 @@ EXPLORATION = (
     Parameter("decay", N_("ε decays"), False, is_used=_is_epsilon_greedy),
     Parameter(
         "decay_ratio",
-        N_("Last ε ÷ first ε"),
+        N_("Ratio of the last ε to the first"),
         0.01,
         1e-6,
         step=0.01,
@@ -82,32 +82,36 @@ EXPLORATION = (
 
 # Monte Carlo control has exploring starts in the textbook, so it keeps a setting of its own.
 START_ANYWHERE = Parameter(
-    "start_anywhere", N_("Exploring starts"), False, help=N_("Any cell, and any first action.")
+    "start_anywhere",
+    N_("Exploring starts"),
+    False,
+    help=N_("Each episode starts in a random cell, with a random action."),
 )
 EXPLORING_STARTS = replace(START_ANYWHERE, name="exploring_starts", default=True)
 
 FIRST_VISIT = Parameter("first_visit", N_("First visit only"), True)
-N_STEPS = Parameter("n_steps", N_("Steps n"), 1, 1, 512, symbol="n")
-TRACE_DECAY = Parameter("trace_decay", N_("Trace decay λ"), 0.8, step=0.1, symbol="λ")
+N_STEPS = Parameter("n_steps", N_("Steps in a target"), 1, 1, 512, symbol="n")
+TRACE_DECAY = Parameter("trace_decay", N_("Trace decay"), 0.8, step=0.1, symbol="λ")
 TARGET_INTERVAL = Parameter(
     "target_interval",
-    N_("Target table: updates a copy"),
+    N_("Updates between copies of the target table"),
     1,
     1,
     100_000,
     step=10,
-    symbol="C",
     help=N_("The maximum is read from a copy of Q that is refreshed after this many updates."),
 )
-PLANNING_STEPS = Parameter("planning_steps", N_("Planning steps n"), 10, 0, 100, step=5, symbol="n")
+PLANNING_STEPS = Parameter("planning_steps", N_("Planning steps"), 10, 0, 100, step=5, symbol="n")
 QUEUE_STEPS = replace(PLANNING_STEPS, name="queue_steps", low=1)
 EXPLORATION_BONUS = Parameter(
     "exploration_bonus",
-    N_("Bonus κ of Dyna-Q+"),
+    N_("Exploration bonus"),
     0.0,
     step=0.001,
     symbol="κ",
-    help=N_("Planning adds κ√τ to the reward of an action that was last tried τ steps ago."),
+    help=N_(
+        "In Dyna-Q+, planning adds κ√τ to the reward of an action that was last tried τ steps ago."
+    ),
 )
 MODEL_WINDOW = Parameter(
     "model_window",
@@ -118,6 +122,6 @@ MODEL_WINDOW = Parameter(
     help=N_("The model keeps this many of each action's latest outcomes. The book's keeps 1."),
 )
 PRIORITY_THRESHOLD = Parameter(
-    "priority_threshold", N_("Smallest priority θ"), 1e-4, 0, 1e9, step=1e-4, symbol="θ"
+    "priority_threshold", N_("Priority threshold"), 1e-4, 0, 1e9, step=1e-4, symbol="θ"
 )
 ACTOR_ALPHA = Parameter("actor_alpha", N_("Actor's step size"), 0.1, step=0.05, symbol="αₕ")

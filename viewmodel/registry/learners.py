@@ -19,6 +19,7 @@ _MODEL = N_("Learning with a model")
 _POLICY_GRADIENT = N_("Policy gradient")
 
 _DEFAULTS = tomllib.loads((ASSETS / "learner-defaults.toml").read_text("utf-8"))
+_EXAMPLES = tomllib.loads((ASSETS / "example-settings.toml").read_text("utf-8"))
 _AGENT_KEYWORDS = {
     "queue_steps": "planning_steps",
     "initial_value": "initial",
@@ -99,10 +100,12 @@ def _define_learner(
     return Algorithm(
         factory=partial(_call_training, agent_type),
         parameters=parameters,
-        primary=(p.EPSILON, p.TEMPERATURE) if is_control else (step_size or (p.ALPHA,))[:1],
+        primary=(*(p.EPSILON, p.TEMPERATURE) * is_control, (step_size or (p.ALPHA,))[0]),
         views=("values", *("q",) * is_control, "visits", "error", "exact"),
         charts=charts if evaluates else ("policy_value", *charts[1:], "error"),
         tuned=_load_tuned_values(fields["key"], parameters),
+        compared=_load_tuned_values("compared", parameters),
+        examples=_EXAMPLES["prediction" if evaluates else "control"],
         learns=True,
         evaluates=evaluates,
         **fields,
@@ -165,6 +168,7 @@ LEARNERS = (
         family=_CONTROL,
         rule=partial(_format_n_step_rule, _Q, "Q(s',a')"),
         is_on_policy=True,
+        other_target="maximum",
     ),
     _define_learner(
         engine.SarsaLambda,
@@ -190,6 +194,7 @@ LEARNERS = (
         label=N_("Q-learning"),
         family=_CONTROL,
         rule=_format_q_learning_rule,
+        other_target="next_action",
     ),
     _define_learner(
         engine.DoubleQLearning,

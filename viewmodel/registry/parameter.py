@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ...engine.model.arrays import Array
 from ...engine.model.mdp import MDP
 from ...engine.validation import format_value
-from ..formatting import format_number
+from ..formatting import format_number, parse_number
 from ..messages import _, translate_text
 
 type Value = bool | int | float | str
@@ -28,13 +29,22 @@ class Parameter:
     symbol: str = ""
     stops: Sequence[float] = ()  # of its slider, where it is a method's primary parameter
     stop_labels: Sequence[float] = ()
+    locate_stop: Callable[[Array], Array] | None = None  # from 0 to 1; by default evenly spaced
     is_used: Callable[[Values], bool] = lambda _values: True
     automatic: Callable[[MDP], int] | None = None  # what the value 0 stands for
 
+    def get_title(self) -> str:
+        return f"{translate_text(self.label)} {self.symbol}".strip()
+
+    def read_typed_value(self, value: object) -> Any:
+        """As `validate_value`, for what the user typed: a number may be text such as 2/3 or 0,5."""
+        if isinstance(value, str) and not (self.choices or isinstance(self.default, bool)):
+            value = parse_number(value, is_integer=isinstance(self.default, int))
+        return self.validate_value(value)
+
     def validate_value(self, value: object) -> Any:
         """The value in this parameter's type. It may come from a link or a file."""
-        name = f"{translate_text(self.label)} ({self.name})" if self.label else self.name
-        fields = {"name": name, "value": format_value(value)}
+        fields = {"name": self.get_title() or self.name, "value": format_value(value)}
         if self.choices:
             if isinstance(value, str) and value in self.choices:
                 return value

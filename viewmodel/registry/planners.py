@@ -26,54 +26,60 @@ IMPROVEMENT_RULE = r"\state{\pi'(s)} = \operatorname*{arg\,max}_a " + _LOOKAHEAD
 
 THETA = Parameter(
     "theta",
-    N_("ε, or θ: stop when Δ < ε"),
+    N_("Stopping threshold"),
     1e-6,
     low=1e-300,
-    symbol="θ",
-    help=N_("Δ is the largest change of a value in one sweep."),
-    stops=[float(f"1e-{n}") for n in (300, 100, 30, *range(15, -1, -1))],
-    stop_labels=(1e-15, 1e-10, 1e-5, 1),
+    symbol="ε",
+    help=N_("The run stops when no value changes by ε in a sweep. Called θ in Sutton & Barto."),
+    stops=[float(f"1e-{n}") for n in range(12, -1, -1)],
+    stop_labels=(1e-12, 1e-6, 1),
 )
 CAP = Parameter("cap", N_("Sweep limit"), 2000, 0, 20_000, step=100)
-SEED = Parameter("seed", N_("Seed"), 0, 0, 10**6)
+SEED = Parameter("seed", N_("Random seed"), 0, 0, 10**6)
 EPSILON = Parameter(
     "epsilon",
-    N_("ε: explore with this probability"),
+    N_("Exploration probability"),
     0.1,
     step=0.05,
     symbol="ε",
     stops=[n / 100 for n in range(101)],
-    stop_labels=(0, 0.25, 0.5, 0.75, 1),
+    stop_labels=(0, 0.5, 1),
 )
 EVALUATED = Parameter(
     "evaluated",
-    N_("Policy"),
+    N_("Policy to evaluate"),
     "uniform",
-    choices={"uniform": N_("Every action alike"), "drawn": N_("The one you drew")},
+    choices={"uniform": N_("The uniform random policy"), "drawn": N_("The policy that you drew")},
 )
-_SWEEPS = Parameter("sweeps", N_("Sweeps a round, j"), 5, 1, 1000, symbol="j")
+_SWEEPS = Parameter("sweeps", N_("Sweeps in each round"), 5, 1, 1000, symbol="j")
 _IN_PLACE = Parameter(
-    "in_place", N_("In place"), False, help=N_("Use each new value at once, in row order.")
+    "in_place",
+    N_("Update in place"),
+    False,
+    help=N_("A sweep goes row by row, and uses each new value at once."),
 )
 _EXACT = Parameter(
-    "exact", N_("Evaluate exactly"), False, help=N_("By a linear solve, not by sweeps.")
+    "exact",
+    N_("Evaluate exactly"),
+    False,
+    help=N_("A linear solve takes the place of the evaluation's sweeps."),
 )
 _FIRST_POLICY = Parameter(
     "first_policy",
-    N_("First policy"),
+    N_("Initial policy"),
     "greedy",
     choices={"greedy": N_("Greedy for V₀"), **(EVALUATED.choices or {})},
 )
 _INITIAL = (
     Parameter(
         "initial",
-        N_("First guess V₀"),
+        N_("Initial values V₀"),
         "zeros",
         choices={"zeros": N_("Zeros"), "constant": N_("A constant"), "random": N_("Random")},
     ),
     Parameter(
         "constant",
-        N_("Size of V₀"),
+        N_("Magnitude of V₀"),
         10.0,
         -1e9,
         1e9,
@@ -158,6 +164,7 @@ PLANNERS = (
         factory=_call_policy_evaluation,
         parameters=(EVALUATED, *_SWEEPING, _IN_PLACE, _EXACT),
         primary=(THETA,),
+        views=("values", "q", "greedy", "successor", "matrices"),
         evaluates=True,
     ),
     Algorithm(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import tee
 from typing import NamedTuple
 
@@ -12,7 +13,6 @@ from ...engine.analysis.routes import Route
 from ...engine.analysis.switching.band_values import (
     compute_optimal_policy,
     evaluate_band,
-    get_inner_bounds,
 )
 from ...engine.analysis.switching.bands import Band, collect_bands, search_bands
 from ...engine.analysis.switching.dials import Dial
@@ -35,7 +35,6 @@ from .reference import is_light_problem
 from .run_result import NO_ROUTE, find_route
 
 _MAX_QUICK_STATES = 150
-_MAX_FINE_STATES = 400
 
 
 class SingleStartDial(Dial):
@@ -144,37 +143,26 @@ def compute_prospects(
     yield Report(1.0, found)
 
 
-def compute_rivalry(
-    setup: DialSetup, values: tuple[float, float]
-) -> Iterator[Report[list[list[PolicySummary]]]]:
-    """The policies that are optimal at two values of the dial, each evaluated at both."""
+def compute_summary(
+    setup: DialSetup, policy_value: float, value: float
+) -> Iterator[Report[PolicySummary]]:
+    """The policy that is optimal at `policy_value`, evaluated at `value`."""
     dial = setup.build_dial()
-    policies = [compute_optimal_policy(dial, value)[1] for value in values]
-    summaries: list[list[PolicySummary]] = []
-    for mdp, gamma in map(dial.build_problem, values):
-        yield Report(len(summaries) / 2)
-        summaries.append([summarize_policy(mdp, policy, gamma) for policy in policies])
-    yield Report(1.0, summaries)
+    policy, (mdp, gamma) = _compute_cached_policy(setup, policy_value), dial.build_problem(value)
+    yield Report(1.0, summarize_policy(mdp, policy, gamma))
+
+
+@lru_cache(maxsize=4)
+def _compute_cached_policy(setup: DialSetup, value: float) -> Array:
+    """A neighbouring route's policy stays the same while the slider moves."""
+    return compute_optimal_policy(setup.build_dial(), value)[1]
 
 
 def compute_band_values(
-    setup: DialSetup, bands: tuple[Band, ...], values: tuple[float, ...]
-) -> Iterator[Report[list[list[float]]]]:
-    dial, rows = setup.build_dial(), []
-    for band in bands:
-        rows.append(row := list[float]())
-        for start_value in evaluate_band(dial, band, values):
-            row.append(start_value)
-            yield Report(compute_fraction(len(rows) - 1 + len(row) / len(values), len(bands)))
-    yield Report(1.0, rows)
-
-
-def sample_range(
-    setup: DialSetup, bands: tuple[Band, ...], low: float, high: float
-) -> tuple[float, ...]:
-    """Even steps; and both sides of each switch, if they are few, to draw a jump as a jump."""
-    count = 40 if setup.world.mdp.states <= _MAX_FINE_STATES else 12
-    extra = [side for band in bands for side in get_inner_bounds(band)] * (len(bands) <= count)
-    extra += (0.95, 0.98, 0.99, 0.999) * (setup.name == "gamma")  # where curves are steepest
-    even = np.linspace(low, high, count).tolist()
-    return tuple(sorted({*even, *(value for value in extra if low <= value <= high)}))
+    setup: DialSetup, band: Band, values: tuple[float, ...]
+) -> Iterator[Report[list[float]]]:
+    row = []
+    for start_value in evaluate_band(setup.build_dial(), band, values):
+        row.append(start_value)
+        yield Report(compute_fraction(len(row), len(values)))
+    yield Report(1.0, row)

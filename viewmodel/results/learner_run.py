@@ -40,6 +40,7 @@ class CurveRecorder:
         self._point_count = _MAX_POINTS if setup.episode_count <= _MAX_POINTS else 50
         point_count = self._point_count if states <= 150 else 50 if states <= 1024 else 12
         self._measured = set(np.linspace(0, setup.episode_count, point_count + 1).round().tolist())
+        self._measured |= {episode for episode, _world in setup.changes}
         self._rewards: list[float] = []
         self._lengths: list[int] = []
         self._points: list[tuple[float, ...]] = []
@@ -66,7 +67,8 @@ class CurveRecorder:
             if episode in self._measured:
                 measures = self._compute_error(frame), self._compute_finite_value(frame)
                 estimate = compute_start_value(frame.mdp, frame.values)
-                self._points.append((episode, frame.total_step_count, estimate, *measures))
+                optimum = self.get_reference(frame).optimal_start_value
+                self._points.append((episode, frame.total_step_count, estimate, optimum, *measures))
             yield frame
 
     def compute_policy_value(self, frame: Episode) -> float:
@@ -83,12 +85,13 @@ class CurveRecorder:
             np.reshape(values[: count * window], (count, window)).mean(axis=1)
             for values in (self._rewards, self._lengths)
         )
-        episodes, total_steps, estimates, errors, policy_values = np.array(self._points).T
+        episodes, total_steps, estimates, optima, errors, policy_values = np.array(self._points).T
         curves = {
             "reward": (ends, rewards),
             "steps": (ends, lengths),
             "cumulative_reward": (ends, window * rewards.cumsum()),
             "estimate": (episodes, estimates),
+            "optimum": (episodes, optima),
             "error": (episodes, errors),
             "policy_value": (episodes, policy_values),
             "total_steps": (episodes, total_steps),

@@ -1,6 +1,7 @@
 """A planner's run: first its last frame alone, and then every frame, measured."""
 
 import time
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 
@@ -12,9 +13,16 @@ from ...engine.markov.evaluation import policy_of
 from ...engine.model.arrays import Array
 from ...engine.planning.frames import Frame
 from ...engine.runner import RunRecorder
+from ...engine.solvers.solution import Solution
 from ..registry import ALGORITHMS, RunSetup
 from ..tasks import Report, compute_fraction
-from .reference import Reference, compute_reference, is_light_problem
+from .reference import (
+    Reference,
+    compute_reference,
+    is_light_problem,
+    mask_suboptimal_states,
+    mask_tied_actions,
+)
 from .run_result import MAX_TIMELINE_CELLS, RunResult, Track, build_track
 
 _MAX_FRAMES = 1000
@@ -43,7 +51,8 @@ def compute_planner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
 
     policy = first.policy if algorithm.evaluates else None
     reference = compute_reference(setup.world, first.mdp, setup.gamma, policy)
-    trace = Trace(reference.values, reference.optimum.best if reference.optimum else None)
+    optimum = reference.optimum
+    trace = Trace(reference.values, optimum and mask_tied_actions(setup.gamma, optimum))
     improvement_steps: list[int] = []
 
     def record_improvement(frame: Frame) -> None:
@@ -61,6 +70,8 @@ def compute_planner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
         yield Report(compute_fraction(len(trace.deltas), cap + 1))
     run = recorder.get_run()
     steps, frames = run.indices, run.frames
+    if setup.gamma == 1 and optimum and trace.optimal_from is not None:
+        trace.optimal_from = _find_optimal_step(steps, frames, optimum, trace.optimal_from)
     if algorithm.draws_policy:
         steps, frames = steps[-1:], frames[-1:]
     if limit := _build_limit_frame(frames[-1], reference, policy):
@@ -90,6 +101,20 @@ def compute_frame(setup: RunSetup, step: int) -> Iterator[Report[Frame]]:
     """One frame again, since the timeline may have dropped it."""
     for index, frame in enumerate(islice(generate_frames(setup), step + 1)):
         yield Report(1.0, frame) if index == step else Report(compute_fraction(index, step))
+
+
+def _find_optimal_step(
+    steps: list[int], frames: list[Frame], optimum: Solution, first: int
+) -> int | None:
+    """From step `first` every action ties with the optimum, but a policy of them may loop."""
+    checked: set[bytes] = set()
+    for index in reversed(range(bisect_left(steps, first), len(steps))):
+        mask = frames[index].action_mask
+        if mask.tobytes() not in checked:
+            if mask_suboptimal_states(frames[index].mdp, 1, optimum, mask).any():
+                return steps[index + 1] if index + 1 < len(steps) else None
+            checked.add(mask.tobytes())
+    return first
 
 
 def _build_track(setup: RunSetup, steps: list[int], frames: list[Frame]) -> Track:

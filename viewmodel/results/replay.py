@@ -26,6 +26,7 @@ class Substep(NamedTuple):
     trail: list[int]
     transition: Transition | None = None
     update: Update | None = None
+    next_action: int | None = None  # the action of the episode's next move
 
 
 class EpisodeReplay(NamedTuple):
@@ -47,7 +48,11 @@ def compute_replay(
     """`window` -1 is the last."""
     session = (checkpoints or ReplayableRun(start_session(setup))).restore_session(episode)
     is_monte_carlo = isinstance(session.agent, MonteCarloAgent)
-    move_count = session.copy_session().run_episode().step_count
+    preview = session.copy_session()
+    actions = [preview.run_step().action]
+    while preview.is_episode_open:
+        actions.append(preview.run_step().action)
+    move_count = len(actions)
     total = 1 + move_count * (1 + is_monte_carlo)
     length = get_window_length(session.mdp.states)
     last_window = (total - 1) // length
@@ -63,7 +68,9 @@ def compute_replay(
         if substep.update and substep.update.time is not None:
             returns[substep.update.time] = substep.update.target
         if snapshot:
-            substeps.append(substep)
+            substeps.append(
+                substep._replace(next_action=actions[step] if step < move_count else None)
+            )
             snapshots.append(snapshot)
         yield Report(step / total)
     track = build_snapshot_track(steps, snapshots, has_route=False)

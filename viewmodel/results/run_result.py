@@ -17,10 +17,11 @@ from ...engine.model.arrays import Array
 from ...engine.model.mdp import MDP
 from ...engine.runner import Reason
 from ..registry import ALGORITHMS, Algorithm, RunSetup
-from .reference import Reference
+from .reference import Reference, mask_suboptimal_states
 
 MAX_TIMELINE_CELLS = 650_000  # over all frames: 4 MB in the browser
 _MAX_SLIP_SEARCH_STATES = 150  # on larger maps, only the last route may rely on slips
+_MAX_RELATIVE_ERROR = 1e-3  # the board shows three digits of the largest value
 NO_ROUTE = Route((0,), (), False)
 
 
@@ -114,13 +115,25 @@ class RunResult:
         frames = self.track.frames[: self.last_index + 1]
         return not any(frame.phase == "solve" for frame in frames)
 
+    @property
+    def has_converged(self) -> bool:
+        """Whether Δ < θ ended the run, and its values are as near the exact ones as they look."""
+        if self.reason != "converged" or not self.trace.errors:
+            return False
+        values = self.last_frame.values
+        return self.trace.errors[-1] <= _MAX_RELATIVE_ERROR * abs(values[np.isfinite(values)]).max(
+            initial=0
+        )
+
     @cached_property
     def suboptimal_mask(self) -> Array:
-        """(S,): where a method that seeks the optimum ended with an arrow that is not optimal."""
+        """(S,): where a method that seeks the optimum ended with an action that is not optimal."""
         optimum = self.reference and self.reference.optimum
         if not optimum or self.algorithm.evaluates:
             return np.zeros(len(self.last_mask), bool)
-        return (self.last_mask > optimum.best).any(axis=1)
+        return mask_suboptimal_states(
+            self.last_frame.mdp, self.setup.gamma, optimum, self.last_mask
+        )
 
     def shows_policy(self, view: str) -> bool:
         """Whether the arrows are a planner's fixed policy, in place of the greedy actions."""

@@ -29,10 +29,11 @@ def encode_link(link: Link) -> str:
     """Every value in use is stored, so a link does not depend on any default."""
     settings = link.settings
     values = {definition.name: settings[definition.name] for definition in fields(settings)}
+    del values["is_compared"]
     values |= dict(values.pop("overrides")) | settings.parameter_values
     values["stages"] = [(episode, world.dumps()) for episode, world in settings.stages]
     values["contenders"] = [
-        dict(changes) | settings.apply_changes(dict(changes)).parameter_values
+        dict(changes) | settings.build_compared_method(dict(changes)).parameter_values
         for changes in settings.contenders
     ]
     content = {"world": link.world.dumps(), "settings": values, "lesson": link.lesson}
@@ -64,16 +65,24 @@ def _read_settings(values: dict[str, Any]) -> Settings:
     contenders = []
     for changes in map(dict, settings.contenders):
         own = {name: value for name, value in changes.items() if name not in PARAMETERS}
-        inherited = settings.apply_changes(own)
+        inherited = settings.build_compared_method(own)
         contenders.append(own | {n: v for n, v in changes.items() if v != inherited[n]})
     return settings.apply_changes({"contenders": contenders})
 
 
 def _migrate_settings(differences: dict[str, Any]) -> Settings:
     """Version 1 stored differences from what are now the textbook's defaults."""
-    settings = Settings().apply_changes(differences)
-    has_learner = any(one.algorithm.learns for one in (settings, *settings.list_contenders()))
-    return replace(settings, tuned=not has_learner)
+    settings = Settings(traffic=True).apply_changes(differences)
+    has_learner = any(one.algorithm.learns for one in (settings, *settings.list_compared_methods()))
+    # Compared methods had the same defaults as single ones, with Monte Carlo's exploring starts.
+    compared = [
+        dict(changes)
+        | {n: v for n, v in single.parameter_values.items() if v != shared[n] and n != "exact"}
+        for changes in settings.contenders
+        for single in [replace(settings, tuned=False).apply_changes(dict(changes))]
+        for shared in [replace(settings, tuned=False).build_compared_method(dict(changes))]
+    ]
+    return settings.apply_changes({"tuned": not has_learner, "contenders": compared})
 
 
 def check_stages(world: World, settings: Settings) -> None:

@@ -1,6 +1,7 @@
 """A world's rules as parameters that a control can read and set."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from typing import Any
 
@@ -14,24 +15,36 @@ from .settings import MAX_SIDE
 
 ROWS = Parameter("rows", N_("Rows"), 1, 1, MAX_SIDE)
 COLUMNS = Parameter("columns", N_("Columns"), 1, 1, MAX_SIDE)
-RANDOM_HOLES = Parameter("holes", N_("Share of holes"), 0.15, step=0.05)
+RANDOM_HOLES = Parameter("holes", N_("Fraction of holes"), 0.15, step=0.05)
 RANDOM_SEED = Parameter("map_seed", N_("Map seed"), 0, 0, 10**6)
 
 _REWARD_RANGE = (0.0, -MAX_REWARD, MAX_REWARD)
+TILE_REWARD = Parameter("reward", N_("The tile's reward"), *_REWARD_RANGE)
 REWARD_RULES = (
     Parameter("step", N_("Step reward"), *_REWARD_RANGE, step=0.01),
-    Parameter("bump", N_("Bump reward"), *_REWARD_RANGE, help=N_("Added when a move is blocked.")),
+    Parameter(
+        "bump",
+        N_("Blocked move's reward"),
+        *_REWARD_RANGE,
+        help=N_("It is added to the step's reward when a wall or the edge blocks a move."),
+    ),
     Parameter("goal", N_("Goal reward"), *_REWARD_RANGE),
     Parameter("hole", N_("Hole reward"), *_REWARD_RANGE),
     Parameter(
         "pay",
-        N_("A cell pays"),
+        N_("A cell's reward is given"),
         "enter",
-        choices={"enter": N_("On entering it"), "leave": N_("On leaving it")},
+        choices={"enter": N_("On entering the cell"), "leave": N_("On leaving the cell")},
     ),
 )
 MOTION_RULES = (
-    Parameter("slip", N_("Slip"), 0.0, step=0.05, help=N_("The probability of going sideways.")),
+    Parameter(
+        "slip",
+        N_("Slip probability"),
+        0.0,
+        step=0.05,
+        help=N_("The probability that a move goes sideways."),
+    ),
     Parameter(
         "wind_noise",
         N_("Wind noise"),
@@ -39,7 +52,9 @@ MOTION_RULES = (
         step=0.05,
         help=N_("The probability that a wind is one cell stronger or weaker."),
     ),
-    Parameter("moves", N_("Moves"), "4", choices={"4": N_("Four"), "8": N_("Eight, as a king")}),
+    Parameter(
+        "moves", N_("Moves"), "4", choices={"4": N_("Four"), "8": N_("Eight, with diagonals")}
+    ),
     Parameter(
         "stay",
         N_("Standing still"),
@@ -47,7 +62,7 @@ MOTION_RULES = (
         choices={
             "no": N_("Not allowed"),
             "yes": N_("Allowed"),
-            "drift": N_("Allowed; wind moves it"),
+            "drift": N_("Allowed, but the wind still pushes"),
         },
     ),
 )
@@ -81,7 +96,7 @@ def get_rule(world: World, name: str) -> Any:
 def apply_rule(world: World, name: str, value: Any) -> World:
     if name == "wind":
         return replace(world, wind=_parse_wind(value))
-    slip, value = world.slip_probabilities, _RULES[name].validate_value(value)
+    slip, value = world.slip_probabilities, _RULES[name].read_typed_value(value)
     match name:
         case "goal" | "hole":
             return editing.set_reward(*editing.resolve_brush(world, name), value)
@@ -98,7 +113,7 @@ def apply_rule(world: World, name: str, value: Any) -> World:
 
 
 def _parse_wind(text: str) -> tuple[int, ...]:
-    words = re.findall(r"[^\s,;\[\]]+", text.replace("−", "-"))
+    words = re.findall(r"[^\s,;\[\]]+", unicodedata.normalize("NFKC", text).replace("−", "-"))
     if invalid := [word for word in words if not re.fullmatch(r"[-+]?\d{1,7}", word)]:
         raise ValueError(
             _(

@@ -1,14 +1,14 @@
-"""One user's world, settings and page, and the way back through their edits."""
+"""One user's world, settings and page."""
 
-from collections import deque
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from secrets import token_hex
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from ...engine import TrainingSession, Transition
-from ...engine.worlds.presets import preset
+from ...engine.worlds.presets import load_presets, preset
 from ...engine.worlds.tiles import Tile
 from ...engine.worlds.world import World
 from ..messages import N_
@@ -16,6 +16,9 @@ from ..registry import RunSetup
 from ..tasks import JobQueue
 from .links import Link, encode_link
 from .settings import Settings, check_world_size
+from .storage import BrowserStorage
+from .undo import Revision, UndoHistory
+from .world_library import remember_world
 
 PAGES = {
     "playground": N_("Playground"),
@@ -23,16 +26,8 @@ PAGES = {
     "compare": N_("Compare"),
     "lessons": N_("Lessons"),
 }
-MAX_UNDO_STEPS = 200
 # These change what is shown of a run, and not the run.
 _VIEWING = {"view", "cell", "frame", "opened", "substep", "runs", "keep_learning"}
-
-
-class Edit(NamedTuple):
-    """A world, and the former values of only those settings that one action set."""
-
-    world: World
-    settings: Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -49,6 +44,9 @@ class Steering:
 
     setup: RunSetup
     session: TrainingSession
+    seed: int
+    actions: list[int] = field(default_factory=list)  # of all episodes
+    rewards: list[float] = field(default_factory=list)  # of this episode
     transition: Transition | None = None
     id: str = field(default_factory=lambda: token_hex(8))
 
@@ -58,7 +56,7 @@ class Request(NamedTuple):
 
     subject: str
     setup: RunSetup
-    frame: int
+    position: tuple[int, ...]
     id: str
     argument: str = ""  # what the user typed with it
 
@@ -81,6 +79,7 @@ class SessionState:
     is_open: bool = False  # whether a URL has been opened yet
 
     drawer: str = ""
+    expanded: set[str] = field(default_factory=set)  # the sections under More that are open
     error: str = ""  # why the latest event was refused
     notice: str = ""  # how the latest map was read
     play_id: str = ""  # the board plays from the start whenever this is new
@@ -94,14 +93,29 @@ class SessionState:
     export: Request | None = None
     own_values: Any = None  # a notebook's OwnAlgorithm or OwnRun, which the Playground plays
 
-    undo_stack: deque[Edit] = field(default_factory=lambda: deque(maxlen=MAX_UNDO_STEPS))
-    redo_stack: list[Edit] = field(default_factory=list)
-    before_resize: Edit | None = None  # so that cells that one resize cuts off return with the next
+    history: UndoHistory = field(default_factory=UndoHistory)
+    before_resize: Revision | None = None  # cells that one resize cuts off return with the next
+    storage: BrowserStorage = field(default_factory=BrowserStorage)
     jobs: JobQueue = field(default_factory=JobQueue)
 
     @property
     def setup(self) -> RunSetup:
         return self.settings.build_setup(self.world)
+
+    @property
+    def revision(self) -> Revision:
+        return Revision(self.world, self.settings)
+
+    @property
+    def position(self) -> tuple[int, ...]:
+        """What selects the frame on screen, and its arrows."""
+        settings = self.settings
+        return settings.frame, settings.opened, settings.substep, settings.view == "greedy"
+
+    @property
+    def preset_key(self) -> str:
+        """Of the preset that the world is, or was before it was edited."""
+        return next((key for key, one in load_presets().items() if one.name == self.world.name), "")
 
     @property
     def saved_world(self) -> World:
@@ -125,48 +139,31 @@ class SessionState:
         self.settings = self.settings.apply_changes(rewind | changes)
 
     def edit_world(self, world: World, **changes: Any) -> None:
-        """A change that Undo takes back. It restores these settings, and leaves the others."""
         check_world_size(world)
-        before, old_settings = self._save_edit(["stages", *changes]), self.settings
         self.change_settings(**{"stages": ()} | changes)
-        if world != self.world or any(old_settings[n] != self.settings[n] for n in before.settings):
-            self._push_edit(before)
         self.world, self.before_resize = world, None
 
     def load_world(self, world: World) -> None:
+        """A preset from a textbook brings its example's settings."""
+        check_world_size(world)
+        remember_world(self.storage, self.world)
         fresh = {"policy": "", "mixtures": (), "cell": -1, "left": None, "right": None}
-        self.edit_world(world, gamma=world.gamma, **fresh)
+        self.edit_world(world, gamma=world.gamma, example="", **fresh)
+        if (reset := self.settings.reset_parameters(True, self.preset_key)).example:
+            self.settings = reset
 
     def replace_all(self, world: World, settings: Settings) -> None:
-        """Open a link or a lesson's setup. Undo takes it back if it changed the world."""
-        if world != self.world:
-            self._push_edit(self._save_edit(list(vars(self.settings))))
         self.world, self.settings, self.before_resize = world, settings, None
 
-    def undo_edit(self) -> None:
-        if self.undo_stack:
-            self.redo_stack.append(self._restore_edit(self.undo_stack.pop()))
-
-    def redo_edit(self) -> None:
-        if self.redo_stack:
-            self.undo_stack.append(self._restore_edit(self.redo_stack.pop()))
+    @contextmanager
+    def record_change(self, is_dragging: bool = False) -> Iterator[None]:
+        """Undo takes back what happens inside."""
+        before = self.revision
+        yield
+        self.history.record_change(before, self.revision, is_dragging)
 
     def create_request(self, subject: str) -> Request:
-        return Request(subject, self.setup, self.settings.frame, token_hex(8))
+        return Request(subject, self.setup, self.position, token_hex(8))
 
     def request_playback(self) -> None:
         self.play_id = token_hex(8)
-
-    def _push_edit(self, edit: Edit) -> None:
-        self.undo_stack.append(edit)
-        self.redo_stack.clear()
-
-    def _save_edit(self, names: list[str]) -> Edit:
-        """With a copy of the world, so that the history keeps no MDP alive."""
-        return Edit(replace(self.world), {name: getattr(self.settings, name) for name in names})
-
-    def _restore_edit(self, edit: Edit) -> Edit:
-        current = self._save_edit(list(edit.settings))
-        self.settings = replace(self.settings, **{"frame": -1, "opened": 0, **edit.settings})
-        self.world, self.before_resize = edit.world, None
-        return current

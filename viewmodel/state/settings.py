@@ -4,13 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+import numpy as np
+
+from ...engine.model.arrays import Array
 from ...engine.validation import format_value
 from ...engine.worlds.world import World
 from ..messages import N_, _
 from ..registry import ALGORITHMS, PARAMETERS, Algorithm, DrawnPolicy, Parameter, RunSetup, Value
 
 MAX_SIDE = 100
-MAX_CONTENDERS = 4
+MAX_COMPARED_METHODS = 4
 MAX_STAGES = 8
 MAX_MIXTURES = 100
 _MAX_STEP = 50_000 * (MAX_STAGES + 1)
@@ -20,18 +23,18 @@ VIEWS = {
     "q": N_("Q"),
     "visits": N_("Visits"),
     "error": N_("Error"),
-    "exact": N_("Beside exact"),
+    "exact": N_("Beside the exact values"),
+    "greedy": N_("Greedy policy"),
     "loss": N_("Loss"),
-    "successor": N_("Successor row"),
+    "successor": N_("Discounted visits"),
     "matrices": N_("Matrices"),
 }
 DIALS = {"gamma": N_("Discount γ"), "step": N_("Step reward"), "slip": N_("Slip")}
-# γ needs room near 1, where the horizon 1 / (1 − γ) grows fastest.
 _GAMMA_STOPS = (
     *(n / 100 for n in range(90)),
     *(n / 1000 for n in range(900, 990, 2)),
-    *(n / 10_000 for n in range(9900, 9991, 5)),
-    *(0.9995, 0.9999, 1.0, 1.0, 1.0, 1.0),
+    *(n / 1000 for n in range(990, 1000)),
+    *(0.9995, 0.9999, 1.0),
 )
 # What Compare tries when it sets one method against itself.
 SWEPT_VALUES: dict[str, tuple[float, ...]] = {
@@ -43,7 +46,14 @@ SWEPT_VALUES: dict[str, tuple[float, ...]] = {
     "sweeps": (1, 3, 10, 30),
 }
 
+_EXAMPLES = sorted({name for algorithm in ALGORITHMS.values() for name in algorithm.examples})
+
 type Changes = tuple[tuple[str, Value], ...]
+
+
+def locate_gamma(gamma: Array) -> Array:
+    """γ's position on a slider or an axis. It needs room near 1, where the horizon grows."""
+    return 1 - np.sqrt(1 - gamma)
 
 
 def _define_setting(default: Any, label: str = "", *limits: float, **options: Any) -> Any:
@@ -56,12 +66,12 @@ class Settings:
 
     gamma: float = _define_setting(
         0.9,
-        N_("γ: discount each later reward"),
+        N_("Discount factor"),
         step=0.01,
         symbol="γ",
         stops=_GAMMA_STOPS,
         stop_labels=(0, 0.5, 0.9, 0.99, 1),
-        help=N_("An orange mark shows a γ at which the best route changes."),
+        locate_stop=locate_gamma,
     )
     method: str = _define_setting(
         "value_iteration", N_("Method"), choices={key: a.label for key, a in ALGORITHMS.items()}
@@ -70,6 +80,12 @@ class Settings:
     tuned: bool = _define_setting(
         True
     )  # whether the others have the app's defaults, or the textbook's
+    example: str = _define_setting(
+        "", choices=dict.fromkeys(("", *_EXAMPLES), "")
+    )  # a preset whose textbook example sets the defaults
+    is_compared: bool = field(
+        default=False, compare=False
+    )  # it has the defaults that Compare shares
     policy: str = ""  # with `mixtures`, a DrawnPolicy
     mixtures: tuple[tuple[float, ...], ...] = ()
 
@@ -87,7 +103,7 @@ class Settings:
     runs: int = _define_setting(1, N_("Runs to average"), 1, 100)
     keep_learning: bool = _define_setting(
         False,
-        N_("Painting keeps what was learned"),
+        N_("Keep what was learned when I paint"),
         help=N_("The agent goes on in the changed world from the episode on screen."),
     )
     stages: tuple[tuple[int, World], ...] = ()  # earlier worlds, each up to an episode
@@ -95,9 +111,7 @@ class Settings:
     dial: str = _define_setting("gamma", N_("Vary"), choices=DIALS)
     left: float | None = None  # the dial's values on the Discount page's two boards
     right: float | None = None
-    traffic: bool = _define_setting(
-        True, N_("Expected visits"), help=N_("Where the agent really goes, and where it ends.")
-    )
+    traffic: bool = _define_setting(False, N_("Show expected visits on the boards"))
 
     contenders: tuple[Changes, ...] = tuple(
         (("method", key),) for key in ("value_iteration", "truncated", "policy_iteration")
@@ -108,7 +122,7 @@ class Settings:
         1.0, N_("Multiply rewards by a"), 0.1, 100, step=0.5
     )  # in lessons
     shift: float = _define_setting(0.0, N_("Then add b"), -100, 100, step=0.5)
-    size: int = _define_setting(10, N_("Cells a side"), 5, 50, step=5)
+    size: int = _define_setting(10, N_("Cells on each side"), 5, 50, step=5)
 
     def __getitem__(self, name: str) -> Any:
         if name not in PARAMETERS:
@@ -133,7 +147,36 @@ class Settings:
         return {parameter.name: self[parameter.name] for parameter in self.algorithm.parameters}
 
     def get_default(self, name: str) -> Value:
-        return (self.algorithm.tuned if self.tuned else {}).get(name, PARAMETERS[name].default)
+        algorithm, textbook = self.algorithm, PARAMETERS[name].default
+        if name == "exploring_starts" and self.is_compared:  # Monte Carlo's is on in the textbook
+            return self._has_tuned_defaults
+        if self._has_tuned_defaults:
+            return (algorithm.compared if self.is_compared else algorithm.tuned).get(name, textbook)
+        return algorithm.examples.get(self.example, {}).get(name, textbook)
+
+    @property
+    def _has_tuned_defaults(self) -> bool:
+        return self.tuned and self.example not in self.algorithm.examples
+
+    def list_primary_parameters(self) -> list[Parameter]:
+        used = self.list_parameters()
+        return [parameter for parameter in self.algorithm.primary if parameter in used]
+
+    def reset_parameters(self, tuned: bool, example: str) -> Settings:
+        """Every learner's, the compared ones' too, to the recommended values or the textbook's."""
+        learners = [algorithm for algorithm in ALGORITHMS.values() if algorithm.learns]
+        names = {p.name for one in learners for p in one.parameters} - {"evaluated", "seed"}
+
+        def remove_names(changes: Changes) -> Changes:
+            return tuple(pair for pair in changes if pair[0] not in {*names, "tuned"})
+
+        return replace(
+            self.apply_changes(
+                {"tuned": tuned, "example": example if example in _EXAMPLES else ""}
+            ),
+            overrides=remove_names(self.overrides),
+            contenders=tuple(map(remove_names, self.contenders)),
+        )
 
     def list_parameters(self) -> list[Parameter]:
         return self.algorithm.list_parameters(self.parameter_values)
@@ -145,11 +188,13 @@ class Settings:
         others = {name: value for name, value in checked.items() if name not in PARAMETERS}
         return replace(self, overrides=tuple(sorted(overrides.items())), **others)
 
-    def list_contenders(self) -> list[Settings]:
+    def list_compared_methods(self) -> list[Settings]:
+        return [self.build_compared_method(dict(changes)) for changes in self.contenders]
+
+    def build_compared_method(self, changes: Mapping[str, Any]) -> Settings:
         """Planners are compared by their sweeps, so none evaluates exactly."""
-        shared = {"exact": False, "gamma": self.gamma}
-        common = replace(self, stages=())
-        return [common.apply_changes(dict(changes) | shared) for changes in self.contenders]
+        common = replace(self, stages=(), is_compared=True)
+        return common.apply_changes({**changes, "exact": False})
 
     def build_setup(self, world: World) -> RunSetup:
         parameters = {parameter.name: self[parameter.name] for parameter in self.list_parameters()}
@@ -172,8 +217,8 @@ SETTINGS = PARAMETERS | {
     for definition in fields(Settings)
     for label, limits, options in definition.metadata.values()
 }
-_DIAL_VALUE = Parameter("left, right", "", 0.0, -1e101, 1e101)
-_WEIGHT = Parameter("mixtures", N_("A weight"), 0.0, 0, 1e9)
+DIAL_VALUE = Parameter("left", N_("The varied value"), 0.0, -1e101, 1e101)
+WEIGHT = Parameter("mixtures", N_("A weight"), 0.0, 0, 1e9)
 _EPISODE = Parameter("stages", "", 0, 0, _MAX_STEP)
 
 
@@ -182,17 +227,17 @@ def validate_setting(name: str, value: Any) -> Any:
         case _ if name in SETTINGS:
             return SETTINGS[name].validate_value(value)
         case ("left" | "right", _):
-            return None if value is None else _DIAL_VALUE.validate_value(value)
+            return None if value is None else DIAL_VALUE.validate_value(value)
         case ("policy", str()) if len(value) <= MAX_SIDE**2:
             return value
         case ("mixtures", [*rows]) if len(rows) <= MAX_MIXTURES and _has_lengths(rows, 1, 9):
-            return tuple(tuple(map(_WEIGHT.validate_value, row)) for row in rows)
+            return tuple(tuple(map(WEIGHT.validate_value, row)) for row in rows)
         case ("stages", [*stages]) if len(stages) <= MAX_STAGES and _has_lengths(stages, 2, 2):
             return tuple((_EPISODE.validate_value(k), _read_world(world)) for k, world in stages)
-        case ("contenders", [*contenders]) if 2 <= len(contenders) <= MAX_CONTENDERS:
-            return tuple(map(_validate_contender, contenders))
+        case ("contenders", [*contenders]) if 2 <= len(contenders) <= MAX_COMPARED_METHODS:
+            return tuple(map(_validate_compared_method, contenders))
         case ("contenders", _):
-            raise ValueError(_("The setting contenders must list two to four methods."))
+            raise ValueError(_("Compare needs two to four methods."))
         case ("policy" | "mixtures" | "stages", _):
             raise ValueError(_("The setting {name} is malformed or too long.", name=name))
     raise ValueError(_("There is no setting called {name}.", name=format_value(name)))
@@ -222,14 +267,14 @@ def _read_world(source: object) -> World:
     return world
 
 
-def _validate_contender(contender: Any) -> Changes:
+def _validate_compared_method(contender: Any) -> Changes:
     changes = dict(contender) if isinstance(contender, dict | tuple) else {}
     methods = [key for key, algorithm in ALGORITHMS.items() if algorithm.is_comparable]
     if changes.get("method") not in methods:
         raise ValueError(
-            _("Each contender's method must be one of {methods}.", methods=", ".join(methods))
+            _("Each compared method must be one of {methods}.", methods=", ".join(methods))
         )
-    # Only these can affect a contender's run. Format 1 accepted, and ignored, the others.
+    # Only these can affect a compared run. Format 1 accepted, and ignored, the others.
     kept = {name: value for name, value in changes.items() if name != "contenders"}
     checked = {name: validate_setting(name, value) for name, value in kept.items()}
     names = sorted(checked.keys() & {"method", "tuned", *PARAMETERS})

@@ -44,7 +44,7 @@ def test_a_link_does_not_depend_on_the_defaults(monkeypatch):
     world = engine.preset("cliff")
 
     def list_setups(settings):
-        return [one.build_setup(world) for one in (settings, *settings.list_contenders())]
+        return [one.build_setup(world) for one in (settings, *settings.list_compared_methods())]
 
     expected, text = list_setups(settings), encode_link(Link(world, settings))
     for method in ("sarsa", "q_learning"):

@@ -1,0 +1,138 @@
+"""Each route's return along the varied parameter, and the optimal policy's outcomes."""
+
+from typing import Any
+
+import numpy as np
+
+from ...engine.analysis.switching.band_values import get_inner_bounds
+from ...viewmodel.messages import N_, _, translate_text
+from ...viewmodel.payload.figure import INK, ROUTE_COLOR_COUNT, Figure, get_color
+from ...viewmodel.results import dial as tasks
+from ...viewmodel.results.reference import is_light_problem
+from ...viewmodel.state.session_state import SessionState
+from ...viewmodel.state.settings import DIALS
+from ...viewmodel.tasks import Task
+from .selection import Selection, format_bound, name_route
+
+_MAX_FINE_STATES = 400
+_MAX_GROWTH = 6  # beyond this many times its size at the switches, a curve leaves the chart
+
+
+def request_result(
+    state: SessionState, selection: Selection, function: Any, *arguments: Any
+) -> Any:
+    is_light = is_light_problem(state.world.mdp, gamma=1)
+    task: Task[Any] = Task(
+        function, (selection.setup, *arguments), N_("Charting the routes…"), is_light
+    )
+    return state.jobs.request_job(task).result
+
+
+def _sample_axis(selection: Selection, *extra: float) -> tuple[float, ...]:
+    """Evenly spaced along the slider."""
+    stops, dial = np.array(selection.parameter.stops), selection.dial
+    count = 45 if selection.setup.world.mdp.states <= _MAX_FINE_STATES else 14
+    even = np.interp(np.linspace(0, 1, count), selection.locate_values(stops), stops)
+    return tuple(sorted({*np.clip(even, dial.low, dial.high).tolist(), *extra}))
+
+
+def build_return_figure(state: SessionState, selection: Selection) -> Figure:
+    """The curves cross at the switches, and each is thick where its route is optimal."""
+    figure = Figure(
+        _("Expected return from S along each route"),
+        translate_text(DIALS[selection.dial.name]),
+        has_cursor=True,
+        cursor=selection.value,
+        x_axis={"range": [0, 1], "showticklabels": False},
+        transform_x=selection.locate_values,
+    )
+    curves = {}
+    for index in selection.indices:
+        band = selection.bands[index]
+        x = _sample_axis(selection, *get_inner_bounds(band))
+        if y := request_result(state, selection, tasks.compute_band_values, band, x):
+            curves[index] = np.array(x), np.array(y)
+    for index, (x, y) in curves.items():
+        band, color = selection.bands[index], get_color(index % ROUTE_COLOR_COUNT)
+        thin, thick = ({"color": color, "width": width} for width in (1.5, 4))
+        figure.add_line(name_route(index), x, y, color, line=thin, opacity=0.6, showlegend=False)
+        is_inside = (band.low <= x) & (x <= band.high)
+        figure.add_trace("", x[is_inside], y[is_inside], line=thick)
+    switches = [
+        (selection.bands[index].low, float(np.interp(selection.bands[index].low, *curves[index])))
+        for index in curves
+        if index - 1 in curves
+    ]
+    low, high = _fit_range(
+        figure, list(curves.values()), [x for x, _y in switches] + [selection.value]
+    )
+    _label_curves(figure, curves, low, high)
+    _mark_switches(figure, selection, switches)
+    return figure
+
+
+def _fit_range(
+    figure: Figure, curves: list[tuple[Any, Any]], points: list[float]
+) -> tuple[float, float]:
+    """A value that grows as 1 / (1 − γ) would otherwise flatten the crossings."""
+    values = np.concatenate([[np.nan], *(y for _x, y in curves)])
+    if not len(values := values[np.isfinite(values)]):
+        return 0.0, 1.0
+    near = np.array([np.interp(points, x, y) for x, y in curves])
+    limit = _MAX_GROWTH * max(
+        abs(near[np.isfinite(near)]).max(initial=0), np.quantile(abs(values), 0.75)
+    )
+    low, high = max(values.min(), -limit), min(values.max(), limit)
+    margin = (high - low) / 14 or 1.0
+    figure.y_axis["range"] = [float(low - margin), float(high + 1.5 * margin)]
+    return float(low), float(high)
+
+
+def _label_curves(
+    figure: Figure, curves: dict[int, tuple[Any, Any]], low: float, high: float
+) -> None:
+    """At the right end, moved apart where two curves end together."""
+    ends = {
+        index: np.clip(np.nan_to_num(y[-1], nan=low), low, high)
+        for index, (_x, y) in curves.items()
+    }
+    ceiling = np.inf
+    for index in sorted(ends, key=lambda index: (-ends[index], -index)):
+        y, color = min(ends[index], ceiling), get_color(index % ROUTE_COLOR_COUNT)
+        figure.add_label(name_route(index), curves[index][0][-1], y, color, xanchor="right")
+        ceiling = y - (high - low) / 10
+
+
+def _mark_switches(
+    figure: Figure, selection: Selection, switches: list[tuple[float, float]]
+) -> None:
+    if not switches:
+        return
+    marker = {"size": 11, "color": "@background", "line": {"color": INK, "width": 2}}
+    figure.add_trace(
+        "", [x for x, _y in switches], [y for _x, y in switches], mode="markers", marker=marker
+    )
+    for order, (x, y) in enumerate(switches):
+        text = f"{selection.symbol} = {format_bound(x, selection.bands)}"
+        is_below = order == 1 and selection.locate_values(np.array(x)) < 0.85
+        anchors = (
+            {"xanchor": "left", "yanchor": "top", "xshift": 8} if is_below else {"xanchor": "right"}
+        )
+        figure.add_label(text, x, y, INK, yshift=-4 if is_below else 4 + 14 * order, **anchors)
+
+
+def build_outcome_figures(state: SessionState, selection: Selection) -> list[Figure]:
+    """With both sides of each switch, if they are few, to draw a jump as a jump."""
+    bands = selection.bands if len(selection.bands) <= 20 else ()
+    x = _sample_axis(selection, *(side for band in bands for side in get_inner_bounds(band)))
+    if not (outcomes := request_result(state, selection, tasks.compute_prospects, x)):
+        return []
+    x_title = translate_text(DIALS[selection.dial.name])
+    endings = Figure(
+        _("How episodes end"), x_title, y_axis={"tickformat": ".0%", "range": [-0.03, 1.03]}
+    )
+    endings.add_line(_("goal"), x, [one.goal for one in outcomes], "@goal")
+    endings.add_line(_("hole"), x, [one.hole for one in outcomes], INK, "dot")
+    steps = Figure(_("Expected steps"), x_title, y_axis={"rangemode": "tozero"})
+    steps.add_line(steps.name, x, [one.steps for one in outcomes], INK)
+    return [endings, steps]

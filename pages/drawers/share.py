@@ -1,0 +1,69 @@
+"""What can be taken away from the screen: first its link, then the common files, then the rest."""
+
+from functools import cache
+
+from ...viewmodel.exports import EXPORTERS, ExportSource
+from ...viewmodel.exports.python_script import write_script
+from ...viewmodel.messages import _, current_language, translate_text
+from ...viewmodel.payload.blocks import build_button, build_control, build_group, build_text
+from ...viewmodel.payload.types import Block, Control, Text
+from ...viewmodel.state.session_state import SessionState
+from ..content import PageContent
+from ..controls import build_disclosure
+from ..run_parts import build_inspector
+
+
+def create_export_source(
+    state: SessionState, page: PageContent, argument: str = ""
+) -> ExportSource:
+    step, build_picture = page.timeline["step"] if page.timeline else -1, cache(page.picture.build)
+    return ExportSource(
+        state,
+        build_picture,
+        step,
+        page.figures,
+        page.result,
+        page.screen,
+        build_inspector,
+        argument,
+    )
+
+
+def _build_export_control(key: str) -> Control:
+    exporter, event = EXPORTERS[key], {"kind": "export_file", "format": key}
+    if example := exporter.example_argument:
+        label = translate_text(exporter.label)
+        return build_control("field", key, label, event, value=example, submitLabel=_("Save"))
+    return build_button(key, translate_text(exporter.label), event, icon="download")
+
+
+def build_share_drawer(state: SessionState, page: PageContent) -> list[Block]:
+    blocks: list[Block] = []
+    if state.has_url:
+        link = f"?lang={current_language.get()}#{state.url.partition('#')[2]}"
+        blocks.append(build_control("link", "link", _("Copy link"), {"kind": ""}, value=link))
+        blocks.append(
+            build_text(_("The link opens this screen, with its world and settings."), "quiet")
+        )
+    buttons = [build_button("png", _("Picture"), {"kind": "save_png"}, icon="camera")]
+    if state.page != "lessons":
+        event = {"kind": "open_drawer", "value": "worksheet"}
+        buttons.append(build_button("open-worksheet", _("Worksheet"), event, icon="sheet"))
+        buttons.append(_build_export_control("world"))
+    more = build_disclosure(state, "formats", _("More"), lambda: _list_other_formats(state, page))
+    return [*blocks, build_group("common-formats", "column menu", buttons), *more]
+
+
+def _list_other_formats(state: SessionState, page: PageContent) -> list[Block]:
+    source = create_export_source(state, page)
+    video = build_button("video", _("The run as a video"), {"kind": "record_video"}, icon="video")
+    buttons = [video] if page.timeline else []
+    buttons += [
+        _build_export_control(key)
+        for key, exporter in EXPORTERS.items()
+        if exporter.label and key != "world" and exporter.is_available(source)
+    ]
+    blocks: list[Block] = [build_group("formats", "column menu", buttons)]
+    if page.screen and EXPORTERS["python"].is_available(source):
+        blocks.append(Text(kind="code", text=write_script(page.screen), style=""))
+    return blocks
