@@ -4,7 +4,7 @@ from tests.driver import Driver
 
 
 def import_map(text):
-    driver = Driver().send_event("open_drawer", drawer="edit-text")
+    driver = Driver().send_event("open_drawer", value="edit-text")
     return driver.send_event("import_text", value=text)
 
 
