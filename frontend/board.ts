@@ -16,6 +16,7 @@ import { Presenter } from "./presenter.ts";
 import { downloadBlob } from "./render/capture.ts";
 import type { Strings } from "./render/format.ts";
 import { readTheme, type Theme } from "./render/theme.ts";
+import { SlideView } from "./slide.ts";
 import { reducedMotion, Stage, type StageContext } from "./stage.ts";
 import { Client, type Host, type Listener } from "./transport/client.ts";
 import { replacePage } from "./transport/history.ts";
@@ -43,6 +44,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
   readonly stage: Stage;
   readonly timeline: TimelineView;
   readonly presenter: Presenter;
+  readonly slide: SlideView = new SlideView(this);
   strings: Strings = {};
   theme!: Theme;
   payload?: Payload;
@@ -206,7 +208,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
   }
 
   #assembleElements(): void {
-    const { stage, brushBar, timeline, host } = this;
+    const { stage, brushBar, timeline, host, slide } = this;
     const roots = Object.fromEntries(BLOCK_LISTS.map((name) => [name, this.#lists[name].root]));
     const title = createElement("h1", {}, "gridsweep");
     const status = createDiv("host-status", host.status, this.#progress);
@@ -222,7 +224,10 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     const scroller = createDiv("scroller", roots.drawer, roots.results);
     const side = createDiv("side", roots.controls, scroller, roots.actions);
     this.root.classList.toggle("page", host.ownsPage);
-    this.root.append(createDiv("layout", top, this.#offline, roots.banner, board, side));
+    this.root.append(
+      createDiv("layout", top, this.#offline, roots.banner, board, side, slide.editor.root),
+    );
+    stage.root.append(slide.boxes.root);
   }
 
   #sendToHost(event: BoardEvent): void {
@@ -267,6 +272,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     for (const name of BLOCK_LISTS) this.#lists[name].showBlocks(payload[name] ?? []);
     this.brushBar.showBrushes(payload.brushes, this.strings, this.theme);
     this.timeline.showTimeline(payload.timeline);
+    this.slide.showSlide(payload.slide);
   }
 
   #showPicture(picture: Picture, { timeline }: Payload, isSamePage: boolean): void {

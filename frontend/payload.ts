@@ -239,6 +239,8 @@ export interface Text {
   kind: "text" | "markdown" | "math" | "code";
   text: string;
   style: string;
+  /** Data URLs by file name. Without it, Markdown's headings, links and images stay as typed. */
+  images?: Record<string, string>;
 }
 
 export interface Table {
@@ -287,7 +289,41 @@ export interface InspectorSlot {
   kind: "inspector";
 }
 
-export type Block = Control | Text | Table | Charts | Card | Group | InspectorSlot;
+/** An SVG figure. Its shapes take their colours from their classes. */
+export interface Drawing {
+  kind: "drawing";
+  label: string;
+  width: number;
+  height: number;
+  shapes: { tag: string; attributes: Record<string, number | string>; text: string }[];
+}
+
+/** The box for one answer of an exercise. */
+export interface Answer {
+  kind: "answer";
+  key: string;
+  label: string;
+  event: BoardEvent;
+  /** A typed number, or one digit for each chosen arrow. */
+  value: string;
+  /** "right", "wrong", "revealed" or "". */
+  mark: string;
+  state: number;
+  /** Each action's sign and its (row, column) offset. Empty if a number is asked for. */
+  arrows: [string, number[]][];
+}
+
+export type Block =
+  Control | Text | Table | Charts | Card | Group | InspectorSlot | Drawing | Answer;
+
+/** What a lesson's slide adds to the page. */
+export interface SlideLayout {
+  id: string;
+  hasBoard: boolean;
+  /** They stand in the cells of the last panel. */
+  boxes: Answer[];
+  editor: Block[];
+}
 
 export interface Brush {
   name: string;
@@ -348,6 +384,7 @@ export interface Payload {
   actions: Block[];
   drawer: Block[];
   download: { id: string; name: string; mediaType: string; data: Uint8Array } | null;
+  slide: SlideLayout | null;
 }
 
 export interface Progress {

@@ -20,6 +20,7 @@ import { drawAgent, outlineCell } from "./render/overlays.ts";
 import { drawPicture, fitPicture, isCenterFree } from "./render/picture.ts";
 import { Renderer } from "./render/renderer.ts";
 import { createColorMap, type Theme } from "./render/theme.ts";
+import type { SlideView } from "./slide.ts";
 
 export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const UNBOUNDED_HEIGHT = 1e5;
@@ -41,6 +42,7 @@ export interface StageContext {
   readonly root: HTMLElement;
   readonly signal: AbortSignal;
   readonly timeline: TimelineView;
+  readonly slide: SlideView;
   readonly pendingEvents: BoardEvent[];
   readonly isPresenting: boolean;
   readonly strings: Strings;
@@ -191,6 +193,7 @@ export class Stage {
     drawPicture(renderer, layout, picture, this.#frames, () =>
       this.#drawInspected(renderer, grid, picture),
     );
+    context.slide.positionBoxes(layout.grids[layout.grids.length - 1]);
     this.#drawHover(renderer, layout);
     this.#drawAnimation(renderer, layout, time);
     if (this.#recording?.picture === picture) {
@@ -246,7 +249,7 @@ export class Stage {
       : () => theme.shades.well;
     const scene = { frame: this.#frames[0], theme, colorMap };
     const { state, nextStates } = this.inspector.showFrame(content, scene);
-    if (isPresenting && !root.classList.contains("with-backup")) return;
+    if (isPresenting && !root.matches(".with-backup, .slide")) return;
     for (const next of new Set(nextStates)) drawOutline(next, true);
     drawOutline(state);
   }

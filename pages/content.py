@@ -7,7 +7,15 @@ from ..viewmodel.payload.blocks import build_button, build_charts, build_text
 from ..viewmodel.payload.diagnostics import Diagnostic
 from ..viewmodel.payload.figure import Figure
 from ..viewmodel.payload.picture import PictureData
-from ..viewmodel.payload.types import Animation, Block, Brush, Event, Inspector, Timeline
+from ..viewmodel.payload.types import (
+    Animation,
+    Block,
+    Brush,
+    Event,
+    Inspector,
+    SlideLayout,
+    Timeline,
+)
 from ..viewmodel.results.run_result import RunResult
 from ..viewmodel.screen import Screen
 
@@ -44,6 +52,7 @@ class PageContent:
     result: RunResult | None = None  # on a page with one run
     screen: Screen | None = None  # its frame on screen
     has_wide_board: bool = False
+    slide: SlideLayout | None = None
 
     def add_charts(self, key: str, note: str = "") -> None:
         """The figures, under a wide board or else among the results."""

@@ -83,6 +83,7 @@ def build_payload(state: SessionState, held_versions: Collection[str] = ()) -> P
         actions=page.actions,
         drawer=[*drawer[:1], *messages, *drawer[1:]] if drawer else [],
         download=download,
+        slide=page.slide,
     )
 
 
@@ -145,7 +146,9 @@ def _build_download(state: SessionState, page: PageContent) -> Download | None:
     request, is_waiting = state.export, state.jobs.unfinished_jobs
     if not request or not (exporter := EXPORTERS.get(request.subject)):
         return None
-    if request.subject != "world" and any(not job.task.is_background for job in is_waiting):
+    if request.subject not in ("world", "lesson") and any(
+        not job.task.is_background for job in is_waiting
+    ):
         return None
     state.export = None
     try:

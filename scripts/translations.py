@@ -45,11 +45,13 @@ def _extract_from_assets() -> Iterator[tuple[Path, MessageId]]:
         yield from ((ASSETS / "textbook.json", text) for text in (figure.source, authors))
     for path in sorted((ASSETS / "lessons").glob("*.toml")):
         lesson = load_lesson_file(path)
-        texts = [lesson.chapter, lesson.title, lesson.question, *lesson.choices]
-        texts += [lesson.equation] * ("\\text{" in lesson.equation) + [lesson.text, lesson.live]
-        texts += [board.title for board in lesson.boards]
-        texts += [board.world.name for board in lesson.boards if board.world]
-        yield from ((path, text) for text in texts)
+        for slide in (lesson.cover, *lesson.slides):
+            texts = [slide.chapter, slide.title, slide.text, slide.question, *slide.choices]
+            texts += [slide.answer, slide.explanation, slide.live]
+            texts += [slide.equation] * ("\\text{" in slide.equation)
+            texts += [board.title for board in slide.boards]
+            texts += [board.world.name for board in slide.boards if board.world]
+            yield from ((path, text) for text in texts)
 
 
 def extract_messages() -> Catalog:

@@ -47,7 +47,7 @@ def test_the_example_lesson_loads_and_its_claim_holds(tmp_path, monkeypatch):
     (tmp_path / "lessons" / "ice.toml").write_text(
         list_code_blocks("lessons.md", "toml")[0], "utf-8"
     )
-    text = Driver(url="#page=lessons&lesson=ice").press_button("Just show me").text
+    text = Driver(url="#page=lessons&lesson=ice&slide=2").press_button("Just show me").text
     assert "Now it takes 305" in text
     assert "does not hold" not in text
 

@@ -1,6 +1,7 @@
 """The time that a sweep and a dense linear solve take on the running machine."""
 
-import timeit
+import time
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from ..worlds.editing import random_world
 from .linear_system import build_linear_system
 
 MAX_SIDE = 50  # its dense matrix takes 50 MB
+_MIN_SECONDS = 0.01  # of a measurement; a browser's clock ticks every 0.1 ms or 1 ms
 
 
 class Timings(NamedTuple):
@@ -35,14 +37,23 @@ def measure_timings(side: int) -> Timings:
     return Timings(mdp.states, _time_sweep(mdp), _time_dense_solve(mdp))
 
 
+def _time_call(function: Callable[[], object]) -> float:
+    """The mean seconds of a call, over enough calls to span several ticks of a coarse clock."""
+    start_time, call_count = time.perf_counter(), 0
+    while (seconds := time.perf_counter() - start_time) < _MIN_SECONDS or not call_count:
+        function()
+        call_count += 1
+    return seconds / call_count
+
+
 def _time_sweep(mdp: MDP) -> float:
     frames = value_iteration(mdp, 0.9)
     next(frames)
-    return min(timeit.repeat(lambda: next(frames), number=10, repeat=5)) / 10
+    return min(_time_call(lambda: next(frames)) for _repeat in range(2))
 
 
 def _time_dense_solve(mdp: MDP) -> float:
     """v = (I − γP)⁻¹ r as the textbook writes it, with all S × S entries of P."""
     p, reward = build_linear_system(mdp, uniform_policy(mdp))
-    matrix, repeat = np.eye(mdp.states) - 0.9 * p, 3 if mdp.states < 1000 else 1
-    return min(timeit.repeat(lambda: np.linalg.solve(matrix, reward), number=1, repeat=repeat))
+    matrix, repeat_count = np.eye(mdp.states) - 0.9 * p, 2 if mdp.states < 1000 else 1
+    return min(_time_call(lambda: np.linalg.solve(matrix, reward)) for _ in range(repeat_count))

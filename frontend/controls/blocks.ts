@@ -1,6 +1,7 @@
 // Shows a list of blocks, reusing the element of each block that was there before.
 import type { Block, Card, Group } from "../payload.ts";
 import { drawThumbnail } from "../render/thumbnail.ts";
+import { AnswerView } from "./answer.ts";
 import { ChartsView } from "./charts.ts";
 import {
   createChangeDetector,
@@ -20,7 +21,7 @@ import {
   ToggleView,
 } from "./inputs.ts";
 import { SliderView } from "./slider.ts";
-import { createTable, createText } from "./text.ts";
+import { createDrawing, createTable, createText } from "./text.ts";
 
 const INPUT_VIEWS = {
   select: SelectView,
@@ -79,6 +80,10 @@ function createView(block: Block, context: ViewContext): View<Block> {
       return { root: createText(block), update() {} };
     case "table":
       return { root: createTable(block), update() {} };
+    case "drawing":
+      return { root: createDrawing(block), update() {} };
+    case "answer":
+      return new AnswerView(block, context);
     case "inspector":
       return { root: context.inspectorRoot, update() {} };
     case "charts":

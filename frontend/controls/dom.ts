@@ -20,6 +20,9 @@ const ICON_PATHS: Record<string, string> = {
   close: "M6 6l12 12M18 6L6 18",
   plus: "M12 5v14M5 12h14",
   minus: "M5 12h14",
+  up: "M5 15l7-7 7 7",
+  down: "M5 9l7 7 7-7",
+  trash: "M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13",
 };
 
 /** The element that shows one block, and is updated in place so that it keeps focus. */
@@ -58,14 +61,17 @@ export function createDiv(className: string, ...children: Child[]): HTMLDivEleme
   return createElement("div", { className }, ...children);
 }
 
+export function createSvgElement(tag: string, attributes: object, text = ""): SVGElement {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  element.textContent = text;
+  return element;
+}
+
 export function createIcon(name: string): SVGElement {
-  const namespace = "http://www.w3.org/2000/svg";
-  const [svg, path] = ["svg", "path"].map((tag) => document.createElementNS(namespace, tag));
-  svg.setAttribute("viewBox", "0 0 24 24");
-  svg.setAttribute("aria-hidden", "true");
-  svg.classList.add("glyph", name);
-  path.setAttribute("d", ICON_PATHS[name]);
-  svg.append(path);
+  const attributes = { viewBox: "0 0 24 24", "aria-hidden": true, class: `glyph ${name}` };
+  const svg = createSvgElement("svg", attributes);
+  svg.append(createSvgElement("path", { d: ICON_PATHS[name] }));
   return svg;
 }
 

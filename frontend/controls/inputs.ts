@@ -219,7 +219,12 @@ const drafts = new Map<string, string>();
 export class TextInputView extends InputView {
   readonly #input =
     this.control.kind === "textarea"
-      ? createElement("textarea", { rows: 9, wrap: "off", spellcheck: false })
+      ? createElement("textarea", {
+          rows: 9,
+          wrap: this.control.style === "prose" ? "soft" : "off",
+          spellcheck: false,
+          onchange: () => this.control.submitLabel || this.#commitValue(),
+        })
       : createElement("input", {
           type: "text",
           // With a button of its own, leaving the field must not submit it too.

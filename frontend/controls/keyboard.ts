@@ -39,7 +39,9 @@ function findCommand(board: InputTarget, event: KeyboardEvent, target: HTMLEleme
   const { timeline, stage, payload } = board;
   if (altKey || !payload || target.matches?.(HOST_MENUS)) return false;
   const pageOffset = { PageUp: -1, PageDown: 1 }[key];
-  if (pageOffset && !ctrlKey) return () => timeline.stepBy(pageOffset);
+  if (pageOffset && !ctrlKey) {
+    return () => (payload.slide ? stepLecture(board, pageOffset) : timeline.stepBy(pageOffset));
+  }
   if (target.matches?.(TEXT_FIELDS)) return false;
   if (ctrlKey || metaKey) {
     const kind = { z: shiftKey ? "redo_edit" : "undo_edit", y: "redo_edit" }[key.toLowerCase()];
@@ -49,6 +51,10 @@ function findCommand(board: InputTarget, event: KeyboardEvent, target: HTMLEleme
   if (direction >= 0 && payload.steeredState !== null) {
     return () => board.sendEvent({ kind: "steer_agent", action: direction });
   }
+  if (direction >= 0 && payload.slide && board.presenter.isActive && !shiftKey) {
+    return () => stepLecture(board, key === "ArrowRight" || key === "ArrowDown" ? 1 : -1);
+  }
+  if (key === " " && target.matches?.(".answer-box button")) return () => target.click();
   if (target === stage.canvas && (direction >= 0 || key === "Enter")) {
     return () => {
       const state = stage.moveCursor(ARROW_OFFSETS[direction] ?? [0, 0]);
@@ -61,6 +67,12 @@ function findCommand(board: InputTarget, event: KeyboardEvent, target: HTMLEleme
   const isVertical = key === "ArrowUp" || key === "ArrowDown";
   if (isVertical && board.isKeyboardFocus && target.matches?.("select, input")) return false;
   return findPlaybackCommand(board, key);
+}
+
+/** The focus leaves first, so that a field that is being edited is saved. */
+function stepLecture(board: InputTarget, offset: number): void {
+  board.root.focus({ preventScroll: true });
+  board.sendEvent({ kind: "step_lecture", offset });
 }
 
 function findPlaybackCommand(board: InputTarget, key: string): Command {

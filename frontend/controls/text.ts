@@ -1,9 +1,9 @@
-// Sentences, mathematics, Markdown and tables.
+// Sentences, mathematics, Markdown, drawings and tables.
 import katex from "katex";
 import { Marked, type Token, type Tokens } from "marked";
-import type { Table, Text } from "../payload.ts";
+import type { Drawing, Table, Text } from "../payload.ts";
 import { getRouteColorName } from "../render/theme.ts";
-import { createDiv, createElement } from "./dom.ts";
+import { createDiv, createElement, createSvgElement } from "./dom.ts";
 
 const SYMBOL_ROLES = ["state", "next", "reward", "discount", "probability", "rate"];
 /** \state{V(s)} and its siblings name a symbol's role. A value that is read is violet. */
@@ -21,17 +21,29 @@ const MARKDOWN_TAGS: Record<string, keyof HTMLElementTagNameMap> = {
   escape: "span",
 };
 
+const MATH_PATTERNS = {
+  displayMath: /^\$\$(.+?)\$\$/s,
+  math: /^\$(?!\s)([^$]+?)(?<!\s)\$(?!\d)/,
+};
+
+function defineMath(name: keyof typeof MATH_PATTERNS, level: "inline" | "block") {
+  return {
+    name,
+    level,
+    start: (source: string) => source.indexOf(level === "block" ? "\n$$" : "$"),
+    tokenizer(source: string) {
+      const match = MATH_PATTERNS[name].exec(source);
+      return match ? { type: name, raw: match[0], text: match[1] } : undefined;
+    },
+  };
+}
+
+// As a block too, so that a line of TeX that starts with + or - does not become a list.
 const markdown = new Marked({
   extensions: [
-    {
-      name: "math",
-      level: "inline",
-      start: (source) => source.indexOf("$"),
-      tokenizer(source) {
-        const match = /^\$(?!\s)([^$]+?)(?<!\s)\$(?!\d)/.exec(source);
-        return match ? { type: "math", raw: match[0], text: match[1] } : undefined;
-      },
-    },
+    defineMath("math", "inline"),
+    defineMath("displayMath", "inline"),
+    defineMath("displayMath", "block"),
   ],
 });
 
@@ -59,22 +71,43 @@ export function createEquation(tex: string, isDisplay = true): HTMLElement {
   return root;
 }
 
-/** HTML, links and images have no tag here, so they appear as they were typed. */
-function convertToken(token: Token): Node | string {
-  const { type, raw, text, tokens, items, ordered } = token as Tokens.Generic;
+/** HTML has no tag here, nor has a link or an image that is not allowed: they appear as typed. */
+function convertToken(token: Token, images: Text["images"]): Node | string {
+  const { type, raw, text, tokens, items, ordered, href } = token as Tokens.Generic;
+  const convertChildren = () =>
+    (items ?? tokens)?.map((child: Token) => convertToken(child, images)) ?? [
+      type === "text" ? text.replaceAll(" = ", "\u00a0=\u00a0") : text, // "γ = 0.9" stays on one line
+    ];
   if (type === "math") return createMath(text);
+  if (type === "displayMath") return createEquation(text);
+  if (images && type === "heading") return createElement("h3", {}, ...convertChildren());
+  if (images && type === "code") return createElement("pre", {}, text);
+  if (images && type === "image" && Object.hasOwn(images, href)) {
+    return createElement("img", { src: images[href], alt: text });
+  }
+  if (images && type === "link" && /^https?:\/\//i.test(href)) {
+    return createElement("a", { href, target: "_blank", rel: "noreferrer" }, ...convertChildren());
+  }
   if (!(type in MARKDOWN_TAGS)) return raw;
-  const children = (items ?? tokens)?.map(convertToken) ?? [text];
-  return createElement(ordered ? "ol" : MARKDOWN_TAGS[type], {}, ...children);
+  return createElement(ordered ? "ol" : MARKDOWN_TAGS[type], {}, ...convertChildren());
 }
 
-export function createText({ kind, text, style }: Text): HTMLElement {
+export function createText({ kind, text, style, images }: Text): HTMLElement {
   if (kind === "math") return createEquation(text, style !== "inline");
   if (kind === "code") return createElement("pre", { tabIndex: 0 }, text);
-  const children = kind === "markdown" ? markdown.lexer(text).map(convertToken) : [text];
+  const tokens = kind === "markdown" ? markdown.lexer(text) : undefined;
+  const children = tokens?.map((token) => convertToken(token, images)) ?? [text];
   const element = createDiv(`text ${style}`, ...children);
   element.role = { error: "alert", warning: "status", status: "status" }[style] ?? null;
   return element;
+}
+
+export function createDrawing({ label, width, height, shapes }: Drawing): HTMLElement {
+  const viewBox = `0 0 ${width} ${height}`;
+  const svg = createSvgElement("svg", { viewBox, role: "img", "aria-label": label });
+  svg.style.width = `${width / 16}em`;
+  svg.append(...shapes.map(({ tag, attributes, text }) => createSvgElement(tag, attributes, text)));
+  return createDiv("drawing", svg);
 }
 
 /** The first cell of each row is its header. */

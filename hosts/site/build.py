@@ -64,8 +64,10 @@ def stage_source(source: Path, worlds: Path | None, lessons: Path | None) -> Non
         shutil.copy(path, source / "worlds")
     for path in [path.resolve() for path in _list_files(lessons)]:
         with chdir(source):  # a lesson may name one of the course's worlds
-            load_lesson_file(path)
-        shutil.copy(path, source / "lessons")
+            slides = load_lesson_file(path).slides
+        for name in {path.name, *(name for slide in slides for name in slide.images or ())}:
+            (target := source / "lessons" / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path.parent / name, target)
 
 
 def _list_files(directory: Path | None) -> list[Path]:

@@ -4,6 +4,7 @@ from functools import cache
 
 from ...viewmodel.exports import EXPORTERS, ExportSource
 from ...viewmodel.exports.python_script import write_script
+from ...viewmodel.lessons.catalog import DRAFT
 from ...viewmodel.messages import _, current_language, translate_text
 from ...viewmodel.payload.blocks import build_button, build_control, build_group, build_text
 from ...viewmodel.payload.types import Block, Control, Text
@@ -29,7 +30,7 @@ def create_export_source(
     )
 
 
-def _build_export_control(key: str) -> Control:
+def build_export_control(key: str) -> Control:
     exporter, event = EXPORTERS[key], {"kind": "export_file", "format": key}
     if example := exporter.example_argument:
         label = translate_text(exporter.label)
@@ -37,11 +38,23 @@ def _build_export_control(key: str) -> Control:
     return build_button(key, translate_text(exporter.label), event, icon="download")
 
 
+def build_link_control(state: SessionState) -> Control:
+    link = f"?lang={current_language.get()}#{state.url.partition('#')[2]}"
+    return build_control("link", "link", _("Copy link"), {"kind": ""}, value=link)
+
+
+def _build_lesson_buttons(state: SessionState) -> list[Control]:
+    add = build_button("capture", _("Add to lesson"), {"kind": "capture_slide"}, icon="plus")
+    event = {"kind": "open_lesson", "value": DRAFT, "edits": True}
+    edit = build_button("open-draft", _("Open your lesson"), event, icon="forward")
+    can_capture = bool(state.lesson.name) if state.page == "lessons" else not state.own_values
+    return [add] * can_capture + [edit] * bool(state.storage.read_text(DRAFT))
+
+
 def build_share_drawer(state: SessionState, page: PageContent) -> list[Block]:
     blocks: list[Block] = []
     if state.has_url:
-        link = f"?lang={current_language.get()}#{state.url.partition('#')[2]}"
-        blocks.append(build_control("link", "link", _("Copy link"), {"kind": ""}, value=link))
+        blocks.append(build_link_control(state))
         blocks.append(
             build_text(_("The link opens this screen, with its world and settings."), "quiet")
         )
@@ -49,7 +62,8 @@ def build_share_drawer(state: SessionState, page: PageContent) -> list[Block]:
     if state.page != "lessons":
         event = {"kind": "open_drawer", "value": "worksheet"}
         buttons.append(build_button("open-worksheet", _("Worksheet"), event, icon="sheet"))
-        buttons.append(_build_export_control("world"))
+        buttons.append(build_export_control("world"))
+    buttons += _build_lesson_buttons(state)
     more = build_disclosure(state, "formats", _("More"), lambda: _list_other_formats(state, page))
     return [*blocks, build_group("common-formats", "column menu", buttons), *more]
 
@@ -59,7 +73,7 @@ def _list_other_formats(state: SessionState, page: PageContent) -> list[Block]:
     video = build_button("video", _("The run as a video"), {"kind": "record_video"}, icon="video")
     buttons = [video] if page.timeline else []
     buttons += [
-        _build_export_control(key)
+        build_export_control(key)
         for key, exporter in EXPORTERS.items()
         if exporter.label and key != "world" and exporter.is_available(source)
     ]

@@ -1,83 +1,88 @@
-"""Lessons: the choice among them, and the textbooks' figures."""
+"""Lessons: the table of contents, a slide, or the textbooks' figures."""
 
-from ...engine.validation import format_value
-from ...viewmodel.lessons.catalog import TEXTBOOK, list_lesson_paths, load_lesson_file
-from ...viewmodel.lessons.lesson import Lesson
-from ...viewmodel.messages import _, translate_text
-from ...viewmodel.payload.blocks import (
-    build_button,
-    build_control,
-    build_group,
-    build_options,
-    build_text,
-)
-from ...viewmodel.payload.picture import PictureData, create_blank_panel
-from ...viewmodel.payload.types import Block, Option
-from ...viewmodel.state.session_state import SessionState
-from ..content import Deferred, PageContent
-from .lesson import build_lesson_page
+from ...viewmodel.events.lessons import load_slide
+from ...viewmodel.lessons.catalog import DRAFT, SHARED, TEXTBOOK
+from ...viewmodel.lessons.lesson import Lesson, Slide
+from ...viewmodel.messages import _, translate_error, translate_text
+from ...viewmodel.payload.blocks import build_button, build_group, build_text
+from ...viewmodel.payload.types import Block
+from ...viewmodel.state.session_state import PAGES, SessionState
+from ..content import PageContent
+from .contents import build_contents_page
+from .editor import build_editor
+from .slide import build_slide_page
 from .textbook import build_textbook_page
 
 
 def build_lessons_page(state: SessionState) -> PageContent:
-    lessons: dict[str, Lesson | ValueError] = {}
-    for name, path in list_lesson_paths().items():
-        try:
-            lessons[name] = load_lesson_file(path)
-        except ValueError as error:
-            lessons[name] = error
-    requested = state.lesson.name
-    name = requested if requested in (*lessons, TEXTBOOK) else next(iter(lessons))
-
-    if name == TEXTBOOK:
+    if not state.lesson.name:
+        return build_contents_page(state)
+    if state.lesson.name == TEXTBOOK:
         page = build_textbook_page(state)
-    elif isinstance(selected := lessons[name], Lesson):
-        page = build_lesson_page(state, selected)
-    else:
-        blank = PictureData([create_blank_panel(state.world)], "error")
-        page = PageContent(Deferred(f"error {name}", lambda: blank))
-        page.results = [build_text(str(selected), "error")]
-    if requested and requested != name:
-        text = _(
-            "There is no lesson called {name}, so this is the first.", name=format_value(requested)
-        )
-        page.controls.insert(0, build_text(text, "warning"))
-    page.toolbar.insert(0, _build_lesson_bar(state, _list_options(lessons), name))
+        page.controls.insert(0, _build_contents_button())
+        page.actions, page.subject = [_build_page_button("playground")], _("Textbook figures")
+        return page
+    try:
+        lesson, slide = load_slide(state)
+    except ValueError as error:
+        page = build_contents_page(state)
+        page.controls = [build_text(translate_error(error), "error")]
+        return page
+    page = build_slide_page(state, slide)
+    page.controls[:0] = _build_position(state, lesson)
+    page.actions, page.subject = _build_actions(state, lesson, slide), lesson.title
+    if (
+        page.slide
+        and state.lesson.name == DRAFT
+        and ("editor" in state.expanded or not lesson.slides)
+    ):
+        page.slide["editor"] = build_editor(state, lesson, slide)
     return page
 
 
-def _list_options(lessons: dict[str, Lesson | ValueError]) -> list[Option]:
-    """Numbered, by chapter. A lesson with no chapter joins those that follow the chapters."""
-    chapters: dict[str, dict[str, str]] = {}
-    for name, lesson in lessons.items():
-        chapter, title = "", name
-        if isinstance(lesson, Lesson):
-            chapter = translate_text(lesson.translate_text(lesson.chapter))
-            title = lesson.translate_text(lesson.title)
-        chapters.setdefault(chapter, {})[name] = title
-    options: list[Option] = []
-    for chapter in sorted(chapters, key=lambda chapter: not chapter):
-        numbered = enumerate(chapters[chapter].items(), start=len(options) + 1)
-        options += build_options({name: f"{n}. {title}" for n, (name, title) in numbered}, chapter)
-    return options + build_options({TEXTBOOK: _("Textbook figures")})
+def _build_contents_button() -> Block:
+    event = {"kind": "open_lesson", "value": ""}
+    return build_button("contents", _("All lessons"), event, style="plain contents-link")
 
 
-def _build_lesson_bar(state: SessionState, options: list[Option], name: str) -> Block:
-    names = [option["value"] for option in options]
-    following = names[(names.index(name) + 1) % len(names)]
-    menu = build_control(
-        "select",
-        "lesson",
-        _("Lesson"),
-        {"kind": "open_lesson"},
-        value=name,
-        options=options,
-        style="unlabelled grow",
-    )
-    buttons = [
+def _build_page_button(page: str) -> Block:
+    label = _("Open in {page}", page=translate_text(PAGES[page]))
+    label = _("Open in the Playground") if page == "playground" else label
+    return build_button("playground", label, {"kind": "open_in_playground"}, style="plain")
+
+
+def _build_position(state: SessionState, lesson: Lesson) -> list[Block]:
+    """The lesson's title, and a bar with one segment for each slide."""
+    current, count = state.lesson.slide, len(lesson.slides)
+    position = _("{number} of {count}", number=current, count=count) * (count > 1)
+    row = [_build_contents_button(), build_text(lesson.title, "name"), build_text(position, "")]
+    segments = [
         build_button(
-            "next", _("Next"), {"kind": "open_lesson", "value": following}, icon="forward"
-        ),
-        build_button("playground", _("Open in the playground"), {"kind": "open_in_playground"}),
+            f"slide-{number}",
+            f"{number}. {slide.translate_text(slide.title)}",
+            {"kind": "open_slide", "value": number},
+            style="unlabelled" + " reached" * (number <= current),
+        )
+        for number, slide in enumerate(lesson.slides, start=1)
     ]
-    return build_group("lesson", "row", [menu, *buttons])
+    return [build_group("position", "position", row), build_group("slides", "slide-bar", segments)]
+
+
+def _build_actions(state: SessionState, lesson: Lesson, slide: Slide) -> list[Block]:
+    work, is_last = state.lesson, state.lesson.slide >= len(lesson.slides)
+    event, style = {"kind": "open_slide", "offset": -1}, "dimmed" * (work.slide == 1)
+    buttons: list[Block] = [build_button("back", _("Back"), event, style=style)]
+    if work.name == DRAFT:
+        event, is_open = {"kind": "toggle_section", "name": "editor"}, "editor" in state.expanded
+        buttons.append(build_button("edit", _("Edit"), event, value=is_open, style="plain"))
+    elif work.name == SHARED:
+        event = {"kind": "replace_draft", "copies": True}
+        buttons.append(build_button("edit", _("Edit a copy"), event, style="plain"))
+    if slide.show != "none" or slide.textbook:
+        buttons.append(_build_page_button(slide.show if slide.show in PAGES else "playground"))
+    is_waiting = (slide.question and work.guess is None) or slide.exercise
+    label, event = _("Next"), {"kind": "open_slide", "offset": 1}
+    if is_last and not work.source:
+        label, event = _("Next lesson"), {"kind": "open_next_lesson"}
+    style = "dimmed" if is_last and work.source else "" if is_waiting else "primary"
+    return [*buttons, build_button("next", label, event, style=style)]

@@ -1,8 +1,8 @@
-"""What stands under a lesson's text: an inspector, charts, or the linear system."""
+"""What a slide adds to its runs: an inspector, charts, or the linear system."""
 
 from ...engine.analysis.timing import measure_timings
 from ...viewmodel.lessons.averages import compute_exact_value
-from ...viewmodel.lessons.lesson import Lesson
+from ...viewmodel.lessons.lesson import Slide
 from ...viewmodel.messages import _
 from ...viewmodel.payload import run_charts
 from ...viewmodel.payload.blocks import build_charts, build_text
@@ -19,21 +19,22 @@ from ..run_parts import request_learner
 def show_detail(
     state: SessionState,
     page: PageContent,
-    lesson: Lesson,
+    slide: Slide,
     results: list[RunResult],
     boards: list[Settings],
 ) -> None:
-    titles = [lesson.translate_text(board.title) for board in lesson.boards]
+    titles = [slide.translate_text(board.title) for board in slide.boards]
     learners = [
         request_learner(state, result, boards[index].runs, titles[index], index)
         for index, result in enumerate(results)
         if result.algorithm.learns
+        and (slide.curves or slide.detail in ("convergence", "experience"))
     ]
     first, blocks = results[0], list(page.results or [])
-    match lesson.detail:
-        case _ if lesson.curves and learners:
+    match slide.detail:
+        case _ if slide.curves and learners:
             learned = next(result for result in results if result.algorithm.learns)
-            page.figures = [_build_curve(curve, learners, learned) for curve in lesson.curves]
+            page.figures = [_build_curve(curve, learners, learned) for curve in slide.curves]
         case "backup":
             blocks.append({"kind": "inspector"})
         case "convergence" if first.algorithm.learns:
@@ -48,14 +49,16 @@ def show_detail(
                 run_charts.add_optimum(page.figures[0], first.record, by_steps=True)
         case "timing":
             page.figures = [_build_timing_figure(min(first.setup.world.shape[0], 50))]
-    blocks += build_charts("lesson", [figure.build_chart() for figure in page.figures])
+    page.footer = [*build_charts("lesson", [figure.build_chart() for figure in page.figures])]
     if learners and page.figures:
-        charts_policy = "policy_value" in lesson.curves or lesson.detail == "experience"
+        charts_policy = "policy_value" in slide.curves or slide.detail == "experience"
         if note := run_charts.describe_runs(learners, [first] if charts_policy else []):
-            blocks.append(build_text(note, "quiet"))
+            page.footer.append(build_text(note, "quiet"))
     screen = describe_frame(first, boards[0].frame, boards[0].shown_view)
     if screen.view == "matrices":
+        charts = page.footer
         show_matrices(page, screen)
+        page.footer += charts if charts is not page.footer else []
     elif screen.view == "successor" and len(boards) == 1:
         show_successor_row(page, screen, boards[0].cell)
     page.results = blocks

@@ -1,76 +1,122 @@
-"""A lesson's sentences with their figures filled in, and its claims checked."""
+"""A slide's sentences with their figures filled in, and its claims checked."""
 
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from ...viewmodel.formatting import format_number
-from ...viewmodel.lessons.averages import AVERAGES
-from ...viewmodel.lessons.lesson import COMPARISONS, Lesson
+from ...viewmodel.lessons.averages import AVERAGES, count_truncated_episodes, has_diverged
+from ...viewmodel.lessons.lesson import COMPARISONS, Slide
 from ...viewmodel.lessons.metrics import METRICS
 from ...viewmodel.lessons.texts import fill_placeholders, list_placeholders
-from ...viewmodel.payload.diagnostics import describe_cap
+from ...viewmodel.messages import _, current_language
+from ...viewmodel.payload.diagnostics import Diagnostic, describe_cap
 from ...viewmodel.results import create_run_task
+from ...viewmodel.results.run_result import RunResult
 from ...viewmodel.state.session_state import SessionState
 from ..run_parts import request_learner
+
+_ESTIMATES = ("value", "cell_value", "highest", "error", "estimate", "bias", "spread", "rms_error")
 
 
 class Measurement(NamedTuple):
     value: float
     text: str
-    stop: str  # why the value is no answer; empty if it is one
+    stop: str = ""  # why the value is no answer
+    notes: tuple[Diagnostic, ...] = ()  # what the reader must know to read it rightly
 
 
 class FigureSet:
-    """Measures a lesson's figures under one position of its controls. None means not yet."""
+    """Measures a slide's figures under one position of its controls."""
 
-    def __init__(self, state: SessionState, lesson: Lesson, controls: Mapping[str, Any]) -> None:
-        self.state, self.lesson, self.controls = state, lesson, controls
+    def __init__(
+        self, state: SessionState, slide: Slide, controls: Mapping[str, Any], can_start: bool
+    ) -> None:
+        """No job starts without `can_start`, so that none delays the boards."""
+        self.state, self.slide, self.controls, self.can_start = state, slide, controls, can_start
 
-    def fill_text(self, text: str) -> str | None:
-        text = self.lesson.translate_text(text)
-        if (
-            measured := self._measure_all(list_placeholders(text, self.lesson.is_markdown))
-        ) is None:
-            return None
-        figures = {name: one.text for name, one in measured.items()}
-        return fill_placeholders(text, self.lesson.is_markdown, figures)
+    def measure_text(self, text: str) -> dict[str, Measurement | None]:
+        """None is a figure that is not ready yet."""
+        return self._measure_all(list_placeholders(self.slide.translate_text(text)))
 
-    def find_stop(self, text: str) -> str:
-        measured = self._measure_all(list_placeholders(text, self.lesson.is_markdown)) or {}
-        return next((one.stop for one in measured.values() if one.stop), "")
+    def fill_text(self, text: str) -> str:
+        figures = {name: one.text if one else "…" for name, one in self.measure_text(text).items()}
+        return fill_placeholders(self.slide.translate_text(text), figures)
+
+    def list_notes(self, *texts: str) -> list[Diagnostic]:
+        measured = (one for text in texts for one in self.measure_text(text).values() if one)
+        return [note for one in measured for note in one.notes]
 
     def list_false_claims(self) -> list[str]:
-        claims = self.lesson.claims
+        claims = self.slide.claims
         sides = [side for claim in claims for side in (claim.left, claim.right)]
-        if (measured := self._measure_all(s for s in sides if isinstance(s, str))) is None:
-            return []
-        values = {side: measured[side].value if isinstance(side, str) else side for side in sides}
+        values: dict[str | float, float] = {s: s for s in sides if not isinstance(s, str)}
+        for name, one in self._measure_all(s for s in sides if isinstance(s, str)).items():
+            values |= {name: one.value} if one else {}
         return [
-            c.text for c in claims if not COMPARISONS[c.comparison](values[c.left], values[c.right])
+            text
+            for text, left, comparison, right in claims
+            if {left, right} <= values.keys()
+            and not COMPARISONS[comparison](values[left], values[right])
         ]
 
-    def _measure_all(self, names: Iterable[str]) -> dict[str, Measurement] | None:
-        measured = {name: self._measure_figure(name) for name in names}
-        ready = {name: one for name, one in measured.items() if one}
-        return ready if len(ready) == len(measured) else None
+    def _measure_all(self, names: Iterable[str]) -> dict[str, Measurement | None]:
+        return {name: self._measure_figure(name) for name in names}
 
     def _measure_figure(self, name: str) -> Measurement | None:
-        figure = self.lesson.get_figure(name)
-        world, settings = self.lesson.set_up_board(figure.board, self.controls, figure.changes)
-        task = create_run_task(settings.build_setup(world), len(self.lesson.boards))
+        """Fixed figures are kept, since a drag of a control would else compute them again."""
+        cache = {} if self.controls else self.state.lesson.measurements
+        key = self.slide, name, current_language.get()
+        if not cache.get(key) and self.can_start:
+            cache[key] = self._compute_figure(name)
+        return cache.get(key)
+
+    def _compute_figure(self, name: str) -> Measurement | None:
+        figure = self.slide.get_figure(name)
+        world, settings = self.slide.set_up_board(figure.board, self.controls, figure.changes)
+        task = create_run_task(settings.build_setup(world), len(self.slide.boards))
         result = self.state.jobs.request_job(task).result
         if not (result and result.reason):
             return None
-        if average := AVERAGES.get(figure.metric):
-            if not result.record:
-                return Measurement(math.nan, format_number(math.nan), "")
-            records = request_learner(self.state, result, settings.runs).records
-            if len(records) < settings.runs:
-                return None
-            value = float(average(records, result))
-            return Measurement(value, format_number(value), "")
+        if figure.metric in AVERAGES:
+            return self._compute_average(figure.metric, result, settings.runs)
         metric = METRICS[figure.metric]
-        value = float(metric.measure(result, settings))
+        text = metric.format(value := float(metric.measure(result, settings)))
+        if figure.metric in _ESTIMATES and result.record and has_diverged(result.record, result):
+            text = _("{number} (diverged)", number=text)
         is_answer = not metric.depends_on_run or "cap" in figure.changes
-        return Measurement(value, metric.format(value), "" if is_answer else describe_cap(result))
+        return Measurement(value, text, "" if is_answer else describe_cap(result))
+
+    def _compute_average(self, metric: str, result: RunResult, count: int) -> Measurement | None:
+        if not result.record:
+            return Measurement(math.nan, format_number(math.nan))
+        if len(records := request_learner(self.state, result, count).records) < count:
+            return None
+        text, notes = format_number(value := float(AVERAGES[metric](records, result))), []
+        if count > 1:
+            message = _(
+                "The quoted averages are over {count} runs. A board shows only the first run, "
+                "so its numbers differ.",
+                count=count,
+            )
+            notes.append(Diagnostic(message, "quiet"))
+        if metric in _ESTIMATES and (diverged := sum(has_diverged(r, result) for r in records)):
+            message = _(
+                "The estimates diverged in {count} of {total} runs: their error grew, and did not "
+                "shrink. A smaller α prevents that.",
+                count=diverged,
+                total=count,
+            )
+            notes.append(Diagnostic(message))
+            text = _("{number} (diverged)", number=text)
+        truncated, total = count_truncated_episodes(metric, records, result)
+        if truncated and metric != "policy_value":  # that one is exact
+            message = _(
+                "The average {number} includes episodes that were cut off at the step limit: "
+                "{count} of {total}.",
+                number=text,
+                count=f"{truncated:,}",
+                total=f"{total:,}",
+            )
+            notes.append(Diagnostic(message))
+        return Measurement(value, text, notes=tuple(notes))

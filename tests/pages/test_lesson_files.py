@@ -1,4 +1,4 @@
-"""A lecturer's own lesson, in either format."""
+"""A lecturer's own lesson, in format 1 or 2."""
 
 import re
 
@@ -37,14 +37,14 @@ def test_a_stopped_run_replaces_the_line_that_would_quote_it(open_own_lesson):
     assert "It takes 3." in driver.text
     driver.enter_value("Sweep limit", 1)
     assert "It takes" not in driver.text
-    assert "Stopped by the sweep limit at k = 1" in driver.text
+    assert "reached its limit of 1 sweeps" in driver.text
 
 
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_a_lecturer_adds_a_lesson_without_code(open_own_lesson, line_end):
     driver = open_own_lesson("\ufeff" + OWN_LESSON.replace("\n", line_end)).press_button("*No*")
-    assert "Is <b>it</b> far? Not quite. Yes. v The start is worth 0.9." in driver.text
-    assert "markdown" not in [block["kind"] for block in driver.blocks]
+    verdict = "✗ You chose: *No* The answer: Yes"
+    assert rf"Is \<b\>it\</b\> far? {verdict} v The start is worth 0.9." in driver.text
 
 
 def test_every_accepted_setting_works(open_own_lesson):
@@ -69,7 +69,7 @@ def test_every_accepted_setting_works(open_own_lesson):
         ('answer = "Yes"', 'answer = "Maybe"', "not among the choices"),
         ('"S.G"', '"S.Z"', "row 0, column 2"),
         ("[world]", "boards = [1]\n[world]", "Each entry of boards must be a table"),
-        ("[world]", "[settings]\ngamma = 2\n[world]", "(gamma) must be a number from 0 to 1"),
+        ("[world]", "[settings]\ngamma = 2\n[world]", "γ must be a number from 0 to 1"),
         ('equation = "v"', "equation = v", "ine 6"),
     ],
 )
@@ -96,7 +96,7 @@ def test_braces_in_mathematics_and_code_are_not_figures(open_own_lesson):
 
 def test_format_1_fills_braces_between_dollar_signs(open_own_lesson):
     driver = open_own_lesson(OWN_LESSON.replace("{value}", "${value}$ {value|a|b}"))
-    assert "$0.9$ {value|a|b}" in driver.press_button("Yes").text
+    assert r"\$0.9\$ \{value|a|b}" in driver.press_button("Yes").text
 
 
 @pytest.mark.parametrize(
@@ -112,14 +112,18 @@ def test_a_text_may_be_a_table_by_language(open_own_lesson, language, choice, se
     assert sentence in open_own_lesson(lesson, language).press_button(choice).text
 
 
-@pytest.mark.parametrize(
-    ("chapter", "following"), [("Bellman equations", "contraction"), ("", "textbook")]
-)
-def test_a_lesson_joins_its_chapter(open_own_lesson, chapter, following):
-    driver = open_own_lesson(build_format_2(f'chapter = "{chapter}"'))
-    options = {option["value"]: option for option in driver.find_control("Lesson")["options"]}
-    assert options["mine"]["group"] == chapter
-    assert driver.press_button("Next").state.lesson.name == following
+@pytest.mark.parametrize("chapter", ["Week 1", ""])
+def test_own_lesson_is_listed_first(open_own_lesson, chapter):
+    driver = open_own_lesson(build_format_2(f'chapter = "{chapter}"')).press_button("All lessons")
+    assert f"first. {chapter or 'This course'} Mine 1 slide" in driver.text
+
+
+@pytest.mark.parametrize("view", ["values", "q"])
+def test_format_2_policy_evaluation_shows_greedy_arrows(open_own_lesson, view):
+    keys = f'settings = {{ method = "policy_evaluation", view = "{view}" }}'
+    panel = open_own_lesson(build_format_2(keys)).press_button("Yes").panel
+    assert panel["actionMasks"][-3:].tolist() == [0b100, 0b100, 0]
+    assert (panel["q"] is not None) == (view == "q")
 
 
 def test_every_learning_curve_is_shown_over_runs_in_a_changing_world(open_own_lesson):
@@ -128,7 +132,7 @@ def test_every_learning_curve_is_shown_over_runs_in_a_changing_world(open_own_le
     )
     keys += 'settings = { method = "sarsa", episodes = 5, runs = 3, stages = [[4, "SG."]] }'
     driver = open_own_lesson(build_format_2(keys)).press_button("Yes")
-    assert "means over 3 seeds" in driver.text
+    assert "the mean of 3 runs" in driver.text
     assert [chart["figure"]["layout"]["shapes"][0]["x0"] for chart in driver.charts] == [4] * 6
 
 
@@ -167,7 +171,7 @@ def test_format_2_refuses_what_would_do_nothing(open_own_lesson, keys, message):
 
 
 @pytest.mark.parametrize(
-    ("line", "message"), [("format = 3", "1 or 2, not 3"), ('chapter = "A"', "needs format = 2")]
+    ("line", "message"), [("format = 4", "1, 2 or 3, not 4"), ('chapter = "A"', "needs format = 2")]
 )
 def test_the_format_is_checked(open_own_lesson, line, message):
     assert message in open_own_lesson(line + OWN_LESSON).text

@@ -5,13 +5,16 @@ from contextlib import nullcontext
 from ..messages import _, translate_error
 from ..payload.types import Event
 from ..state.session_state import SessionState
-from . import homework, map_import, navigation, settings, steering, world
-from .handlers import HANDLERS
+from . import draft, exercises, homework, lessons, map_import, navigation, settings, steering, world
+from .handlers import HANDLERS, LESSON_HANDLERS
 
 __all__ = [
     "NAVIGATION_EVENTS",
     "apply_event",
+    "draft",
+    "exercises",
     "homework",
+    "lessons",
     "map_import",
     "navigation",
     "settings",
@@ -20,7 +23,15 @@ __all__ = [
 ]
 
 # Each adds an entry to the browser's history. Every other event replaces the current entry.
-NAVIGATION_EVENTS = {"open_page", "open_world", "open_lesson", "open_figure", "open_in_playground"}
+NAVIGATION_EVENTS = {
+    "open_page",
+    "open_world",
+    "open_lesson",
+    "open_next_lesson",
+    "open_slide",
+    "open_figure",
+    "open_in_playground",
+}
 _HISTORY_EVENTS = ("undo_edit", "redo_edit")
 
 
@@ -31,7 +42,9 @@ def apply_event(state: SessionState, event: Event) -> None:
         state.export = None
         state.jobs.drop_failed_jobs()
     try:
-        handler = HANDLERS[event["kind"]]
+        handler = (HANDLERS | LESSON_HANDLERS if state.page == "lessons" else HANDLERS)[
+            event["kind"]
+        ]
         is_undoable = event["kind"] not in _HISTORY_EVENTS and state.is_open
         with state.record_change(bool(event.get("isDragging"))) if is_undoable else nullcontext():
             handler(state, event)

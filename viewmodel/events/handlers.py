@@ -8,6 +8,7 @@ from ..state.session_state import SessionState
 type Handler = Callable[[SessionState, Event], None]
 
 HANDLERS: dict[str, Handler] = {}
+LESSON_HANDLERS: dict[str, Handler] = {}  # on the Lessons page, these replace those of HANDLERS
 
 
 def register_handler(handler: Handler) -> Handler:

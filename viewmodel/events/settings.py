@@ -1,6 +1,5 @@
 """Events that change settings, or ask for a trial, a check or an export."""
 
-from dataclasses import replace
 from typing import Any
 
 from ...engine.planning.algorithms import improve
@@ -14,8 +13,13 @@ from .handlers import register_handler
 def _change_settings(state: SessionState, changes: dict[str, Any]) -> None:
     if state.page == "lessons":  # a lesson has settings of its own
         Settings().apply_changes(changes)
-        rewind = {} if changes.keys() <= {"frame", "cell"} else {"frame": -1}
-        state.lesson = replace(state.lesson, changes={**state.lesson.changes, **rewind, **changes})
+        is_viewing = changes.keys() <= {
+            "frame",
+            "cell",
+            "substep",
+        }  # else the slide's frame returns
+        kept = {n: v for n, v in state.lesson.changes.items() if is_viewing or n != "frame"}
+        state.lesson.changes = kept | changes
         return
     if "dial" in changes:
         changes |= {"left": None, "right": None}

@@ -33,14 +33,12 @@ def open_world(state: SessionState, event: Event) -> None:
 
 @register_handler
 def undo_edit(state: SessionState, _event: Event) -> None:
-    if state.page != "lessons":  # the user's own world is not on that page
-        state.replace_all(*state.history.undo_change(state.revision))
+    state.replace_all(*state.history.undo_change(state.revision))
 
 
 @register_handler
 def redo_edit(state: SessionState, _event: Event) -> None:
-    if state.page != "lessons":
-        state.replace_all(*state.history.redo_change(state.revision))
+    state.replace_all(*state.history.redo_change(state.revision))
 
 
 @register_handler

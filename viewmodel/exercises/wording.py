@@ -131,6 +131,35 @@ def format_answer(exercise: Exercise, entry: Entry) -> str:
     return format_rounded(exercise, entry.expected)
 
 
+def list_given_q(exercise: Exercise) -> list[list[str]]:
+    """A header, and a row for each cell whose Q is given."""
+    if (q := exercise.given_q) is None:
+        return []
+    world, states = exercise.world, np.flatnonzero(~np.isnan(q[:, 0])).tolist()
+    return [
+        [_("Given Q"), *(format_actions(world, [a]) for a in range(world.mdp.actions))],
+        *([format_cells(world, s), *(format_rounded(exercise, v) for v in q[s])] for s in states),
+    ]
+
+
+def list_steps(exercise: Exercise) -> list[list[str]]:
+    """A header, and a row for each step of the listed episode."""
+    world = exercise.world
+    header = ["t", "s", "a", "Rₜ₊₁" if exercise.kind == "return" else "r", "s′", "a′"]
+    rows = [
+        [
+            str(time),
+            format_cells(world, step.state),
+            format_actions(world, [step.action]),
+            format_given(step.reward),
+            _("the episode ends") if step.terminated else format_cells(world, step.next_state),
+            "–" if step.next_action is None else format_actions(world, [step.next_action]),
+        ]
+        for time, step in enumerate(exercise.episode)
+    ]
+    return [row[: len(header) - (exercise.given_q is None)] for row in (header, *rows) if rows]
+
+
 def list_working(exercise: Exercise, entry: Entry) -> list[str]:
     """The lines that lead from the given numbers to the answer."""
     gamma, label = format_given(exercise.gamma), format_label(exercise, entry)

@@ -48,6 +48,13 @@ EXPORTERS = {
         lambda source: source.state.saved_world.dumps(),
         lambda source: source.state.page != "lessons",
     ),
+    "lesson": Exporter(
+        N_("Save the lesson's file"),
+        "lesson.toml",
+        "application/toml",
+        lambda source: source.state.lesson.source,
+        lambda source: source.state.page == "lessons" and bool(source.state.lesson.source),
+    ),
     "csv": Exporter(
         N_("V, Q and the policy as CSV"),
         "gridsweep.csv",

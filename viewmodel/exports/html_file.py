@@ -142,4 +142,5 @@ def _build_payload(picture: PictureData, has_inspector: bool) -> Payload:
         actions=[],
         drawer=[],
         download=None,
+        slide=None,
     )

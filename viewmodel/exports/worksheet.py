@@ -11,7 +11,7 @@ from ...engine.drawing.document import draw_document
 from ...engine.drawing.scale import Scale
 from ...engine.drawing.svg import escape_text
 from ..exercises import wording
-from ..exercises.notation import format_actions, format_cells, format_given, format_rounded
+from ..exercises.notation import format_cells
 from ..exercises.options import DEFAULT_OPTIONS
 from ..exercises.rules import list_rules
 from ..messages import _, current_language, translate_text
@@ -70,14 +70,8 @@ def _generate_parts(exercise: Exercise, title: str, has_answers: bool) -> Iterat
     yield _build_tag("p", kind.formula, "formula")
     yield _build_tag("p", wording.describe_task(exercise))
     yield _draw_boards(exercise, has_answers)
-    if exercise.given_q is not None:
-        world, q = exercise.world, exercise.given_q
-        header = [_("Given Q"), *(format_actions(world, [a]) for a in range(world.mdp.actions))]
-        rows = (
-            [format_cells(world, state), *(format_rounded(exercise, value) for value in q[state])]
-            for state in np.flatnonzero(~np.isnan(q[:, 0])).tolist()
-        )
-        yield _build_table(header, rows)
+    if given_q := wording.list_given_q(exercise):
+        yield _build_table(given_q[0], given_q[1:])
     if exercise.episode:
         yield _build_episode_table(exercise, has_answers)
     elif not _has_answer_board(exercise):
@@ -127,23 +121,11 @@ def _get_answer_title(exercise: Exercise) -> str:
 
 
 def _build_episode_table(exercise: Exercise, has_answers: bool) -> str:
-    world, is_return = exercise.world, exercise.kind == "return"
-    header = ["t", "s", "a", "Rₜ₊₁" if is_return else "r", "s′", "a′"]
-    column_count = len(header) - (exercise.given_q is None)
-    rows = []
-    for entry, step in zip(exercise.entries, exercise.episode, strict=True):
-        cells = [
-            str(entry.time),
-            format_cells(world, step.state),
-            format_actions(world, [step.action]),
-            format_given(step.reward),
-            _("the episode ends") if step.terminated else format_cells(world, step.next_state),
-            "–" if step.next_action is None else format_actions(world, [step.next_action]),
-        ]
-        rows.append([*cells[:column_count], wording.format_answer(exercise, entry) * has_answers])
+    header, *steps = wording.list_steps(exercise)
+    answers = (wording.format_answer(exercise, entry) * has_answers for entry in exercise.entries)
     quantity = "V(s)" if exercise.given_q is None else "Q(s, a)"
-    answer = "Gₜ" if is_return else _("New {quantity}", quantity=quantity)
-    return _build_table([*header[:column_count], answer], rows)
+    title = "Gₜ" if exercise.kind == "return" else _("New {quantity}", quantity=quantity)
+    return _build_table([*header, title], ([*s, a] for s, a in zip(steps, answers, strict=True)))
 
 
 def _build_table(header: list[str], rows: Iterable[list[str]]) -> str:

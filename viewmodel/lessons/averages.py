@@ -10,6 +10,8 @@ from ..results.run_result import LearningRecord, RunResult
 
 type Records = Sequence[LearningRecord]
 
+_DIVERGENCE_FACTOR = 100  # sampling noise stays well below it
+
 
 def compute_exact_value(result: RunResult) -> float:
     """The start value that the run estimates: its policy's, or else the optimum."""
@@ -22,11 +24,27 @@ def _list_final_values(records: Records, curve: str) -> Array:
     return np.array([record.curves[curve][1][-1] for record in records])
 
 
-def _compute_late_mean(records: Records, curve: str, result: RunResult) -> float:
-    """Over the second half of the episodes in the final world."""
+def _list_late_values(records: Records, curve: str, result: RunResult) -> Array:
+    """Of the second half of the episodes in the final world."""
     start = result.setup.episode_count - result.setup.values["episodes"] / 2
     curves = (record.curves[curve] for record in records)
-    return float(np.mean([y[x > min(start, x[-1] - 1)] for x, y in curves]))
+    return np.array([y[x > min(start, x[-1] - 1)] for x, y in curves])
+
+
+def count_truncated_episodes(metric: str, records: Records, result: RunResult) -> tuple[int, int]:
+    """Among the episodes behind an average: those that reached the step limit, and all."""
+    ends = records[0].curves["truncated"][0]
+    fractions = np.array([record.curves["truncated"][1] for record in records])
+    if metric.startswith("late_"):
+        fractions = _list_late_values(records, "truncated", result)
+    return round(fractions.sum() * ends[0]), int(fractions.size * ends[0])
+
+
+def has_diverged(record: LearningRecord, result: RunResult) -> bool:
+    """Whether the error ends far above both the error that it began with and every reward."""
+    errors = record.curves["error"][1]
+    limit = _DIVERGENCE_FACTOR * max(errors[0], abs(result.last_frame.mdp.reward).max())
+    return bool(np.isfinite(errors[0]) and not errors[-1] <= limit)
 
 
 def _compute_spread(records: Records) -> float:
@@ -40,6 +58,6 @@ AVERAGES: dict[str, Callable[[Records, RunResult], float]] = {
     "spread": lambda records, r: _compute_spread(records),
     "rms_error": lambda records, r: _list_final_values(records, "error").mean(),
     "policy_value": lambda records, r: _list_final_values(records, "policy_value").mean(),
-    "late_reward": lambda records, r: _compute_late_mean(records, "reward", r),
-    "late_steps": lambda records, r: _compute_late_mean(records, "steps", r),
+    "late_reward": lambda records, r: _list_late_values(records, "reward", r).mean(),
+    "late_steps": lambda records, r: _list_late_values(records, "steps", r).mean(),
 }

@@ -5,14 +5,17 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...engine.analysis import textbook
+from ...engine.validation import format_value
 from ...engine.worlds.presets import ASSETS
 from ...engine.worlds.world import World
+from ..messages import _
 from ..state.settings import Settings
 from .experiments import SETUPS, Experiment
 from .lesson import Lesson
-from .reader import read_lesson
+from .reader import parse_lesson, read_lesson
 
-TEXTBOOK = "textbook"
+# Names that no file has: the textbooks' figures, the user's own lesson, and one from a link.
+TEXTBOOK, DRAFT, SHARED = "textbook", "draft", "shared"
 _DIRECTORIES = (ASSETS / "lessons", Path("lessons"))  # the second is where the app was started
 
 
@@ -22,10 +25,25 @@ def list_lesson_paths() -> dict[str, Path]:
     return {re.sub(r"^\d+-", "", path.stem): path for path in paths}
 
 
-def load_lesson(name: str) -> Lesson:
-    """The first lesson, if there is none of that name."""
-    paths = list_lesson_paths()
-    return load_lesson_file(paths.get(name) or next(iter(paths.values())))
+def list_chapters() -> list[tuple[str, dict[str, Lesson | ValueError]]]:
+    """Each chapter's title and its lessons by name. A course's own chapters come first."""
+    chapters: dict[tuple[bool, str], dict[str, Lesson | ValueError]] = {}
+    for name, path in sorted(list_lesson_paths().items(), key=lambda item: item[1].name):
+        try:
+            lesson = load_lesson_file(path)
+            chapters.setdefault((lesson.cover.is_built_in, lesson.chapter), {})[name] = lesson
+        except ValueError as error:
+            chapters.setdefault((False, ""), {})[name] = error
+    return [(key[1], chapters[key]) for key in sorted(chapters, key=lambda key: key[0])]
+
+
+def load_lesson(name: str, source: str = "") -> Lesson:
+    """From `source`, which is the text of a file, or else from the file called `name`."""
+    if source:
+        return parse_lesson(source)
+    if not (path := list_lesson_paths().get(name)):
+        raise ValueError(_("There is no lesson called {name}.", name=format_value(name)))
+    return load_lesson_file(path)
 
 
 def load_lesson_file(path: Path) -> Lesson:

@@ -1,4 +1,4 @@
-"""A lesson, and the worlds and settings that it sets up. docs/lessons.md describes its file."""
+"""A lesson's slides, and the worlds and settings that they set up. See docs/lessons.md."""
 
 import math
 import operator
@@ -17,6 +17,12 @@ COMPARISONS: dict[str, Callable[[float, float], bool]] = {
     "<": operator.lt,
     ">": operator.gt,
     "=": lambda a, b: math.isclose(a, b, rel_tol=1e-6, abs_tol=1e-12),
+}
+# The values of the key `show` that one of the app's pages draws, and that page.
+PAGES_BY_SHOW = {
+    **dict.fromkeys(("playground", "steering", "episodes"), "playground"),
+    "discount": "discount",
+    "compare": "compare",
 }
 
 
@@ -43,45 +49,58 @@ class Claim(NamedTuple):
     right: str | float
 
 
-@dataclass(frozen=True)
-class Lesson:
+@dataclass(frozen=True, eq=False)
+class Slide:
+    """Each field up to `table` is a key of the lesson's file."""
+
     title: str
-    question: str
-    choices: list[str]
-    answer: str
-    equation: str
-    text: str  # its figures are for the lesson's own settings
     boards: list[LessonBoard]
-    live: str = ""  # its figures follow the controls
-    detail: str = "convergence"
+    show: str
+    detail: str
+    chapter: str = ""
+    text: str = ""
+    question: str = ""
+    choices: list[str] = field(default_factory=list)
+    answer: str = ""
+    equation: str = ""
+    explanation: str = ""
+    live: str = ""  # its figures follow the controls; the others are for the slide's own settings
+    arrows: str = "default"
+    diagram: str = ""
+    textbook: int = 0
+    frames: list[int] = field(default_factory=list)  # at which the clicker stops
+    curves: list[str] = field(default_factory=list)
     controls: list[str] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     settings: Mapping[str, Any] = field(default_factory=dict)
     figures: Mapping[str, Figure] = field(default_factory=dict)
-
-    format: int = 1
-    chapter: str = ""
-    curves: list[str] = field(default_factory=list)
     stops: Mapping[str, Sequence[float]] = field(default_factory=dict)  # of controls' sliders
+    exercise: Mapping[str, Any] = field(default_factory=dict)  # arguments of `create_exercise`
+
+    table: Mapping[str, Any] = field(default_factory=dict)  # its keys, with the file's defaults
     translations: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # text → language
+    images: Mapping[str, str] | None = None  # data URLs by file name; None before format 3
     is_built_in: bool = False  # its translations are in the app's catalogues
 
     @property
-    def is_markdown(self) -> bool:
-        return self.format > 1
+    def frame_setting(self) -> str:
+        """The setting that the timeline moves."""
+        return "substep" if self.settings.get("opened") and self.show == "playground" else "frame"
 
     def translate_text(self, text: str) -> str:
         if self.is_built_in:
             return translate_text(text)
         return self.translations.get(text, {}).get(current_language.get(), text)
 
+    def list_markdown_texts(self) -> list[str]:
+        """In every language."""
+        texts = [self.text, self.question, self.explanation, self.live]
+        return texts + [one for text in texts for one in self.translations.get(text, {}).values()]
+
     def list_quoted_figures(self) -> list[str]:
-        """The names in its claims, and in its texts in every language."""
-        texts = [self.question, self.text, self.live]
-        texts += [one for text in texts for one in self.translations.get(text, {}).values()]
-        names = [name for text in texts for name in list_placeholders(text, self.is_markdown)]
+        names = [name for text in self.list_markdown_texts() for name in list_placeholders(text)]
         sides = [side for claim in self.claims for side in (claim.left, claim.right)]
-        return names + [side for side in sides if isinstance(side, str)]
+        return list(dict.fromkeys(names + [side for side in sides if isinstance(side, str)]))
 
     def list_views(self, index: int, views: Sequence[str]) -> list[str]:
         """Those of a method's `views` that a board can show."""
@@ -93,7 +112,8 @@ class Lesson:
     def get_control(self, name: str) -> Parameter:
         if not (stops := self.stops.get(name)):
             return SETTINGS[name]
-        return replace(SETTINGS[name], stops=stops, stop_labels=stops[:: -(-len(stops) // 7)])
+        labels = stops[:: -(-len(stops) // 7)]
+        return replace(SETTINGS[name], stops=stops, stop_labels=labels, locate_stop=None)
 
     def get_figure(self, name: str) -> Figure:
         """A metric's own name is that metric of the first board."""
@@ -102,12 +122,26 @@ class Lesson:
     def set_up_board(
         self, index: int, controls: Mapping[str, Any], changes: Mapping[str, Any] | None = None
     ) -> tuple[World, Settings]:
-        """Later layers win: the world's γ, the lesson, `controls`, the board, and `changes`."""
+        """Later layers win: the world's γ, the slide, `controls`, the board, and `changes`."""
         board = self.boards[index]
         first = {"gamma": board.world.gamma} if board.world else {}
-        layers = {**first, **self.settings, **controls, **board.changes, **(changes or {})}
+        frame = {self.frame_setting: self.frames[0]} if self.frames else {}
+        layers = {**first, **self.settings, **frame, **controls, **board.changes, **(changes or {})}
         settings = Settings(tuned=False).apply_changes(layers)
         world = board.world or random_world(settings.size, settings.size, 0.1)
         if (settings.scale, settings.shift) != (1, 0):
             world = rescale(world, settings.scale, settings.shift)
         return world, settings
+
+
+class Lesson(NamedTuple):
+    cover: Slide  # the file's own keys, of which `title` and `chapter` name the lesson
+    slides: list[Slide]
+
+    @property
+    def title(self) -> str:
+        return self.cover.translate_text(self.cover.title)
+
+    @property
+    def chapter(self) -> str:
+        return translate_text(self.cover.translate_text(self.cover.chapter))

@@ -83,6 +83,13 @@ def _get_values(result: RunResult) -> Array:
     return np.nan_to_num(result.last_frame.values, nan=0, posinf=np.inf, neginf=-np.inf)
 
 
+def _get_cell_value(result: RunResult, settings: Settings) -> float:
+    """In the frame and the cell that `settings` select."""
+    frame = result.track.frames[result.track.find_index(settings.frame)]
+    is_cell = 0 <= settings.cell < frame.mdp.states
+    return frame.values.item(settings.cell if is_cell else frame.mdp.start.argmax())
+
+
 def _count_optimal_policies(result: RunResult) -> float:
     """The deterministic policies that take an optimal action in every state."""
     if not (optimum := result.reference and result.reference.optimum):
@@ -130,6 +137,7 @@ METRICS = {
     "error": Metric(lambda r, s: _get_final_error(r)),
     "shrink": Metric(lambda r, s: _compute_contraction(r)),
     "value": Metric(lambda r, s: compute_start_value(r.last_frame.mdp, _get_values(r))),
+    "cell_value": Metric(_get_cell_value),
     "highest": Metric(lambda r, s: _get_values(r).max()),
     "optimum": Metric(lambda r, s: _get_optimum(r), format_number, False),
     "exact_value": Metric(lambda r, s: compute_exact_value(r), format_number, False),

@@ -1,192 +1,118 @@
-"""Reads and checks a lesson's file."""
+"""Reads and checks a lesson's file. Formats 1 and 2 become a lesson with one slide."""
 
-import re
+import base64
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ...engine.validation import format_value
-from ...engine.worlds.presets import ASSETS, preset
-from ...engine.worlds.reader import read_table
+from ...engine.worlds.presets import ASSETS
 from ...engine.worlds.toml_files import normalize_keys, parse_toml, read_text
-from ...engine.worlds.world import World
 from ..messages import _, translate_error
-from ..payload.run_charts import CURVES
-from ..state.settings import SETTINGS, Settings, check_world_size
-from ..state.world_library import find_named_world
-from .averages import AVERAGES
-from .effects import check_effects
-from .lesson import Claim, Figure, Lesson, LessonBoard
-from .metrics import METRICS
-from .texts import TextReader
+from .effects import check_effects, check_names, list_reachable_settings
+from .lesson import Lesson, Slide
+from .slide_reader import KEY_TYPES, check_types, copy_table, read_slide
+from .texts import escape_markdown, list_images
 
-DETAILS = ("backup", "convergence", "errors", "experience", "timing", "none")
+FORMAT = 3
+MAX_SLIDES = 100
+MAX_IMAGE_BYTES = 1_000_000
 _REQUIRED_KEYS = ("title", "question", "choices", "answer", "equation", "text", "world")
-_TEXT_KEYS = ("title", "chapter", "question", "answer", "equation", "text", "live")
-_FORMAT_2_KEYS = ("chapter", "curves", "stops")
-_KEY_TYPES: dict[str, Any] = {
-    **dict.fromkeys((*_TEXT_KEYS, "detail"), str),
-    **dict.fromkeys(("choices", "controls", "claims", "boards", "curves"), list),
-    **dict.fromkeys(("settings", "figures", "stops"), dict),
-    "world": str | dict,
+_FIRST_FORMATS = dict.fromkeys(("chapter", "curves", "stops"), 2) | dict.fromkeys(
+    ("slides", "explanation", "show", "arrows", "diagram", "textbook", "frames", "exercise"), 3
+)
+_MERGED_KEYS = ("settings", "figures", "stops")  # a slide adds to the file's tables
+_IMAGE_TYPES = {".jpg": "jpeg", ".svg": "svg+xml"} | {
+    f".{name}": name for name in ("png", "jpeg", "gif", "webp")
 }
-_MEASURES = [*METRICS, *AVERAGES]
-_CLAIM_SIDE = r"\s*([^\W\d]\w*|-?\d+(?:\.\d+)?(?:e-?\d+)?)\s*"
 
 
 def read_lesson(path: Path) -> Lesson:
     try:
-        keys = normalize_keys(parse_toml(read_text(path)), [*_KEY_TYPES, "format"])
-        return _build_lesson(keys | {"is_built_in": path.is_relative_to(ASSETS.resolve())})
+        return _build_lesson(read_text(path), path)
     except (ValueError, OSError) as error:
         text = translate_error(error) if isinstance(error, ValueError) else error.strerror
         raise ValueError(_("In the lesson {name}: {error}", name=path.name, error=text)) from None
 
 
-def _check_format(keys: dict[str, Any]) -> None:
-    if (version := keys.get("format", 1)) not in (1, 2) or type(version) is not int:
+@lru_cache(maxsize=16)
+def parse_lesson(source: str) -> Lesson:
+    """A lesson that has no directory, and so no images."""
+    return _build_lesson(source, None)
+
+
+def _build_lesson(source: str, path: Path | None) -> Lesson:
+    keys = normalize_keys(parse_toml(source), [*KEY_TYPES, "format", "slides"])
+    if (version := keys.pop("format", 1)) not in range(1, FORMAT + 1) or type(version) is not int:
         raise ValueError(
-            _("The key format must be 1 or 2, not {value}.", value=format_value(version))
+            _("The key format must be 1, 2 or 3, not {value}.", value=format_value(version))
         )
-    if version == 1 and (newer := [key for key in _FORMAT_2_KEYS if key in keys]):
-        raise ValueError(_("The key {key} needs format = 2.", key=newer[0]))
-    if "curves" in keys and "detail" in keys:
-        raise ValueError(_("Give the key curves or the key detail, but not both."))
+    for key in keys:
+        if (first := _FIRST_FORMATS.get(key, 1)) > version:
+            raise ValueError(_("The key {key} needs format = {format}.", key=key, format=first))
+    check_types(keys, ("title",) if version == FORMAT else _REQUIRED_KEYS)
+    is_built_in = bool(path and path.is_relative_to(ASSETS.resolve()))
+    if version < FORMAT:
+        slide = replace(read_slide(_convert_keys(keys, version)), is_built_in=is_built_in)
+        if version == 2:
+            check_effects(slide, slide.table)
+        return Lesson(slide, [slide])
+
+    entries, slides = keys.pop("slides", []), []
+    if not isinstance(entries, list) or len(entries) > MAX_SLIDES or (path and not entries):
+        raise ValueError(_("A lesson has 1 to {limit} [[slides]].", limit=MAX_SLIDES))
+    for number, entry in enumerate(entries, start=1):
+        try:
+            own = normalize_keys(copy_table(entry, "slides"), KEY_TYPES.keys() - {"chapter"})
+            check_types(own, ())
+            merged = {
+                key: keys[key] | own[key] for key in _MERGED_KEYS if key in keys and key in own
+            }
+            slide = read_slide(keys | own | merged)
+            if not is_built_in:  # the tests check those, so that the contents open quickly
+                check_effects(slide, own)
+            images = _load_images(slide, path.parent) if path else {}
+            slides.append(replace(slide, images=images, is_built_in=is_built_in))
+        except ValueError as error:
+            text = translate_error(error)
+            raise ValueError(_("Slide {number}: {error}", number=number, error=text)) from None
+    if "settings" in keys and not is_built_in:
+        check_names(keys["settings"], set().union(*map(list_reachable_settings, slides)))
+    cover = read_slide({key: keys[key] for key in ("title", "chapter") if key in keys})
+    return Lesson(replace(cover, is_built_in=is_built_in), slides)
 
 
-def _read_texts(keys: dict[str, Any]) -> None:
-    """Replace each text of format 2 by one version, and gather the others in `translations`."""
-    reader = TextReader()
-    keys |= {key: reader.read_text(key, keys[key]) for key in _TEXT_KEYS if key in keys}
-    if isinstance(choices := keys.get("choices"), list):
-        keys["choices"] = [reader.read_text("choices", choice) for choice in choices]
-        for choice in keys["choices"]:  # the answer may be given in any of its languages
-            if keys.get("answer") in reader.translations.get(choice, {}).values():
-                keys["answer"] = choice
-    for board in boards if isinstance(boards := keys.get("boards"), list) else ():
-        if isinstance(board, dict) and "title" in board:
-            board["title"] = reader.read_text("title", board["title"])
-    keys["translations"] = reader.translations
+def _convert_keys(keys: dict[str, Any], version: int) -> dict[str, Any]:
+    """The slide of format 3 that shows what a file of format 1 or 2 describes."""
+    if version == 1:
+        texts = {key: keys[key] for key in ("question", "text", "live") if key in keys}
+        keys |= {key: escape_markdown(v) for key, v in texts.items() if isinstance(v, str)}
+        keys["choices"] = list(map(str, keys["choices"]))
+        for board in keys.get("boards", ()):
+            if isinstance(board, dict) and "title" in board:
+                board["title"] = str(board["title"])
+    keys["explanation"] = keys.pop("text")
+    return {"arrows": "greedy"} | ({} if "curves" in keys else {"detail": "convergence"}) | keys
 
 
-def _check_types(keys: dict[str, Any]) -> None:
-    for key, expected_type in _KEY_TYPES.items():
-        if (key in keys or key in _REQUIRED_KEYS) and not isinstance(keys.get(key), expected_type):
-            if expected_type is str:
-                raise ValueError(_("The key {key} must be given, as text in quotes.", key=key))
-            if expected_type is list:
-                raise ValueError(_("The key {key} must be given, as a list.", key=key))
-            raise ValueError(_("The key {key} must be given, as a table.", key=key))
-
-
-def _build_lesson(keys: dict[str, Any]) -> Lesson:
-    _check_format(keys)
-    if keys.get("format") == 2:
-        _read_texts(keys)
-    _check_types(keys)
-    world, entries = keys.pop("world"), keys.get("boards", [{}])
-    if not 1 <= len(entries) <= 4:
-        raise ValueError(_("A lesson has one to four [[boards]]."))
-    Settings().apply_changes(keys.get("settings", {}))
-    keys["boards"] = [_read_board(_copy_table(entry, "boards"), world) for entry in entries]
-    figures = keys.get("figures", {}).items()
-    keys["figures"] = {name: _read_figure(name, entry, len(entries)) for name, entry in figures}
-    keys["claims"] = list(map(_read_claim, keys.get("claims", ())))
-    keys["choices"] = list(map(str, keys["choices"]))
-    _check_references(lesson := Lesson(**keys))
-    if lesson.format == 2:
-        _check_curves_and_stops(lesson)
-        check_effects(lesson)
-    return lesson
-
-
-def _copy_table(entry: object, key: str) -> dict[str, Any]:
-    if not isinstance(entry, dict):
-        raise ValueError(
-            _(
-                "Each entry of {key} must be a table, not {value}.",
-                key=key,
-                value=format_value(entry),
-            )
-        )
-    return dict(entry)
-
-
-def _read_board(changes: dict[str, Any], default_world: object) -> LessonBoard:
-    title, source = str(changes.pop("title", "")), changes.pop("world", default_world)
-    Settings().apply_changes(changes)
-    if source == "random":
-        return LessonBoard(title, None, changes)
-    is_preset = isinstance(source, str)
-    world = (
-        find_named_world(source) or preset(source)
-        if is_preset
-        else World(**read_table(_copy_table(source, "world"))[0])
-    )
-    check_world_size(world)
-    return LessonBoard(title, world, changes)
-
-
-def _read_figure(name: str, entry: object, board_count: int) -> Figure:
-    changes = _copy_table(entry, "figures")
-    metric, board = changes.pop("measure", None), changes.pop("board", 1)
-    if metric not in _MEASURES:
-        choices = ", ".join(_MEASURES)
-        raise ValueError(
-            _(
-                "The measure of the figure {name} must be one of {choices}.",
-                name=name,
-                choices=choices,
-            )
-        )
-    if board not in range(1, board_count + 1):
-        raise ValueError(
-            _(
-                "The board of the figure {name} must be from 1 to {count}.",
-                name=name,
-                count=board_count,
-            )
-        )
-    Settings().apply_changes(changes)
-    return Figure(metric, int(board) - 1, changes)
-
-
-def _read_claim(text: object) -> Claim:
-    if not (match := re.fullmatch(rf"{_CLAIM_SIDE}([<>=]){_CLAIM_SIDE}", str(text))):
-        raise ValueError(
-            _('The claim {claim} must look like "sweeps < 100".', claim=format_value(text))
-        )
-    left, right = (float(side) if re.match(r"[-\d]", side) else side for side in match.group(1, 3))
-    return Claim(str(text), left, match[2], right)
-
-
-def _check_references(lesson: Lesson) -> None:
-    if lesson.answer not in lesson.choices:
-        raise ValueError(
-            _("The answer {answer} is not among the choices.", answer=format_value(lesson.answer))
-        )
-    if lesson.detail not in DETAILS:
-        raise ValueError(_("The key detail must be one of {choices}.", choices=", ".join(DETAILS)))
-    controls = [name for name, parameter in SETTINGS.items() if parameter.label]
-    if unknown := [name for name in lesson.controls if name not in controls]:
-        raise ValueError(_("There is no control called {name}.", name=format_value(unknown[0])))
-    for name in lesson.list_quoted_figures():
-        if name not in lesson.figures and name not in _MEASURES:
-            raise ValueError(
-                _("{name} is neither under [figures] nor a measure.", name=format_value(name))
-            )
-
-
-def _check_curves_and_stops(lesson: Lesson) -> None:
-    if any(curve not in list(CURVES) for curve in lesson.curves):
-        raise ValueError(_("Each of curves must be one of {choices}.", choices=", ".join(CURVES)))
-    for name, stops in lesson.stops.items():
-        is_numeric = name in lesson.controls and type(SETTINGS[name].default) in (int, float)
-        is_list = is_numeric and isinstance(stops, list)
-        values = [SETTINGS[name].validate_value(stop) for stop in stops] if is_list else []
-        if len(values) < 2 or values != sorted(set(values)):
+def _load_images(slide: Slide, directory: Path) -> Mapping[str, str]:
+    images = {}
+    for name in {name for text in slide.list_markdown_texts() for name in list_images(text)}:
+        path = (directory / name).resolve()
+        image_type = _IMAGE_TYPES.get(path.suffix.lower())
+        is_inside = path.is_relative_to(directory) and not {"/", ".."} & {*Path(name).parts}
+        if not (image_type and is_inside and path.is_file()):
             raise ValueError(
                 _(
-                    "Under [stops], {name} must be a control with two or more rising numbers.",
+                    "The image {name} must be a PNG, JPEG, GIF, WebP or SVG file in the lesson's "
+                    "directory.",
                     name=format_value(name),
                 )
             )
+        if path.stat().st_size > MAX_IMAGE_BYTES:
+            raise ValueError(_("The image {name} is larger than 1 MB.", name=format_value(name)))
+        data = base64.b64encode(path.read_bytes()).decode()
+        images[name] = f"data:image/{image_type};base64,{data}"
+    return images

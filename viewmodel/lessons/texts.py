@@ -1,36 +1,51 @@
 """A lesson's texts: their versions by language, and the figures that they quote."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from ..messages import LANGUAGES, _
 
-_PLAIN_PLACEHOLDER = re.compile(r"\{(?P<name>\w+)\}")
-# Escapes, code and $mathematics$ match without a name, so their braces stay as they are.
-_MARKDOWN_PLACEHOLDER = re.compile(
-    r"\\.|`[^`]*`|\$(?!\s)[^$]+(?<!\s)\$(?!\d)"
-    r"|\{(?P<name>\w+)(?:\|(?P<singular>[^{}|]*)\|(?P<plural>[^{}|]*))?\}"
+# Escapes, code and mathematics match without a group, so their braces stay as they are.
+_VERBATIM = r"\\.|`[^`]*`|\$\$(?s:.+?)\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)"
+_PLACEHOLDER = re.compile(
+    _VERBATIM + r"|\{(?P<name>\w+)(?:\|(?P<singular>[^{}|]*)\|(?P<plural>[^{}|]*))?\}"
 )
+_IMAGE = re.compile(_VERBATIM + r"|!\[[^][]*\]\((?:<([^<>:]+)>|([^()\s:]+))(?: \"[^\"]*\")?\)")
 
 
-def list_placeholders(text: str, is_markdown: bool) -> list[str]:
-    pattern = _MARKDOWN_PLACEHOLDER if is_markdown else _PLAIN_PLACEHOLDER
-    return [match["name"] for match in pattern.finditer(text) if match["name"]]
+def list_placeholders(text: str) -> list[str]:
+    return [match["name"] for match in _PLACEHOLDER.finditer(text) if match["name"]]
 
 
-def fill_placeholders(text: str, is_markdown: bool, figures: Mapping[str, str]) -> str:
-    """In Markdown, {name|sweep|sweeps} is the figure and then the noun that agrees with it."""
+def list_images(text: str) -> list[str]:
+    """The file names of its images. A URL is none."""
+    return [name for match in _IMAGE.finditer(text) if (name := match[1] or match[2])]
+
+
+def fill_placeholders(text: str, figures: Mapping[str, str]) -> str:
+    """{name|sweep|sweeps} is the figure and then the noun that agrees with it."""
 
     def format_match(match: re.Match[str]) -> str:
         if not match["name"]:
             return match[0]
         figure = figures[match["name"]]
-        noun = match.groupdict().get("singular" if figure == "1" else "plural")
+        noun = match["singular" if figure == "1" else "plural"]
         return f"{figure} {noun}" if noun else figure
 
-    if is_markdown:
-        return _MARKDOWN_PLACEHOLDER.sub(format_match, text)
-    return " ".join(_PLAIN_PLACEHOLDER.sub(format_match, text).split())
+    return _PLACEHOLDER.sub(format_match, text)
+
+
+def escape_placeholders(text: str, known_names: Collection[str]) -> str:
+    """Braces round any name other than `known_names` become text."""
+    return _PLACEHOLDER.sub(
+        lambda match: "\\" * (match["name"] not in (None, *known_names)) + match[0], text
+    )
+
+
+def escape_markdown(text: str) -> str:
+    """Markdown that shows the plain `text`, in which every {name} is still a figure."""
+    pattern = r"(\{\w+\})|[][\\`*_<>$#~{]|^[-+]|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )"
+    return re.sub(pattern, lambda match: match[1] or f"\\{match[0]}", " ".join(text.split()))
 
 
 class TextReader:
@@ -40,7 +55,7 @@ class TextReader:
         self.translations: dict[str, dict[str, str]] = {}
 
     def read_text(self, key: str, entry: object) -> str:
-        """The English version, or else the first, which stands for the text in a `Lesson`."""
+        """The English version, or else the first, which stands for the text in a `Slide`."""
         if isinstance(entry, str):
             return entry.strip()
         table = entry if isinstance(entry, dict) else {}

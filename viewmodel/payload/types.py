@@ -203,6 +203,7 @@ class Text(TypedDict):
     kind: Literal["text", "markdown", "math", "code"]
     text: str
     style: str
+    images: NotRequired[dict[str, str]]
 
 
 class Table(TypedDict):
@@ -248,7 +249,39 @@ class InspectorSlot(TypedDict):
     kind: Literal["inspector"]
 
 
-type Block = Control | Text | Table | Charts | Card | Group | InspectorSlot
+class Shape(TypedDict):
+    tag: str
+    attributes: dict[str, float | str]
+    text: str
+
+
+class Drawing(TypedDict):
+    kind: Literal["drawing"]
+    label: str
+    width: float
+    height: float
+    shapes: list[Shape]
+
+
+class Answer(TypedDict):
+    kind: Literal["answer"]
+    key: str
+    label: str
+    event: Event
+    value: str
+    mark: str
+    state: int
+    arrows: list[tuple[str, Sequence[int]]]
+
+
+type Block = Control | Text | Table | Charts | Card | Group | InspectorSlot | Drawing | Answer
+
+
+class SlideLayout(TypedDict):
+    id: str
+    hasBoard: bool
+    boxes: list[Answer]
+    editor: list[Block]
 
 
 class BrushField(TypedDict):
@@ -316,6 +349,7 @@ class Payload(TypedDict):
     actions: list[Block]
     drawer: list[Block]
     download: Download | None
+    slide: SlideLayout | None
 
 
 class Progress(TypedDict):

@@ -43,6 +43,7 @@ class CurveRecorder:
         self._measured |= {episode for episode, _world in setup.changes}
         self._rewards: list[float] = []
         self._lengths: list[int] = []
+        self._truncations: list[bool] = []
         self._points: list[tuple[float, ...]] = []
         self._seconds = 0.0
         self._references: dict[MDP, Reference] = {}
@@ -64,6 +65,7 @@ class CurveRecorder:
             if episode:
                 self._rewards.append(frame.total_reward)
                 self._lengths.append(frame.step_count)
+                self._truncations.append(not frame.terminated)
             if episode in self._measured:
                 measures = self._compute_error(frame), self._compute_finite_value(frame)
                 estimate = compute_start_value(frame.mdp, frame.values)
@@ -81,14 +83,15 @@ class CurveRecorder:
         window = -(-self.setup.episode_count // self._point_count)
         count = len(self._rewards) // window
         ends = window * np.arange(1, count + 1)
-        rewards, lengths = (
+        rewards, lengths, truncations = (
             np.reshape(values[: count * window], (count, window)).mean(axis=1)
-            for values in (self._rewards, self._lengths)
+            for values in (self._rewards, self._lengths, self._truncations)
         )
         episodes, total_steps, estimates, optima, errors, policy_values = np.array(self._points).T
         curves = {
             "reward": (ends, rewards),
             "steps": (ends, lengths),
+            "truncated": (ends, truncations),
             "cumulative_reward": (ends, window * rewards.cumsum()),
             "estimate": (episodes, estimates),
             "optimum": (episodes, optima),

@@ -30,12 +30,28 @@ PAGES = {
 _VIEWING = {"view", "cell", "frame", "opened", "substep", "runs", "keep_learning"}
 
 
-@dataclass(frozen=True)
+@dataclass
+class Attempt:
+    """The user's work on an exercise. Each answer is text, by the index of its entry."""
+
+    variant: int = 0  # added to the exercise's seed
+    answers: dict[int, str] = field(default_factory=dict)
+    checked_answers: dict[int, str] | None = None  # at the latest Check
+    worked_entry: int | None = None  # whose working is shown
+
+
+@dataclass
 class LessonState:
-    name: str = ""  # "" is the first lesson
+    name: str = ""  # "" is the table of contents
+    slide: int = 1  # counted from 1, as in the URL
     changes: Mapping[str, Any] = field(default_factory=dict)
     guess: int | None = None  # the index of a choice; -1 for "Just show me"
     figure: int = 1  # among the textbook's figures
+    source: str = ""  # the file's text, if the lesson is the draft or came in a link
+    attempt: Attempt = field(default_factory=Attempt)
+    steering: Steering | None = None
+    measurements: dict[Any, Any] = field(default_factory=dict)  # of the slide's fixed figures
+    visited_slides: dict[int, LessonState] = field(default_factory=dict)
 
 
 @dataclass
@@ -94,6 +110,8 @@ class SessionState:
     own_values: Any = None  # a notebook's OwnAlgorithm or OwnRun, which the Playground plays
 
     history: UndoHistory = field(default_factory=UndoHistory)
+    past_drafts: list[str] = field(default_factory=list)  # the lesson editor's Undo
+    future_drafts: list[str] = field(default_factory=list)
     before_resize: Revision | None = None  # cells that one resize cuts off return with the next
     storage: BrowserStorage = field(default_factory=BrowserStorage)
     jobs: JobQueue = field(default_factory=JobQueue)
@@ -127,9 +145,11 @@ class SessionState:
         fields, lesson = {"page": self.page}, {}
         if self.page == "lessons":
             fields |= {"lesson": self.lesson.name, "figure": str(self.lesson.figure)}
+            fields["slide"] = str(self.lesson.slide)
             lesson = {"settings": self.lesson.changes, "guess": self.lesson.guess}
+            lesson |= {"source": self.lesson.source} if self.lesson.source else {}
         fields["w"] = encode_link(Link(self.world, self.settings, lesson))
-        implicit = {"page": "playground", "lesson": "", "figure": "1"}
+        implicit = {"page": "playground", "lesson": "", "figure": "1", "slide": "1"}
         fragment = urlencode({k: v for k, v in fields.items() if v != implicit.get(k)})
         return f"{f'?lang={self.language}' if self.language else ''}#{fragment}"
 
@@ -151,6 +171,10 @@ class SessionState:
         self.edit_world(world, gamma=world.gamma, example="", **fresh)
         if (reset := self.settings.reset_parameters(True, self.preset_key)).example:
             self.settings = reset
+
+    def show_page(self, page: str) -> None:
+        if page != self.page:
+            self.page, self.drawer, self.steering = page, "", None
 
     def replace_all(self, world: World, settings: Settings) -> None:
         self.world, self.settings, self.before_resize = world, settings, None

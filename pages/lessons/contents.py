@@ -1,0 +1,70 @@
+"""The table of contents: a card for each lesson, by chapter."""
+
+from itertools import count
+
+from ...engine.worlds.presets import preset
+from ...engine.worlds.world import World
+from ...viewmodel.events.lessons import FINISHED_LESSONS
+from ...viewmodel.lessons.catalog import DRAFT, TEXTBOOK, list_chapters
+from ...viewmodel.lessons.lesson import Lesson
+from ...viewmodel.messages import _, ngettext
+from ...viewmodel.payload.blocks import build_group, build_text
+from ...viewmodel.payload.picture import PictureData, create_blank_panel, encode_world
+from ...viewmodel.payload.types import Block, Card
+from ...viewmodel.state.session_state import SessionState
+from ..content import Deferred, PageContent
+
+
+def defer_map(world: World) -> Deferred[PictureData]:
+    """The tiles alone."""
+    picture = PictureData([create_blank_panel(world)], version := f"map {hash(world)}")
+    picture.description = ""
+    return Deferred(version, lambda: picture)
+
+
+def build_contents_page(state: SessionState) -> PageContent:
+    finished, numbers = state.storage.read_list(FINISHED_LESSONS), count(1)
+    chapters: list[tuple[str, list[Block]]] = []
+    for title, lessons in list_chapters():
+        chapters.append((title or _("This course"), cards := []))
+        for name, lesson in lessons.items():
+            if isinstance(lesson, Lesson):
+                prefix = f"{next(numbers)}. " if lesson.cover.is_built_in else ""
+                cards.append(_build_lesson_card(name, prefix, lesson, name in finished))
+            else:
+                cards.append(build_text(str(lesson), "error"))
+    figures = _("Printed tables and experiments, computed again")
+    own = _("Collect screens as slides, and present them")
+    others: list[Block] = [
+        _build_card(TEXTBOOK, _("Textbook figures"), [figures], preset("sutton-barto-3-5")),
+        _build_card(DRAFT, _("Your own lesson"), [own], state.world),
+    ]
+    blocks: list[Block] = [
+        build_text(_("Lessons"), "headline"),
+        build_text(_("The lessons build on each other. If you are new, start with the first."), ""),
+    ]
+    for index, (title, cards) in enumerate([*chapters, (_("More"), others)]):
+        blocks += [build_text(title, "subheading"), build_group(f"cards-{index}", "cards", cards)]
+    results: list[Block] = [build_group("contents", "contents column", blocks)]
+    return PageContent(defer_map(preset("three-routes")), subject=_("All lessons"), results=results)
+
+
+def _build_lesson_card(name: str, prefix: str, lesson: Lesson, is_finished: bool) -> Card:
+    slides = [slide for slide in lesson.slides if slide.question] or lesson.slides
+    length = ngettext("{count} slide", "{count} slides", len(lesson.slides))
+    line = f"✓ {_('Finished')}" if is_finished else length
+    card = _build_card(name, prefix + lesson.title, [line], slides[0].set_up_board(0, {})[0])
+    card["selected"] = is_finished
+    return card
+
+
+def _build_card(name: str, title: str, lines: list[str], world: World) -> Card:
+    return Card(
+        kind="card",
+        title=title,
+        lines=lines,
+        world=encode_world(world),
+        route=None,
+        selected=False,
+        event={"kind": "open_lesson", "value": name, "edits": name == DRAFT},
+    )
