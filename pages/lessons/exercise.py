@@ -57,7 +57,10 @@ def build_exercise_page(state: SessionState, slide: Slide) -> tuple[PageContent,
 def _build_picture(exercise: Exercise, version: str, is_on_board: bool) -> PictureData:
     world, given = exercise.world, create_blank_panel(exercise.world, _("Given values V"))
     picture = PictureData([given], version, description="", has_rules=False)
-    picture.decimals, picture.labels = exercise.decimals, {"unknown": _("Not needed") if exercise.episode else _("No value yet")}
+    picture.decimals, picture.labels = (
+        exercise.decimals,
+        {"unknown": _("Not needed") if exercise.episode else _("No value yet")},
+    )
     if exercise.given_sweep is not None:
         given.title = _("Given values V, after sweep {sweep}", sweep=exercise.given_sweep)
     if exercise.given_values is not None:

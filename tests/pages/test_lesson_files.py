@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.driver import Driver
+from tests.pages.lesson_driver import open_lesson
 
 OWN_LESSON = """
 title = "Mine"
@@ -26,7 +26,7 @@ def open_own_lesson(tmp_path, monkeypatch):
 
     def write_and_open(text, language="en"):
         (tmp_path / "lessons" / "mine.toml").write_bytes(text.encode())
-        return Driver(url=f"?lang={language}#page=lessons&lesson=mine")
+        return open_lesson("mine", language=language)
 
     return write_and_open
 

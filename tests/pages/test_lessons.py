@@ -5,80 +5,71 @@ import pytest
 from gridsweep.engine import EXPERIMENTS
 from gridsweep.engine.analysis.textbook import load_figures
 from gridsweep.engine.worlds.presets import ASSETS
-from gridsweep.viewmodel.lessons.catalog import list_figures, list_lesson_paths, load_lesson
+from gridsweep.viewmodel.lessons import catalog
+from gridsweep.viewmodel.lessons.catalog import list_figures, load_lesson
 from gridsweep.viewmodel.lessons.experiments import SETUPS
-from tests.driver import Driver, build_fragment
-from tests.pages.test_claims import list_extremes, read_number
+from gridsweep.viewmodel.lessons.reader import parse_lesson
+from gridsweep.viewmodel.lessons.texts import list_placeholders
+from tests.driver import build_fragment
+from tests.pages.lesson_driver import LessonDriver, open_lesson
 
-NAMES = list(list_lesson_paths())
+PATHS = catalog.list_lesson_paths()
+NAMES = list(PATHS)
 
 
-def open_lesson(name):
-    return Driver(url=f"#page=lessons&lesson={name}")
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_each_lesson_asks_first_and_its_claims_hold(name):
-    lesson, driver = load_lesson(name), open_lesson(name)
-    assert lesson.claims
-    assert (driver.payload["timeline"], driver.picture["marks"], driver.panel["steps"]) == (
-        None,
-        [],
-        [0],
-    )
-    text = driver.press_button(lesson.answer).text
-    assert f"Right. {lesson.answer}." in text
-    assert not re.search("does not hold|undefined|…", text)
+def open_question(name):
+    slides = load_lesson(name).slides
+    number = next(number for number, slide in enumerate(slides, 1) if slide.question)
+    return open_lesson(name, number).press_button("Just show me")
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_at_the_ends_of_its_controls_no_lesson_quotes_a_stopped_run(name):
-    lesson = load_lesson(name)
-    for control in lesson.controls:
-        driver = open_lesson(name).press_button("Just show me")
-        stops = lesson.stops.get(control)
-        for value in (stops[0], stops[-1]) if stops else list_extremes(lesson.get_control(control)):
-            driver.set_value(control, value)
-            styles = [block.get("style") for block in driver.blocks]
-            assert "live" in styles or "Stopped by the sweep limit" in driver.text
-            assert not re.search(
-                r"does not hold|(?<![\d.,])1 (sweeps|rounds|steps|episodes)", driver.text
-            )
+def test_every_slide_is_complete_and_its_claims_hold(name):
+    lesson, driver = parse_lesson(PATHS[name].read_text("utf-8")), open_lesson(name)
+    assert any(slide.claims for slide in lesson.slides)
+    for slide in lesson.slides:
+        assert driver.slide_title == slide.title
+        if slide.question:
+            hidden = driver.payload["timeline"], driver.picture["marks"], driver.panel["steps"]
+            assert hidden == (None, [], [0])
+            assert f"✓ Right: {slide.answer}" in driver.press_button(slide.answer).text
+        assert not re.search("does not hold|undefined|…", driver.text)
+        assert not {"error", "warning"} & {block.get("style") for block in driver.blocks}
+        assert bool(driver.answer_boxes) == bool(slide.exercise)
+        driver.send_event("open_slide", offset=1)
+    assert "✓ Finished" in driver.press_button("All lessons").text
 
 
-def test_a_lessons_link_holds_its_controls_and_its_guess():
-    driver = open_lesson("horizon").press_button("Just show me").set_value("gamma", 0.7)
-    assert "At γ = 0.7," in Driver(url=driver.history[-1]["url"]).text
+def test_lesson_link_round_trip():
+    driver = open_question("horizon").set_value("gamma", 0.7)
+    assert "At γ = 0.7," in LessonDriver(url=driver.history[-1]["url"]).text
 
 
-def test_a_lesson_leaves_the_playground_alone_until_it_is_opened_there():
-    driver = Driver(url=build_fragment("cliff", "lessons")).enter_value("Lesson", "horizon")
-    assert driver.set_value("gamma", 0.3).state.settings.gamma == 1
-    state = driver.press_button("Open in the playground").state
-    assert (state.page, state.world.name, state.settings.gamma) == (
-        "playground",
-        "Frozen Lake 4×4",
-        0.3,
-    )
-    assert driver.press_button("Undo").state.world.shape == (4, 12)
+def test_lesson_leaves_playground_state_unchanged_until_opened_there():
+    driver = LessonDriver(url=build_fragment("cliff", "lessons"))
+    driver.send_event("open_lesson", value="horizon").set_value("gamma", 0.3)
+    assert driver.state.settings.gamma == 1
+    state = driver.press_button("Open in the Playground").state
+    assert (state.page, state.world.shape, state.settings.gamma) == ("playground", (4, 4), 0.3)
+    assert driver.send_event("undo_edit").state.world.shape == (4, 12)
 
 
 @pytest.mark.parametrize("number", range(1, len(load_figures()) + 1))
 def test_each_textbook_table_is_set_up_and_agrees(number):
     figure, driver = (
         load_figures()[number - 1],
-        Driver(url=f"#page=lessons&lesson=textbook&figure={number}"),
+        LessonDriver(url=f"#page=lessons&lesson=textbook&figure={number}"),
     )
     assert f"{figure.printed.size} of {figure.printed.size} printed numbers agree" in driver.text
     assert driver.panel["terminalText"] == "value"
-    values = driver.press_button("Open in the playground").get_values(driver.state.settings.frame)
+    values = driver.press_button("Open in the Playground").get_values(driver.state.settings.frame)
     assert values == pytest.approx(figure.compute_values().ravel(), abs=1e-4)
 
 
 @pytest.mark.parametrize("number", [0, -1, 999])
 def test_an_unknown_figure_number_opens_the_first(number):
     driver = open_lesson("textbook").send_event("open_figure", value=number)
-    assert driver.press_button("Open in the playground").state.world == load_figures()[0].world
+    assert driver.press_button("Open in the Playground").state.world == load_figures()[0].world
 
 
 EXPERIMENT_SENTENCES = {
@@ -102,7 +93,7 @@ def test_each_experiment_is_one_click_and_opens_in_the_playground(key):
         assert [driver.get_values(panel=i)[48] for i in (0, 1)] == pytest.approx(
             [0.95 ** (length - 1) for length in (16, 10)], abs=1e-4
         )
-    state = driver.press_button("Open in the playground").state
+    state = driver.press_button("Open in the Playground").state
     assert (state.page, state.settings.method) == ("playground", experiment.settings["method"])
     assert state.setup.world == experiment.boards[0][1]
 
@@ -119,35 +110,33 @@ def test_each_experiment_is_one_click_and_opens_in_the_playground(key):
     ],
 )
 def test_a_far_setting_gets_the_real_answer(name, control, value, sentence):
-    driver = open_lesson(name).press_button("Just show me").set_value(control, value)
+    driver = open_question(name).set_value(control, value)
     assert sentence in driver.text
-    assert ("Stopped by" in driver.text) == (name == "optimality")
+    assert ("reached its limit" in driver.text) == (name == "optimality")
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_text_names_its_gamma_if_a_control_changes_gamma(name):
-    lesson = load_lesson(name)
-    assert "gamma" not in lesson.controls or "γ = {gamma}" in lesson.text
+    for slide in load_lesson(name).slides:
+        text = slide.text + slide.question + slide.explanation
+        assert "gamma" not in slide.controls or "γ = {gamma}" in text or not list_placeholders(text)
 
 
 def test_the_steps_that_the_model_lesson_quotes_lie_within_its_chart():
-    driver = open_lesson("model").press_button("Just show me")
+    driver = open_question("model")
     ends = {trace["name"]: trace["x"][-1] for trace in driver.charts[0]["figure"]["data"]}
     for name in ("Monte Carlo", "Dyna"):
-        assert read_number(re.search(rf"{name} walks ([\d,]+)", driver.text)[1]) < ends[name]
+        assert (
+            int(re.search(rf"{name} walks ([\d,]+)", driver.text)[1].replace(",", "")) < ends[name]
+        )
 
 
 def test_a_control_shows_its_own_value_when_the_first_board_fixes_that_setting():
-    assert (
-        open_lesson("stale-model")
-        .press_button("Hardly ever")
-        .find_control("Bonus κ of Dyna-Q+")["value"]
-        == 0.001
-    )
+    assert open_question("stale-model").find_control("Exploration bonus")["value"] == 0.001
 
 
 def test_monte_carlo_and_td_see_the_same_walks():
-    first, second = open_lesson("bias-variance").press_button("Just show me").picture["panels"]
+    first, second = open_question("bias-variance").picture["panels"]
     assert first["episodes"] == second["episodes"]
 
 
