@@ -126,6 +126,50 @@ async def measure_class(url: str, server: psutil.Process, user_count: int, edit_
     print(f"\nWith the heaviest job it holds {server.memory_info().rss / 1e6:.0f} MB.")
 
 
+def measure_megabytes(server: psutil.Process) -> list[float]:
+    """Of the server's own process; and with its workers, where shared pages count once."""
+    processes = [server, *server.children()]
+    total = sum(process.memory_full_info().pss for process in processes)
+    return [server.memory_info().rss / 1e6, total / 1e6]
+
+
+async def wait_for_results(user: User, event: dict[str, Any]) -> float:
+    start_time = time.perf_counter()
+    return await user.poll_until(await user.send_events(event), 0) - start_time
+
+
+async def measure_memory(url: str, server: psutil.Process, tab_count: int) -> None:
+    """Each tab moves γ four times on its own 100×100 map, and is then abandoned."""
+    print_header("tabs", "server, MB", "with its workers, MB")
+    for index in range(1, tab_count + 1):
+        user, fragment = User(url, 1000 + index), build_fragment(build_lake(100, 0.2, index))
+        await wait_for_results(user, {"kind": "open_url", "value": fragment})
+        for gamma in (0.8, 0.85, 0.92, 0.95):
+            await wait_for_results(user, {"kind": "set_value", "name": "gamma", "value": gamma})
+        if index % 10 == 0:
+            print_row(index, *measure_megabytes(server))
+
+
+async def measure_isolation(url: str, server: psutil.Process) -> None:
+    """A 40×40 run beside two of the heaviest jobs, and the time until those end once closed."""
+
+    async def measure_run(seed: int) -> float:
+        event = {"kind": "open_url", "value": build_fragment(build_lake(40, 0.2, seed))}
+        return 1000 * await wait_for_results(User(url, 100 + seed), event)
+
+    alone = [await measure_run(seed) for seed in range(5)]
+    jobs = [asyncio.create_task(run_heaviest_job(User(url, 200 + n))) for n in range(2)]
+    await asyncio.sleep(2)
+    shared = [await measure_run(seed) for seed in range(5, 10)]
+    for job in jobs:
+        job.cancel()
+    close_time, workers = time.perf_counter(), server.children()
+    while sum(worker.cpu_percent(0.05) for worker in workers):
+        pass
+    print_header("40×40 run alone, ms", "beside two long jobs, ms", "closed tabs' work ends, s")
+    print_row(np.median(alone), np.median(shared), time.perf_counter() - close_time)
+
+
 def run_benchmarks() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--users", type=int, default=30)
@@ -133,6 +177,9 @@ def run_benchmarks() -> None:
     options = parser.parse_args()
     with run_server() as (url, process):
         asyncio.run(measure_class(url, psutil.Process(process.pid), options.users, options.edits))
+    with run_server() as (url, process):
+        asyncio.run(measure_memory(url, psutil.Process(process.pid), options.users))
+        asyncio.run(measure_isolation(url, psutil.Process(process.pid)))
 
 
 if __name__ == "__main__":

@@ -1,12 +1,15 @@
 """The same edits in the local app, the static site and a notebook; and the site's first load."""
 
+import argparse
 import time
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
+import numpy as np
 
 from gridsweep.engine import World
 from gridsweep.hosts.site.build import build_site
@@ -17,7 +20,7 @@ from tests.driver import build_fragment
 
 from .browser import VIEWPORT, measure_edit, measure_gamma_move, wait_for_picture
 from .common import build_lake, print_header, print_row
-from .stopwatch import measure_median
+from .stopwatch import NEW_PICTURE, measure_latency, measure_median
 
 EDIT_COUNT = 11
 SEED = 2027
@@ -62,13 +65,50 @@ def measure_load(browser: Any, url: str) -> list[float]:
         return times
 
 
+def measure_busy_edits(browser: Any, url: str) -> list[float]:
+    """The median edit at 100×100 when idle, and while the previous edit's run is computed.
+
+    At γ = 0.999 with slip, that run has an exact solve, which cannot be interrupted.
+    """
+    with browser.new_page(viewport=VIEWPORT, reduced_motion="reduce") as page:
+        fragment = build_fragment(build_lake(100, 2 / 3, SEED), gamma=0.999)
+        app = App(page, f"{url}/{fragment}", wait_for_picture)
+        page.wait_for_timeout(6000)  # for the job workers to load
+
+        def measure_click(index: int) -> float:
+            click = partial(page.mouse.click, *app.get_point(10 + 3 * index, 20), delay=80)
+            return measure_latency(app.board, NEW_PICTURE, click)
+
+        app.get_button("Wall").click()
+        pairs = []
+        for index in range(0, 10, 2):
+            idle = measure_click(index)
+            page.wait_for_timeout(300)
+            assert app.board.get_attribute("data-status") != "full", "The job has ended."
+            pairs.append((idle, measure_click(index + 1)))
+            wait_for_picture(app)
+        return np.median(pairs, axis=0).tolist()
+
+
+def compare_sites(browser: Any, urls: dict[str, str]) -> None:
+    """The sites alternate, so that a change in the machine's speed affects all alike."""
+    loads = [[measure_load(browser, url) for url in urls.values()] for _ in range(3)]
+    print_header("site", "opening drawn, ms", "Python answers", "idle edit", "edit during a job")
+    for (name, url), load in zip(urls.items(), np.median(loads, axis=0), strict=True):
+        print_row(name, *load, *measure_busy_edits(browser, url))
+
+
 def run_benchmarks() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sites", nargs="*", type=Path, help="other builds of the site, to compare")
+    paths = parser.parse_args().sites
     with TemporaryDirectory() as directory:
         build_site(Path(directory))
         with (
             serve_directory(directory) as site,
             run_server() as (app_url, _),
             launch_chromium() as browser,
+            ExitStack() as stack,
         ):
             print_header("size", "edit: app, ms", "site", "widget", "γ: app, ms", "site", "widget")
             for size in (4, 8, 32, 100):
@@ -76,8 +116,8 @@ def run_benchmarks() -> None:
                 times = [measure_page(browser, url, world) for url in (app_url, site.url)]
                 edits, moves = zip(*times, measure_widget(browser, world), strict=True)
                 print_row(size, *edits, *moves)
-            print_header("first visit on loopback: opening drawn, ms", "Python ready, ms")
-            print_row(*measure_load(browser, site.url))
+            others = {str(path): stack.enter_context(serve_directory(path)).url for path in paths}
+            compare_sites(browser, {"this checkout": site.url} | others)
 
 
 if __name__ == "__main__":

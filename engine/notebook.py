@@ -5,8 +5,9 @@ from importlib.resources import files
 from typing import Any
 
 from ..pages.session import Session, check_request
+from ..viewmodel.exports.still import build_still
 from ..viewmodel.payload.codec import encode_message
-from ..viewmodel.results.own_run import MAX_STEPS, OwnAlgorithm, measure_own_run
+from ..viewmodel.results.own_run import MAX_STEPS, OwnAlgorithm, find_yield, measure_own_run
 from ..viewmodel.state.session_state import SessionState
 from .model.mdp import validate_problem
 from .runner import Run, run
@@ -17,6 +18,7 @@ from .worlds.world import World
 try:
     import anywidget
     import traitlets
+    from IPython.display import DisplayHandle, display
 except ModuleNotFoundError as error:
     error.add_note("Playground needs anywidget: install gridsweep with its `notebook` extra.")
     raise
@@ -44,6 +46,7 @@ class Playground(anywidget.AnyWidget):
 
     _esm = _LOADER
     _bundle = traitlets.Unicode((ASSETS / "board.js").read_text("utf-8")).tag(sync=True)
+    _still = traitlets.Unicode().tag(sync=True)  # what a view shows once it has no kernel
 
     def __init__(
         self,
@@ -54,6 +57,8 @@ class Playground(anywidget.AnyWidget):
     ) -> None:
         self._state = state = SessionState(has_url=False)
         self._sessions: dict[str, Session] = {}  # each view numbers its own events
+        self._still_handle = DisplayHandle()
+        self._still_key: tuple[World, str] | None = None
         if world is not None:
             check_type("world", world, World)
             state.load_world(world)
@@ -63,8 +68,10 @@ class Playground(anywidget.AnyWidget):
             state.own_values = values
         else:
             finished = values if isinstance(values, Run) else run(values, cap=MAX_STEPS)
-            state.own_values = measure_own_run(finished, state.world, self.gamma)
+            line = find_yield(values, values)
+            state.own_values = measure_own_run(finished, state.world, self.gamma, line)
         super().__init__()
+        self._update_still("en")
         self.on_msg(self._answer_message)
 
     @property
@@ -94,6 +101,17 @@ class Playground(anywidget.AnyWidget):
     def __repr__(self) -> str:
         return f"<Playground of {self.world!r}, γ = {self.gamma:.15g}>"
 
+    def _ipython_display_(self) -> None:
+        """The widget, and then the still picture that a saved notebook keeps. A view hides it."""
+        display(self._repr_mimebundle_()[0], raw=True)
+        self._still_handle.display({"text/html": self._still}, raw=True)
+
+    def _update_still(self, language: str) -> None:
+        if (key := (self._state.saved_world, language)) != self._still_key:
+            self._still_key, self._still = key, build_still(*key, self.model_id)
+            if self._sessions:
+                self._still_handle.update({"text/html": self._still}, raw=True)
+
     def _answer_message(self, _widget: Any, message: dict[str, Any], _buffers: Any) -> None:
         """See frontend/transport/notebook.ts."""
         if "request" not in message:
@@ -106,3 +124,6 @@ class Playground(anywidget.AnyWidget):
         reply = self._sessions[request["clientId"]].handle_request(request)
         content = {"id": message["id"], "isChanged": bool(request["events"])}
         self.send(content, [encode_message(reply)])
+        payload, is_dragging = reply["payload"], any(e.get("isDragging") for e in request["events"])
+        if payload and not is_dragging:
+            self._update_still(payload["language"])

@@ -4,7 +4,7 @@ import { writeColorVariables } from "./render/theme.ts";
 import styles from "./styles/index.css";
 import type { Host } from "./transport/client.ts";
 import { decodeMessage } from "./transport/codec.ts";
-import { NotebookHost, type WidgetModel } from "./transport/notebook.ts";
+import { createStill, NotebookHost, type WidgetModel } from "./transport/notebook.ts";
 import { RecordedHost } from "./transport/recorded.ts";
 import { type Site, SiteHost } from "./transport/site.ts";
 import { type StreamlitContext, StreamlitHost } from "./transport/streamlit.ts";
@@ -38,6 +38,7 @@ export function mountWidget(model: WidgetModel, parent: HTMLElement): () => void
   const controller = new AbortController();
   const host = new NotebookHost(model, controller.signal);
   const { client } = mountBoard(parent, host, controller.signal);
+  parent.append(...createStill(model, controller.signal));
   host.onChange = () => client.requestReply();
   parent.dataset.lmSuppressShortcuts = "true"; // in JupyterLab, "1" would make the cell a heading
   return () => controller.abort();

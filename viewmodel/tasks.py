@@ -88,7 +88,7 @@ def run_slice[Result](generator: Iterator[Report[Result]], seconds: float) -> Re
 
 
 class InlineExecutor:
-    """Runs jobs in the caller's thread. The server's subclass adds worker processes."""
+    """Runs jobs in the caller's thread. The hosts' subclass adds workers."""
 
     slice_seconds = 0.02
     background_delay_seconds = 0.15
@@ -156,6 +156,15 @@ class JobQueue:
         idle = [job for job in self._jobs.values() if job not in self._requested]
         reusable = [job for job in idle if job.fraction == 1][-_MAX_IDLE_RESULTS:]
         self._drop_jobs([job for job in idle if job not in reusable])
+
+    def drop_idle_jobs(self) -> bool:
+        """The earlier results. Returns whether there were any."""
+        self._drop_jobs(idle := [job for job in self._jobs.values() if job not in self._requested])
+        return bool(idle)
+
+    def list_results(self) -> list[Any]:
+        """With their tasks' arguments, which also take memory."""
+        return [(job.task.arguments, job.result) for job in list(self._jobs.values())]
 
     def drop_failed_jobs(self) -> None:
         self._drop_jobs([job for job in self._jobs.values() if job.has_failed])

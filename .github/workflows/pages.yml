@@ -12,7 +12,26 @@ concurrency:
   group: pages
 
 jobs:
+  check:
+    runs-on: ubuntu-latest
+    permissions:
+      pages: read
+    outputs:
+      build-type: ${{ steps.pages.outputs.build-type }}
+    steps:
+      - id: pages
+        name: Read the source of GitHub Pages
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          build_type=$(gh api "repos/$GITHUB_REPOSITORY/pages" --jq .build_type) || build_type=none
+          echo "build-type=$build_type" >> "$GITHUB_OUTPUT"
+          [ "$build_type" = workflow ] ||
+            echo "::notice::To publish the site, set Settings → Pages → Source to GitHub Actions."
+
   build:
+    needs: check
+    if: needs.check.outputs.build-type == 'workflow'
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6

@@ -37,3 +37,6 @@ export function decodeFloats(highWords: Uint32Array, frameIndex: number, count: 
   for (let i = 0; i < count; i++) words[2 * i + 1] = highWords[frameIndex * count + i];
   return new Float64Array(words.buffer);
 }
+
+export const createScriptUrl = (source: BlobPart) =>
+  URL.createObjectURL(new Blob([source], { type: "text/javascript;charset=utf-8" }));

@@ -1,7 +1,8 @@
 // The notebook widget: requests go to the kernel through the widget's comm.
+import { createElement } from "../controls/dom.ts";
 import type { Reply } from "../payload.ts";
 import type { Host, Request } from "./client.ts";
-import { decodeMessage } from "./codec.ts";
+import { createScriptUrl, decodeMessage } from "./codec.ts";
 
 /** From engine/notebook.py. Every view of the widget gets every message. */
 interface KernelMessage {
@@ -15,8 +16,23 @@ type MessageListener = (message: KernelMessage, buffers: DataView<ArrayBuffer>[]
 /** The part of anywidget's model that is used here. */
 export interface WidgetModel {
   send(content: object): void;
-  on(name: "msg:custom", listener: MessageListener): void;
-  off(name: "msg:custom", listener: MessageListener): void;
+  get(name: "_still"): string;
+  on(name: "msg:custom" | "change:_still", listener: MessageListener): void;
+  off(name: "msg:custom" | "change:_still", listener: MessageListener): void;
+}
+
+/** The still picture. It replaces the board when Jupyter marks the view as disconnected. */
+export function createStill(model: WidgetModel, signal: AbortSignal): HTMLElement[] {
+  const still = createElement("div", { className: "gridsweep-fallback" });
+  const showStill = () => {
+    still.innerHTML = model.get("_still");
+  };
+  showStill();
+  model.on("change:_still", showStill);
+  signal.addEventListener("abort", () => model.off("change:_still", showStill));
+  // The same picture is the cell's next output, which is needed only when there is no view.
+  const copy = `:not(.gridsweep-fallback) > .${still.firstElementChild?.classList[1]}`;
+  return [still, createElement("style", {}, `${copy} { display: none }`)];
 }
 
 let plotlyUrl: Promise<string> | undefined;
@@ -46,9 +62,7 @@ export class NotebookHost implements Host {
   }
 
   getPlotlyUrl(): Promise<string> {
-    plotlyUrl ??= this.#callKernel({ file: "plotly" }).then((bytes) =>
-      URL.createObjectURL(new Blob([bytes], { type: "text/javascript;charset=utf-8" })),
-    );
+    plotlyUrl ??= this.#callKernel({ file: "plotly" }).then(createScriptUrl);
     return plotlyUrl;
   }
 

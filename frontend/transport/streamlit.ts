@@ -1,9 +1,10 @@
 // The Streamlit host: requests go to the HTTP route, or through the script if that is unreachable.
 import type { Reply } from "../payload.ts";
 import type { Host, Request } from "./client.ts";
-import { decodeMessage } from "./codec.ts";
+import { createScriptUrl, decodeMessage } from "./codec.ts";
 
 const TIMEOUT_MS = 8000;
+const PLOTLY_TIMEOUT_MS = 30_000;
 const ROUTE_RETRY_DELAY_MS = 20_000;
 
 export interface StreamlitContext {
@@ -12,25 +13,40 @@ export interface StreamlitContext {
   setTriggerValue(name: string, value: unknown): void;
 }
 
+/** The board reports an outage itself, and keeps the edits. Streamlit's dialog would block them. */
+function closeConnectionDialog(): void {
+  for (const dialog of document.getElementsByClassName("stDialog")) {
+    if (!dialog.textContent.startsWith("Connection error")) continue;
+    dialog.querySelector<HTMLElement>('button[aria-label="Close"]')?.click();
+  }
+}
+
 export class StreamlitHost implements Host {
   readonly ownsPage = true;
-  #awaitedReply?: { requestId: string; resolve: (reply: Reply) => void };
+  #awaitedReply?: { requestId: string; resolve: (reply: unknown) => void };
+  #lastCall: Promise<unknown> = Promise.resolve();
+  #plotlyUrl?: Promise<string>;
   #routeRetryTime = 0;
 
-  constructor(private context: StreamlitContext) {}
+  constructor(private context: StreamlitContext) {
+    new MutationObserver(closeConnectionDialog).observe(document.body, {
+      childList: true,
+      subtree: true,
+    });
+  }
 
   /** Streamlit calls the component again after each run of the script. */
   updateContext(context: StreamlitContext): void {
     this.context = context;
     if (!context.data) return;
-    const { requestId, reply } = decodeMessage<{ requestId: string; reply: Reply }>(context.data);
+    const { requestId, reply } = decodeMessage<{ requestId: string; reply: unknown }>(context.data);
     if (requestId === this.#awaitedReply?.requestId) this.#awaitedReply.resolve(reply);
   }
 
   async exchange(request: Request): Promise<Reply> {
-    if (performance.now() < this.#routeRetryTime) return this.#exchangeWithScript(request);
+    if (performance.now() < this.#routeRetryTime) return this.#callScript<Reply>(request);
     return this.#exchangeWithRoute(request).catch(async () => {
-      const reply = await this.#exchangeWithScript(request);
+      const reply = await this.#callScript<Reply>(request);
       this.#routeRetryTime = performance.now() + ROUTE_RETRY_DELAY_MS;
       return reply;
     });
@@ -38,7 +54,14 @@ export class StreamlitHost implements Host {
 
   // URLs are relative, so that they survive a proxy that adds or strips a path prefix.
   async getPlotlyUrl(): Promise<string> {
-    return "board/plotly.min.js";
+    if (!this.#routeRetryTime) return "board/plotly.min.js";
+    this.#plotlyUrl ??= this.#callScript<string>(undefined, PLOTLY_TIMEOUT_MS).then(
+      createScriptUrl,
+    );
+    this.#plotlyUrl.catch(() => {
+      this.#plotlyUrl = undefined;
+    });
+    return this.#plotlyUrl;
   }
 
   async #exchangeWithRoute(request: Request): Promise<Reply> {
@@ -52,12 +75,17 @@ export class StreamlitHost implements Host {
     return decodeMessage(new Uint8Array(await response.arrayBuffer()));
   }
 
-  #exchangeWithScript(request: Request): Promise<Reply> {
-    const { promise, resolve, reject } = Promise.withResolvers<Reply>();
-    const requestId = `${request.clientId}-${performance.now()}`;
-    this.#awaitedReply = { requestId, resolve };
-    this.context.setTriggerValue("request", { requestId, request });
-    setTimeout(reject, TIMEOUT_MS / 2);
-    return promise;
+  /** One call at a time, since Streamlit keeps only the last. No `request` asks for plotly.js. */
+  #callScript<Result>(request?: Request, timeoutMs = TIMEOUT_MS / 2): Promise<Result> {
+    const sendCall = () => {
+      const { promise, resolve, reject } = Promise.withResolvers<unknown>();
+      const requestId = `${performance.timeOrigin + performance.now()}`;
+      this.#awaitedReply = { requestId, resolve };
+      this.context.setTriggerValue("request", { requestId, request });
+      setTimeout(reject, timeoutMs);
+      return promise;
+    };
+    this.#lastCall = this.#lastCall.then(sendCall, sendCall);
+    return this.#lastCall as Promise<Result>;
   }
 }

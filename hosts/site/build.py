@@ -20,7 +20,7 @@ from ...viewmodel.messages import LANGUAGES
 from ...viewmodel.state.session_state import PAGES
 from ...viewmodel.state.world_library import load_course_world
 from .opening import translate_loading_strings
-from .runtime import write_runtime
+from .runtime import compile_archives, write_runtime
 
 _STATIC = Path(__file__).parent / "static"
 _RECORD_OPENINGS = """
@@ -81,6 +81,7 @@ def _write_app(app: Path, source: Path, runtime: Path) -> None:
     with zipfile.ZipFile(app / "source.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for path in sorted(filter(Path.is_file, source.rglob("*"))):
             archive.write(path, path.relative_to(source))
+    compile_archives(runtime, app / "source.zip")
     # In the staged source, so that the recorded World menu lists the course's worlds.
     command = [sys.executable, "-E", "-c", _RECORD_OPENINGS, str(app), *LANGUAGES]
     subprocess.run(command, cwd=source, check=True)

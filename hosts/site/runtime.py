@@ -5,9 +5,10 @@ import shutil
 import subprocess
 import sys
 import tarfile
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from ..plotly_script import PLOTLY_PATH
 
 PYODIDE_VERSION = "314.0.8"
 PYODIDE_SHA256 = "9a52704e0ae5b07aaacb8e4fed9f1658e8024694a078695ea45ac79dee4cefcb"
@@ -37,8 +38,14 @@ def write_runtime(directory: Path) -> None:
         command = [*pip, *_WHEEL_OPTIONS, f"numpy=={NUMPY_VERSION}"]
         wheel = download_file(command, Path(download_directory, "numpy"), NUMPY_SHA256)
         shutil.copy(wheel, directory)
-    plotly = files("plotly") / "package_data" / "plotly.min.js"
-    (directory / plotly.name).write_bytes(plotly.read_bytes())
+    (directory / PLOTLY_PATH.name).write_bytes(PLOTLY_PATH.read_bytes())
+    compile_archives(directory, directory / "python_stdlib.zip", directory / wheel.name)
+
+
+def compile_archives(runtime: Path, *archives: Path) -> None:
+    """Replace their source with bytecode, which the browser would compile at every load."""
+    script = Path(__file__).parent / "static" / "compile.mjs"
+    subprocess.run(["node", script, runtime, *archives], check=True)
 
 
 def download_file(command: list[str], directory: Path, expected_sha256: str) -> Path:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from ...engine.worlds.presets import ASSETS
 from ...viewmodel.payload.codec import encode_message
+from ..plotly_script import PLOTLY_PATH
 from .sessions import store
 
 _KEY = "board"
@@ -24,7 +25,8 @@ _mount_component = st.components.v2.component(
 
 def _answer_request() -> None:
     if message := st.session_state[_KEY].get("request"):
-        reply = store.handle_request(message["request"])
+        request = message.get("request")  # without one, the board asks for plotly.js
+        reply = store.handle_request(request) if request else PLOTLY_PATH.read_text("utf-8")
         st.session_state.reply = encode_message({"requestId": message["requestId"], "reply": reply})
 
 

@@ -1,50 +1,58 @@
 """The HTTP routes beside Streamlit's own. They answer an edit without a rerun of the script."""
 
 import json
-from collections.abc import Iterable
-from fnmatch import fnmatchcase
-from importlib.resources import files
+import re
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from ...viewmodel.payload.codec import encode_message
 from ...viewmodel.state.session_state import PAGES
+from ..plotly_script import PLOTLY_PATH
 from .sessions import store
 
 MAX_REQUEST_BYTES = 3_000_000
 _LOCAL_HOSTNAMES = ("localhost", "127.0.0.1", "::1")
+_ALLOWED_ORIGINS = ("localhost", "127.0.0.1", "0.0.0.0")
 
 
-def _matches_any(hostname: str | None, patterns: Iterable[str]) -> bool:
-    name = (hostname or "").rstrip(".")
-    return any(fnmatchcase(name, pattern.strip().lower().rstrip(".")) for pattern in patterns)
+def _is_host_allowed(host: str) -> bool:
+    patterns = [one.strip().lower().rstrip(".") for one in st.get_option("server.allowedHosts")]
+    match = re.fullmatch(r"([^\s/?#@:\[\]]+|\[[\da-f:.]+\])(:\d*)?", host.lower())
+    name = match[1].strip("[]").rstrip(".") if match else ""
+    return not patterns or any(
+        name and (one in ("*", name) or (one.startswith("*.") and name.endswith(one[1:])))
+        for one in patterns
+    )
 
 
-def is_request_allowed(host: str, origin: str | None) -> bool:
-    """Streamlit's server.allowedHosts and server.corsAllowedOrigins, which it applies only to its
-    own routes."""
-    allowed_hosts = st.get_option("server.allowedHosts")
+def is_request_allowed(host: str, origin: str | None, server_address: str) -> bool:
+    """The check that Streamlit applies to its WebSocket, and has no public function for.
+
+    Streamlit asks the internet for this machine's address. `server_address` is the socket's own.
+    """
+    if not _is_host_allowed(host):
+        return False
+    if origin is None or not st.get_option("server.enableCORS"):
+        return True
+    allowed = [*_ALLOWED_ORIGINS, server_address, *st.get_option("server.corsAllowedOrigins")]
+    allowed.append(st.get_option("browser.serverAddress"))
     try:
-        hostname, origin_parts = urlsplit(f"//{host}").hostname, urlsplit(origin or "")
+        name, *names = (
+            urlsplit(url if "://" in url else f"//{url}").hostname for url in [origin, *allowed]
+        )
+        return urlsplit(origin).netloc == host or (name is not None and name in names)
     except ValueError:
         return False
-    if allowed_hosts and not _matches_any(hostname, allowed_hosts):
-        return False
-    if origin is None or origin_parts.netloc == host or not st.get_option("server.enableCORS"):
-        return True
-    origins = [*st.get_option("server.corsAllowedOrigins"), st.get_option("browser.serverAddress")]
-    hostnames = (urlsplit(url if "//" in url else f"//{url}").hostname for url in origins)
-    return bool(origin_parts.hostname) and origin_parts.hostname in hostnames
 
 
 async def handle_events(request: Request) -> Response:
-    headers = request.headers
-    if not is_request_allowed(headers.get("host", ""), headers.get("origin")):
+    headers, (server_address, _port) = request.headers, request.scope.get("server") or ("", 0)
+    if not is_request_allowed(headers.get("host", ""), headers.get("origin"), server_address):
         return Response("The request's Host or Origin is not allowed.", 403)
     # A page on another site cannot send this content type without the server's consent.
     if headers.get("content-type") != "application/json":
@@ -52,9 +60,11 @@ async def handle_events(request: Request) -> Response:
     length = headers.get("content-length", "")
     if not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
         return Response(f"Content-Length must be at most {MAX_REQUEST_BYTES:,}.", 413)
-    body = await request.body()
     try:
+        body = await request.body()
         reply = await run_in_threadpool(store.handle_request, json.loads(body))
+    except ClientDisconnect:
+        return Response(status_code=400)
     except (ValueError, RecursionError) as error:
         return Response(f"The request is malformed: {error}", 400, media_type="text/plain")
     # On one machine, compressing a large run's frames takes longer than sending them.
@@ -64,8 +74,7 @@ async def handle_events(request: Request) -> Response:
 
 
 async def serve_plotly(_request: Request) -> Response:
-    path = files("plotly") / "package_data" / "plotly.min.js"
-    return FileResponse(str(path), headers={"cache-control": "max-age=86400"})
+    return FileResponse(str(PLOTLY_PATH), headers={"cache-control": "max-age=86400"})
 
 
 async def redirect_page(request: Request) -> Response:

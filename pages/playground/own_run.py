@@ -3,18 +3,35 @@
 import numpy as np
 
 from ...viewmodel.formatting import format_number, format_position, format_setting
-from ...viewmodel.messages import N_, _
+from ...viewmodel.messages import N_, _, translate_text
 from ...viewmodel.payload.blocks import build_charts, build_text
 from ...viewmodel.payload.diagnostics import describe_no_limit
 from ...viewmodel.payload.figure import Figure, get_color
 from ...viewmodel.payload.picture import PanelData, PictureData, create_blank_panel
 from ...viewmodel.payload.run_picture import describe_world
-from ...viewmodel.results.own_run import OwnAlgorithm, OwnRun, compute_own_run
+from ...viewmodel.payload.types import Block
+from ...viewmodel.results.own_run import (
+    OwnAlgorithm,
+    OwnFailure,
+    OwnRun,
+    SourceLine,
+    compute_own_run,
+)
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.tasks import Task
 from .. import controls
 from ..brushes import list_tile_brushes
 from ..content import Deferred, PageContent, build_timeline
+
+_FAILURE_MESSAGES = {
+    "raised": N_("{function} raised {detail}"),
+    "returned": N_(
+        "{function} returned without yielding any values. "
+        "Write “yield values” inside its loop, so that it gives one array for each iteration."
+    ),
+    "nan": N_("{function} yielded values that are not numbers (NaN)."),
+    "size": N_("{function} yielded an array of size {detail}, but this world has {count} states."),
+}
 
 
 def build_own_run_page(state: SessionState, source: OwnAlgorithm | OwnRun) -> PageContent:
@@ -43,11 +60,23 @@ def build_own_run_page(state: SessionState, source: OwnAlgorithm | OwnRun) -> Pa
         _fill_picture(picture, result)
         _show_errors(page, result)
     elif result:
-        page.results = [build_text(_("Your function failed. {error}", error=result), "error")]
+        page.results = _describe_failure(result, world.mdp.states)
     else:
         picture.status, page.results = "placeholder", None
         page.timeline = build_timeline(state.settings.frame, state.play_id)
     return page
+
+
+def _describe_failure(failure: OwnFailure, state_count: int) -> list[Block]:
+    template = translate_text(_FAILURE_MESSAGES[failure.cause])
+    name = failure.line.function_name
+    text = template.format(function=name, detail=failure.detail, count=state_count)
+    return [build_text(text, "error"), *_quote_line(failure.line)]
+
+
+def _quote_line(line: SourceLine) -> list[Block]:
+    text = _("Line {number}: {code}", number=line.number, code=line.text)
+    return [build_text(text)] if line.text else []
 
 
 def _fill_picture(picture: PictureData, run: OwnRun) -> None:
@@ -87,3 +116,10 @@ def _show_errors(page: PageContent, run: OwnRun) -> None:
     figure.add_line(_("true error"), run.track.steps, run.errors, get_color(1))
     page.figures = [figure]
     page.results = [build_text(summary), *build_charts("own", [figure.build_chart()])]
+    if run.diverges:
+        text = _(
+            "The values of {function} diverge: their error keeps growing. "
+            "Check that each backup multiplies by γ, and replaces the old value.",
+            function=run.line.function_name,
+        )
+        page.results[:0] = [build_text(text, "error"), *_quote_line(run.line)]

@@ -1,7 +1,7 @@
 """A static file server on loopback, for the site's tests and its benchmark."""
 
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -13,7 +13,8 @@ class _Handler(SimpleHTTPRequestHandler):
         if any(part in self.path for part in self.server.dropped_paths):
             self.close_connection = True
         else:
-            super().do_GET()
+            with suppress(ConnectionError):  # the tab was closed
+                super().do_GET()
 
     def log_message(self, *_arguments):
         pass

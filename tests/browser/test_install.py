@@ -58,14 +58,14 @@ def wheel(source):
     return next(source.parent.glob("*.whl"))
 
 
-def test_the_wheel_holds_the_app_and_nothing_else(source, wheel):
+def test_wheel_contains_only_shipped_files(source, wheel):
     packaged = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     files = run_command("git", "ls-files", cwd=source).split()
     assert packaged == {f"gridsweep/{name}" for name in files if name.startswith(SHIPPED)}
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy_runs(origin, source, wheel, browser, tmp_path, monkeypatch):
+def test_installed_package_runs(origin, source, wheel, browser, tmp_path, monkeypatch):
     package = wheel if origin == "wheel" else f"git+{source.as_uri()}"
     run_command(
         sys.executable,

@@ -21,7 +21,7 @@ def click_cell(board, row, column):
     board.click(position={"x": x + (column + 0.5) * size, "y": y + (row + 0.5) * size})
 
 
-def test_the_example_notebook_runs_and_its_widgets_respond(browser, notebook_url):
+def test_example_notebook_runs(browser, notebook_url):
     with browser.new_page(
         viewport={"width": 1400, "height": 1000}, reduced_motion="reduce"
     ) as page:
@@ -54,3 +54,18 @@ def test_the_example_notebook_runs_and_its_widgets_respond(browser, notebook_url
         page.keyboard.press("Control+Enter")
         expect(outputs.filter(has_text="...H...")).to_have_count(1)
         expect(playground.get_by_role("textbox", name="γ").first).to_have_value("0.25")
+        expect(page.locator(".gridsweep-still:visible")).to_have_count(0)
+        chart, frame = own.locator(".plot").bounding_box(), own.bounding_box()
+        assert chart["y"] + chart["height"] <= frame["y"] + frame["height"]
+
+        page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+        page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        for _ in ("after the restart", "after reopening"):
+            expect(page.locator(".gridsweep:visible")).to_have_count(0)
+            stills = page.locator(".gridsweep-still:visible")
+            expect(stills).to_have_count(2)
+            expect(stills.first).to_contain_text("Run its cell again")
+            expect(stills.first.locator("pre")).to_contain_text("...H...")
+            page.reload()
+        expect(page.get_by_text("model not found").first).to_be_attached()
+        expect(page.get_by_text("model not found").locator("visible=true")).to_have_count(0)

@@ -1,5 +1,8 @@
 import asyncio
 import json
+import os
+import signal
+import socket
 import sys
 import threading
 import urllib.error
@@ -10,7 +13,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT, find_free_port, open_directly, run_server
+from tests.browser.driver import ROOT, App, find_free_port, open_directly, run_server
+from tests.driver import build_fragment
 
 PREFIX = b"/~/+"
 
@@ -65,7 +69,7 @@ def post_events(url, **headers):
         return error.code
 
 
-def test_the_board_works_behind_a_proxy_that_strips_a_prefix(open_url, server_url):
+def test_proxy_may_strip_prefix(open_url, server_url):
     with run_proxy(int(server_url.rpartition(":")[2])) as url:
         app = open_url(f"{url}/discount")
         app.open_page("Playground")
@@ -75,7 +79,7 @@ def test_the_board_works_behind_a_proxy_that_strips_a_prefix(open_url, server_ur
         expect(app.page.locator(".plot .main-svg").first).to_be_visible()
 
 
-def test_the_route_obeys_the_allowed_hosts_and_origins():
+def test_route_checks_host_and_origin():
     options = [
         "--server.allowedHosts",
         "localhost",
@@ -97,7 +101,7 @@ def test_the_route_obeys_the_allowed_hosts_and_origins():
 @pytest.mark.parametrize(
     ("host", "expected"), [("localhost", "identity"), ("class.example", "gzip")]
 )
-def test_only_replies_to_another_machine_are_compressed(server_url, host, expected):
+def test_only_remote_replies_are_compressed(server_url, host, expected):
     body = json.dumps(
         {"clientId": host, "events": [{"kind": "open_url", "value": "", "number": 1}]}
     )
@@ -107,7 +111,7 @@ def test_only_replies_to_another_machine_are_compressed(server_url, host, expect
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="scripts/start is a shell script")
-def test_a_course_directory_brings_its_lessons_and_its_own_config(open_url, tmp_path):
+def test_course_directory_supplies_lessons_and_config(open_url, tmp_path):
     (tmp_path / "lessons").symlink_to(ROOT / "tests" / "released" / "lessons")
     (tmp_path / ".streamlit").mkdir()
     (tmp_path / ".streamlit" / "config.toml").write_text(
@@ -124,3 +128,50 @@ def test_a_course_directory_brings_its_lessons_and_its_own_config(open_url, tmp_
             connection.laddr.ip for connection in psutil.Process(process.pid).net_connections()
         }
         assert addresses <= {"127.0.0.1", "::1"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It uses a process group")
+@pytest.mark.parametrize("stop_signal", [signal.SIGINT, signal.SIGTERM])
+def test_dropped_request_and_shutdown_log_no_error(stop_signal, capfd):
+    launch = (
+        "import os, sys; os.setsid(); os.execv(sys.executable, [sys.executable, *sys.argv[1:]])"
+    )
+    command = [sys.executable, "-c", launch, "-m", "streamlit", "run", "streamlit_app.py"]
+    with run_server(command) as (url, process):
+        with socket.create_connection(("localhost", int(url.rpartition(":")[2]))) as connection:
+            connection.sendall(
+                b"POST /board/events HTTP/1.1\r\nHost: localhost\r\n"
+                b"Content-Type: application/json\r\nContent-Length: 99\r\n\r\n{"
+            )
+        assert post_events(url) == 200
+        workers = psutil.Process(process.pid).children()
+        os.killpg(process.pid, stop_signal)  # as a terminal sends Ctrl+C
+        process.wait(30)
+    assert workers
+    assert all(one.status() == "zombie" for one in psutil.wait_procs(workers, 2)[1])
+    assert [line for line in capfd.readouterr().err.splitlines() if "Uvicorn" not in line] == []
+
+
+def test_fallback_transport_has_edits_and_charts(browser, server_url):
+    with browser.new_page(viewport={"width": 1366, "height": 768}, reduced_motion="reduce") as page:
+        page.route("**/board/*", lambda route: route.fulfill(status=404))
+        app = App(page, f"{server_url}/{build_fragment()}")
+        expect(page.locator(".plot .main-svg").first).to_be_visible()
+        app.click_cell(0, 0)
+        assert app.read_cell(0, 0) == "hole −5"
+
+
+def test_connection_dialog_does_not_cover_board(open_url):
+    with run_server() as (url, _):
+        app = open_url(url, reduced_motion="reduce")
+        app.page.evaluate(
+            """void new MutationObserver((changes) => {
+              const nodes = changes.flatMap((change) => [...change.removedNodes]);
+              window.wasClosed ||= nodes.some((node) => /Connection error/.test(node.textContent));
+            }).observe(document.body, { childList: true, subtree: true })"""
+        )
+    app.page.wait_for_function("window.wasClosed", timeout=60_000)
+    app.page.mouse.click(*app.get_point(0, 0))
+    expect(app.get_text("There is no connection")).to_be_visible()
+    expect(app.board).to_have_attribute("data-pending", "1")
+    expect(app.page.get_by_role("dialog")).to_have_count(0)

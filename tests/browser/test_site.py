@@ -57,7 +57,7 @@ def page(browser, server):
     assert (faults, hosts - {""}) == ([], {urlsplit(server.url).netloc})
 
 
-def test_a_first_visit_keeps_a_stroke_through_a_failed_load_and_then_works_offline(page, server):
+def test_edit_survives_failed_load_and_site_works_offline(page, server):
     server.wasm_gate.clear()
     app = LoadingApp(page, server.site_url)
     app.wait_until_playing()
@@ -87,7 +87,7 @@ def test_a_first_visit_keeps_a_stroke_through_a_failed_load_and_then_works_offli
     expect(page.locator(".plot .main-svg").first).to_be_visible()
 
 
-def test_every_page_and_method_runs_under_pyodide(page, server):
+def test_pages_and_methods_run_under_pyodide(page, server):
     page.emulate_media(reduced_motion="reduce")
     errors = []
     page.on("console", lambda message: "Traceback" in message.text and errors.append(message.text))
@@ -115,7 +115,7 @@ def test_every_page_and_method_runs_under_pyodide(page, server):
 
 
 @pytest.mark.parametrize(("query", "expected"), [("", "zh-Hant"), ("?lang=zh-Hans", "zh-Hans")])
-def test_the_opening_is_in_the_language_of_the_url_or_the_browser(browser, server, query, expected):
+def test_opening_language_follows_url_or_browser(browser, server, query, expected):
     server.wasm_gate.clear()
     with browser.new_page(locale="zh-TW") as page:
         page.goto(server.site_url + query)

@@ -1,3 +1,5 @@
+import inspect
+
 import numpy as np
 import pytest
 
@@ -34,7 +36,7 @@ class WidgetDriver(Driver):
         return decode_message(replies[0])
 
 
-def test_the_world_follows_the_painting_in_every_view():
+def test_views_share_world():
     widget = Playground(CORRIDOR, gamma=0.5)
     first, second = WidgetDriver(widget), WidgetDriver(widget)
     assert first.get_values().tolist() == [0.25, 0.5, 1, 0]
@@ -43,13 +45,13 @@ def test_the_world_follows_the_painting_in_every_view():
     assert widget.world.rows == ("SH#G",)
 
 
-def test_assigning_a_world_keeps_gamma():
+def test_world_assignment_keeps_gamma():
     widget = Playground(gamma=0.5)
     widget.world = CORRIDOR
     assert WidgetDriver(widget).get_values()[0] == 0.25
 
 
-def test_a_function_is_called_again_after_an_edit():
+def test_function_reruns_after_edit():
     driver = WidgetDriver(Playground(CORRIDOR, 0.5, values=iterate_values))
     assert driver.get_values(frame=1).tolist() == [0, 0, 1, 0]
     driver.paint_cells("wall", (0, 1))
@@ -58,17 +60,82 @@ def test_a_function_is_called_again_after_an_edit():
 
 
 @pytest.mark.parametrize("wrap", [iter, engine.run])
-def test_a_generator_or_its_run_plays_beside_the_exact_values(wrap):
+def test_generator_or_run_plays_beside_exact_values(wrap):
     values = wrap([[[0, 0, 0, 0]], [[0.25, 0.75, 1, 0]]])
     driver = WidgetDriver(Playground(CORRIDOR, 0.5, values=values))
-    assert "At step 1, the largest error is 0.25, at row 0, column 1." in driver.text
+    assert "At iteration 1, the largest error is 0.25, at row 0, column 1." in driver.text
     assert driver.payload["brushes"] == []
     assert "Your values" in driver.send_event("export_file", format="svg").download
 
 
-def test_an_exception_in_the_function_is_shown():
-    driver = WidgetDriver(Playground(CORRIDOR, values=lambda mdp, gamma: 1 / 0))
-    assert "ZeroDivisionError: division by zero" in driver.text
+def divide_by_zero(mdp, gamma):
+    yield np.zeros(mdp.states)
+    yield 1 / 0
+
+
+def return_values(mdp, gamma):
+    return np.zeros(mdp.states)
+
+
+def return_nothing(mdp, gamma):
+    mdp.compute_q(np.zeros(mdp.states), gamma)
+
+
+def pass_wrong_shape(mdp, gamma):
+    yield mdp.start.reshape(3, 3)
+
+
+def yield_q(mdp, gamma):
+    yield mdp.compute_q(np.zeros(mdp.states), gamma)
+
+
+def yield_nan(mdp, gamma):
+    yield np.full(mdp.states, np.nan)
+
+
+def accumulate_values(mdp, gamma):
+    values = np.zeros(mdp.states)
+    while True:
+        yield values
+        values += mdp.compute_q(values, gamma).max(axis=0)
+
+
+def add_rewards(mdp, gamma):
+    for step in range(10_000):
+        yield np.full(mdp.states, step)
+
+
+@pytest.mark.parametrize(
+    ("function", "expected", "code"),
+    [
+        (divide_by_zero, "raised ZeroDivisionError: division by zero", "yield 1 / 0"),
+        (return_values, "returned without yielding", "return np.zeros"),
+        (return_nothing, "returned without yielding", "mdp.compute_q("),
+        (pass_wrong_shape, "raised ValueError", "yield mdp.start"),
+        (yield_q, "yielded an array of size 16, but this world has 4", "yield mdp.compute_q"),
+        (yield_nan, "yielded values that are not numbers", "yield np.full"),
+        (accumulate_values, "diverge", "yield values"),
+        (add_rewards, "diverge", "yield np.full"),
+    ],
+)
+def test_faulty_function_is_named_with_its_line(function, expected, code):
+    text = WidgetDriver(Playground(CORRIDOR, values=function)).text
+    lines, first_number = inspect.getsourcelines(function)
+    number = first_number + next(index for index, line in enumerate(lines) if code in line)
+    assert f"{function.__name__} {expected}" in text
+    assert f"Line {number}: {code}" in text
+
+
+def test_slow_convergence_is_not_divergence():
+    world = engine.World(("S..",), step=1)
+    assert "diverge" not in WidgetDriver(Playground(world, 0.9999, values=iterate_values)).text
+
+
+def test_still_follows_edits_and_escapes_text():
+    widget = Playground(engine.World(("S..G",), name="<b>"))
+    WidgetDriver(widget).paint_cells("hole", (0, 1))
+    assert "SH.G" in widget._still
+    assert "<b>" not in widget._still
 
 
 @pytest.mark.parametrize(
@@ -80,6 +147,6 @@ def test_an_exception_in_the_function_is_shown():
         ({"world": CORRIDOR, "values": [[1, 2]]}, "2 values; expected 4"),
     ],
 )
-def test_a_bad_argument_is_named(arguments, expected):
+def test_invalid_argument_is_named(arguments, expected):
     with pytest.raises(ValueError, match=expected):
         Playground(**arguments)

@@ -23,7 +23,7 @@ def finish_jobs(queue):
         queue.advance_jobs()
 
 
-def test_a_job_gives_its_first_result_at_once_and_continues_where_it_stopped():
+def test_job_starts_immediately_and_resumes():
     (job,) = request_jobs(queue := JobQueue(), Task(count_up, (3,)))
     assert (job.result, job.is_done) == (1, False)
     finish_jobs(queue)
@@ -31,14 +31,14 @@ def test_a_job_gives_its_first_result_at_once_and_continues_where_it_stopped():
     assert request_jobs(queue, Task(count_up, (3,))) == [job]
 
 
-def test_a_job_that_is_no_longer_requested_is_cancelled():
+def test_unrequested_job_is_cancelled():
     (job,) = request_jobs(queue := JobQueue(), Task(count_up, (3,)))
     request_jobs(queue, Task(count_up, (4,)))
     finish_jobs(queue)
     assert (job.result, job.generator) == (1, None)
 
 
-def test_only_a_few_finished_results_are_kept():
+def test_idle_results_are_bounded():
     queue, jobs = JobQueue(), []
     for limit in range(1, 10):
         jobs += request_jobs(queue, Task(count_up, (limit,)))
@@ -47,7 +47,7 @@ def test_only_a_few_finished_results_are_kept():
     assert request_jobs(queue, jobs[0].task) != [jobs[0]]
 
 
-def test_background_work_waits_for_the_foreground():
+def test_background_job_waits_for_foreground():
     background, _ = request_jobs(
         queue := JobQueue(), Task(count_up, (2,), is_background=True), Task(count_up, (3,))
     )
@@ -57,7 +57,7 @@ def test_background_work_waits_for_the_foreground():
     assert background.result == 2
 
 
-def test_a_task_that_raises_fails_alone_and_is_tried_again():
+def test_failed_job_is_isolated_and_retried():
     failing, other = request_jobs(queue := JobQueue(), Task(raise_error, ()), Task(count_up, (2,)))
     finish_jobs(queue)
     assert (failing.has_failed, queue.has_failures, other.result) == (True, True, 2)
@@ -65,7 +65,7 @@ def test_a_task_that_raises_fails_alone_and_is_tried_again():
     assert not request_jobs(queue, failing.task)[0].has_failed
 
 
-def test_a_job_takes_the_priority_of_its_latest_request_unless_it_is_done():
+def test_unfinished_job_takes_latest_priority():
     queue, foreground = JobQueue(), Task(count_up, (3,))
     background = Task(count_up, (3,), is_background=True)
     request_jobs(queue, background)

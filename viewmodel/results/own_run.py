@@ -1,7 +1,11 @@
 """A student's own values, sweep by sweep, and their errors."""
 
+import dis
+import linecache
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from traceback import walk_tb
+from types import FrameType
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -16,8 +20,15 @@ from .run_result import MAX_TIMELINE_CELLS, Track, build_track
 
 MAX_STEPS = 2000
 _STEP_SECONDS = 0.005
+_MAX_MAGNITUDE = 1e100
 
 type OwnAlgorithm = Callable[[MDP, float], Iterable[Any]]
+
+
+class SourceLine(NamedTuple):
+    function_name: str
+    number: int  # 0 if the function has no Python source
+    text: str
 
 
 class OwnRun(NamedTuple):
@@ -26,24 +37,82 @@ class OwnRun(NamedTuple):
     track: Track
     errors: list[float]  # max |V − v*| of each frame; empty if v* is undefined
     reference: Reference
+    line: SourceLine  # of its `yield`
+
+    @property
+    def diverges(self) -> bool:
+        """Whether the error has grown in both halves of the run, and the run did not settle."""
+        errors, steps = self.errors, self.track.steps
+        middle = self.track.find_index(steps[-1] // 2)
+        is_cut_off = steps[-1] >= MAX_STEPS or max(errors, default=0) > _MAX_MAGNITUDE / 2
+        return is_cut_off and bool(errors) and errors[-1] > 1.5 * errors[middle] > 1.5 * errors[0]
+
+
+class OwnFailure(NamedTuple):
+    cause: Literal["raised", "returned", "nan", "size"]
+    line: SourceLine
+    detail: str = ""
+
+
+def find_line(source: object, frames: Iterable[tuple[FrameType, int]] = ()) -> SourceLine:
+    """The last of `frames` in the student's file; or else the function's last `return`."""
+    function: Any = getattr(source, "func", source)  # of a functools.partial
+    code = getattr(function, "__code__", None) or getattr(function, "gi_code", None)
+    name = getattr(function, "__name__", type(function).__name__)
+    if code is None:
+        return SourceLine(name, 0, "")
+    numbers = [number for frame, number in frames if frame.f_code.co_filename == code.co_filename]
+    numbers = numbers or [
+        one.line_number or 0 for one in dis.get_instructions(code) if one.opname == "RETURN_VALUE"
+    ]
+    number = numbers[-1] if numbers else code.co_firstlineno
+    return SourceLine(name, number, linecache.getline(code.co_filename, number).strip())
+
+
+def find_yield(source: object, values: object) -> SourceLine:
+    """Where the generator `values` is suspended."""
+    frame = getattr(values, "gi_frame", None)
+    return find_line(source, [(frame, frame.f_lineno)] if frame else [])
 
 
 def compute_own_run(
     source: OwnAlgorithm, world: World, gamma: float
-) -> Iterator[Report[OwnRun | str]]:
-    """If the student's code raises an exception, the result is its text."""
+) -> Iterator[Report[OwnRun | OwnFailure]]:
+    state_count, failures = world.mdp.states, []
+
+    def check_values(values: Iterable[Any]) -> Iterator[Any]:
+        """Ends at the first fault, or before the values overflow."""
+        is_empty = True
+        for item in values if isinstance(values, Iterable) else ():
+            array = np.asarray(item.values if hasattr(item, "residual") else item, float)
+            if array.size != state_count:
+                if isinstance(values, Iterator):
+                    failures.append(OwnFailure("size", find_yield(source, values), f"{array.size}"))
+                break
+            if np.isnan(array).any():
+                failures.append(OwnFailure("nan", find_yield(source, values)))
+                break
+            is_empty = False
+            yield array
+            if abs(array[np.isfinite(array)]).max(initial=0) > _MAX_MAGNITUDE:
+                break
+        if is_empty:
+            failures.append(OwnFailure("returned", find_line(source)))
+
+    result: OwnRun | OwnFailure
     try:
-        max_frames = MAX_TIMELINE_CELLS // world.mdp.states
-        recorder = RunRecorder[Any](source(world.mdp, gamma), cap=MAX_STEPS, max_frames=max_frames)
+        values, max_frames = source(world.mdp, gamma), MAX_TIMELINE_CELLS // state_count
+        recorder = RunRecorder[Any](check_values(values), cap=MAX_STEPS, max_frames=max_frames)
         while not recorder.record_frames(_STEP_SECONDS):
             yield Report(0.0)
-        result: OwnRun | str = measure_own_run(recorder.get_run(), world, gamma)
+        result = measure_own_run(recorder.get_run(), world, gamma, find_yield(source, values))
     except Exception as error:
-        result = f"{type(error).__name__}: {error}"
-    yield Report(1.0, result)
+        line = find_line(source, walk_tb(error.__traceback__))
+        result = OwnFailure("raised", line, f"{type(error).__name__}: {error}")
+    yield Report(1.0, failures[0] if failures else result)
 
 
-def measure_own_run(run: Run[Any], world: World, gamma: float) -> OwnRun:
+def measure_own_run(run: Run[Any], world: World, gamma: float, line: SourceLine) -> OwnRun:
     """The arrows are greedy for the student's values."""
     mdp = world.mdp
     frames = [attach_mdp(ValueFrame(f.values, f.values, np.inf), mdp, gamma) for f in run.frames]
@@ -51,4 +120,4 @@ def measure_own_run(run: Run[Any], world: World, gamma: float) -> OwnRun:
     exact = reference.values
     errors = [] if exact is None else [compute_max_difference(f.values, exact) for f in frames]
     track = build_track(run.indices, frames, [frame.best for frame in frames])
-    return OwnRun(world, gamma, track, errors, reference)
+    return OwnRun(world, gamma, track, errors, reference, line)

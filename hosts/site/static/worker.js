@@ -1,16 +1,9 @@
-// Python in a worker. frontend/transport/site.ts sends it requests, and reads its messages.
+// Python in a worker. frontend/transport/site.ts starts the one that holds the session, and that
+// one starts the workers of its long jobs. See hosts/site/workers.py.
 const { runtimeDirectory, numpyWheel, totalBytes } = $SETTINGS;
 const DOWNLOAD_SHARE = 0.8; // of the progress bar; the rest is the import of the engine
 const RUNTIME_URL = new URL(`../${runtimeDirectory}/`, location.href).href;
-const CREATE_HANDLER = `
-import json
-from pyodide.ffi import to_js
-from gridsweep.pages.session import Session, check_request
-from gridsweep.viewmodel.payload.codec import encode_message
-
-session = Session()
-lambda text: to_js(encode_message(session.handle_request(check_request(json.loads(text)))))
-`;
+const JOB_WORKER_NAME = "jobs";
 
 const reportError = (error) => postMessage({ error: String(error) });
 let loadedBytes = 0;
@@ -32,6 +25,39 @@ self.fetch = (...parameters) => {
   return pending;
 };
 
+// Workers load one at a time, and after the session's first answer.
+const firstAnswer = Promise.withResolvers();
+let loadQueue = firstAnswer.promise;
+
+function openPort(borrowedOwner) {
+  const owner = borrowedOwner.copy();
+  let worker;
+  loadQueue = loadQueue.then(() => {
+    const { promise, resolve } = Promise.withResolvers();
+    worker = new Worker(location.href, { type: "module", name: JOB_WORKER_NAME });
+    worker.onerror = (event) => {
+      event.preventDefault?.();
+      resolve(owner.handle_error());
+    };
+    worker.onmessage = ({ data }) => {
+      if (data.error) worker.onerror(data);
+      else if (!data.fraction) resolve(owner.handle_message(data.reply));
+    };
+    return promise;
+  });
+  return {
+    send_message: (message) => worker.postMessage(message.toJs()),
+    terminate: () => worker.terminate(),
+  };
+}
+
+/** Python's objects are not garbage-collected from here, so each is destroyed after its use. */
+function takeBytes(proxy) {
+  const bytes = proxy.toJs();
+  proxy.destroy();
+  return bytes;
+}
+
 async function startPython() {
   const source = fetch("source.zip").then((response) => response.arrayBuffer());
   const { loadPyodide } = await import(`${RUNTIME_URL}pyodide.mjs`);
@@ -40,10 +66,13 @@ async function startPython() {
     packages: [RUNTIME_URL + numpyWheel],
   });
   pyodide.unpackArchive(await source, "zip");
-  const handleRequest = pyodide.runPython(CREATE_HANDLER);
+  const module = pyodide.pyimport("gridsweep.hosts.site.workers");
+  const isJobWorker = self.name === JOB_WORKER_NAME;
+  const handleMessage = isJobWorker ? module.run_command : module.create_session_handler(openPort);
   self.onmessage = ({ data }) => {
-    const reply = handleRequest(data);
+    const reply = takeBytes(handleMessage(data));
     postMessage({ reply }, [reply.buffer]);
+    firstAnswer.resolve();
   };
   postMessage({ isReady: true });
 }

@@ -6,13 +6,13 @@ from gridsweep.hosts.site.build import build_site
 from gridsweep.hosts.site.runtime import download_file
 
 
-def test_a_download_with_another_digest_is_refused(tmp_path):
+def test_download_rejects_wrong_digest(tmp_path):
     command = [sys.executable, "-c", "open('package.tgz', 'w').close()"]
     with pytest.raises(ValueError, match=r"package\.tgz has SHA-256 e3b0c442.*; expected 00"):
         download_file(command, tmp_path / "download", "00")
 
 
-def test_a_directory_with_other_files_is_not_overwritten(tmp_path):
+def test_build_refuses_unrelated_output_directory(tmp_path):
     (tmp_path / "index.html").write_text("mine")
     with pytest.raises(ValueError, match="is not empty"):
         build_site(tmp_path)
@@ -27,7 +27,7 @@ def test_a_directory_with_other_files_is_not_overwritten(tmp_path):
         ("lessons", "own.toml", "title = 1", r"In the lesson own\.toml"),
     ],
 )
-def test_a_faulty_course_file_is_named(tmp_path, option, name, text, expected):
+def test_build_error_names_course_file(tmp_path, option, name, text, expected):
     (tmp_path / name).write_text(text)
     with pytest.raises(ValueError, match=expected):
         build_site(tmp_path / "site", **{option: tmp_path})

@@ -4,9 +4,8 @@ import weakref
 
 import numpy as np
 import psutil
-import pytest
 
-from gridsweep.hosts.streamlit.workers import WorkerExecutor
+from gridsweep.hosts.streamlit.worker_process import MAX_NICENESS, lower_priority
 from gridsweep.viewmodel.tasks import JobQueue, Report, Task
 from tests.viewmodel.test_tasks import request_jobs
 
@@ -15,9 +14,10 @@ def report_process_id(_name):
     yield Report(1.0, os.getpid())
 
 
-def block_forever():
+def block_forever(_name=""):
     yield Report(0.5, os.getpid())
-    time.sleep(600)
+    while True:
+        np.ones(1000).sum()
 
 
 def exit_abruptly():
@@ -36,12 +36,6 @@ def publish_arrays():
         yield Report(step / 40, np.full(10, step))
 
 
-@pytest.fixture
-def executor():
-    yield (executor := WorkerExecutor())
-    executor.stop_workers()
-
-
 def poll_until(queue, is_satisfied):
     for _ in range(3000):
         if is_satisfied():
@@ -57,35 +51,48 @@ def run_job(queue, task):
     return job
 
 
-def test_a_light_job_runs_inline_and_a_heavy_one_in_a_worker(executor):
+def test_only_light_jobs_run_inline(executor):
     queue = JobQueue(executor)
     assert run_job(queue, Task(report_process_id, ("light",), is_light=True)).result == os.getpid()
     assert run_job(queue, Task(report_process_id, ("heavy",))).result not in (None, os.getpid())
 
 
-def test_a_light_job_that_turns_out_slow_moves_to_a_worker(executor):
+def test_slow_light_job_moves_to_worker(executor):
     step, process_id = run_job(JobQueue(executor), Task(run_slowly, (), is_light=True)).result
     assert (step, process_id != os.getpid()) == (100, True)
 
 
-def test_the_next_edit_ends_a_job_that_cannot_be_interrupted(executor):
-    (blocked,) = request_jobs(queue := JobQueue(executor), Task(block_forever, ()))
-    poll_until(queue, lambda: blocked.result)
-    process = psutil.Process(blocked.result)
+def test_blocking_jobs_do_not_block_others_and_can_be_cancelled(executor):
+    queue = JobQueue(executor)
+    blocked = request_jobs(queue, *(Task(block_forever, (index,)) for index in range(5)))
+    poll_until(queue, lambda: all(job.result for job in blocked))
     assert run_job(JobQueue(executor), Task(report_process_id, ("another user",))).result
-    assert process.is_running()
-    assert run_job(queue, Task(report_process_id, ("next edit",))).result
-    poll_until(queue, lambda: not process.is_running() or process.status() == psutil.STATUS_ZOMBIE)
+    request_jobs(queue)
+    for process in {psutil.Process(job.result) for job in blocked}:
+        poll_until(queue, lambda process=process: process.cpu_percent(0.1) == 0)
 
 
-def test_a_worker_that_dies_costs_one_result(executor):
+def test_refused_scheduler_call_is_ignored(monkeypatch):
+    calls = []
+
+    def refuse_call(*_arguments):
+        calls.append("scheduler")
+        raise PermissionError
+
+    monkeypatch.setattr(os, "nice", calls.append, raising=False)
+    monkeypatch.setattr(os, "sched_setscheduler", refuse_call, raising=False)
+    lower_priority(MAX_NICENESS)
+    assert calls[0] == MAX_NICENESS
+
+
+def test_worker_crash_fails_only_current_job(executor):
     queue = JobQueue(executor)
     assert run_job(queue, Task(exit_abruptly, ())).has_failed
     for name in "abc":
         assert not run_job(queue, Task(report_process_id, (name,))).has_failed
 
 
-def test_a_long_jobs_earlier_results_are_freed_while_it_runs(executor):
+def test_partial_results_are_freed(executor):
     (job,) = request_jobs(queue := JobQueue(executor), Task(publish_arrays, ()))
     poll_until(queue, lambda: job.result is not None)
     first_result = weakref.ref(job.result)

@@ -1,0 +1,35 @@
+// node compile.mjs RUNTIME_DIRECTORY ARCHIVE...: replaces the Python source in each ZIP archive with
+// bytecode. Pyodide compiles it, since bytecode belongs to one version of Python.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+const COMPILE_ARCHIVE = `
+import pathlib, py_compile, zipfile
+
+def compile_archive():
+    source, bytecode = pathlib.Path("module.py"), pathlib.Path("module.pyc")
+    mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
+    with zipfile.ZipFile("input.zip") as old, zipfile.ZipFile("output.zip", "w") as new:
+        for name in old.namelist():
+            if "/tests/" in name or name.endswith((".pyi", ".h", ".a")):
+                continue
+            content = old.read(name)
+            if name.endswith(".py"):
+                source.write_bytes(content)
+                py_compile.compile(source, bytecode, name, True, 2, mode)  # 2: no docstrings
+                name, content = name + "c", bytecode.read_bytes()
+            new.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+
+compile_archive
+`;
+
+const [runtime, ...archives] = process.argv.slice(2);
+const { loadPyodide } = await import(pathToFileURL(join(runtime, "pyodide.mjs")));
+const pyodide = await loadPyodide({ indexURL: runtime, env: { PYTHONHASHSEED: "0" } });
+const compileArchive = pyodide.runPython(COMPILE_ARCHIVE);
+for (const path of archives) {
+  pyodide.FS.writeFile("input.zip", readFileSync(path));
+  compileArchive();
+  writeFileSync(path, pyodide.FS.readFile("output.zip"));
+}
