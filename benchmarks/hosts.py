@@ -71,7 +71,7 @@ def measure_busy_edits(browser: Any, url: str) -> list[float]:
     At γ = 0.999 with slip, that run has an exact solve, which cannot be interrupted.
     """
     with browser.new_page(viewport=VIEWPORT, reduced_motion="reduce") as page:
-        fragment = build_fragment(build_lake(100, 2 / 3, SEED), gamma=0.999)
+        fragment = build_fragment(build_lake(100, 2 / 3, SEED), gamma=0.999, cap=100)
         app = App(page, f"{url}/{fragment}", wait_for_picture)
         page.wait_for_timeout(6000)  # for the job workers to load
 

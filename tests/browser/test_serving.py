@@ -112,7 +112,7 @@ def test_only_remote_replies_are_compressed(server_url, host, expected):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="scripts/start is a shell script")
 def test_course_directory_supplies_lessons_and_config(open_url, tmp_path):
-    (tmp_path / "lessons").symlink_to(ROOT / "tests" / "released" / "lessons")
+    (tmp_path / "lessons").symlink_to(ROOT / "tests" / "released/0.1.0/lessons")
     (tmp_path / ".streamlit").mkdir()
     (tmp_path / ".streamlit" / "config.toml").write_text(
         '[client]\ntoolbarMode = "minimal"\n[theme.light]\nprimaryColor = "#00aa00"'
@@ -149,7 +149,8 @@ def test_dropped_request_and_shutdown_log_no_error(stop_signal, capfd):
         process.wait(30)
     assert workers
     assert all(one.status() == "zombie" for one in psutil.wait_procs(workers, 2)[1])
-    assert [line for line in capfd.readouterr().err.splitlines() if "Uvicorn" not in line] == []
+    lines = set(capfd.readouterr().err.splitlines()) - {"", "Aborted!"}  # Streamlit's own
+    assert [line for line in lines if "Uvicorn" not in line] == []
 
 
 def test_fallback_transport_has_edits_and_charts(browser, server_url):

@@ -34,7 +34,7 @@ def site_root(tmp_path_factory):
     root = tmp_path_factory.mktemp("site")
     (root / "worlds").mkdir()
     (root / "worlds" / "corridor.toml").write_text('gamma = 0.5\nmap = "S..G"')
-    options = ["--worlds", root / "worlds", "--lessons", ROOT / "tests/released/lessons"]
+    options = ["--worlds", root / "worlds", "--lessons", ROOT / "tests/released/0.1.0/lessons"]
     command = [sys.executable, "-m", "gridsweep.hosts.site.build", root / "course" / "rl", *options]
     subprocess.run(command, cwd=ROOT, check=True)
     return root
@@ -101,7 +101,8 @@ def test_pages_and_methods_run_under_pyodide(page, server):
         expect(app.board).to_have_attribute("data-status", "full")
     app.select_option("Method", "Value iteration")
     assert app.read_cell(0, 0) == "start 0.25 right"
-    app.press_button("Export")
+    app.press_button("Share")
+    app.press_button("More")
     assert engine.World.parse(app.download_file("The world's file").decode()).rows == ("S..G",)
     assert b"mountRecording" in app.download_file("The run as one HTML file")
     app.select_option("World", "Three routes")
