@@ -1,7 +1,6 @@
 """The controls that several pages share."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 from ..engine.worlds.presets import load_preset_groups, load_presets
 from ..engine.worlds.world import World
@@ -49,7 +48,8 @@ def build_undo_buttons(state: SessionState) -> list[Block]:
 def build_world_bar(state: SessionState) -> Block:
     """The choice of world, and the button that edits it."""
     worlds, options = _list_worlds(state)
-    selected = next((key for key, world in worlds.items() if world == state.world), "")
+    own_keys = (key for key, world in worlds.items() if world == state.world)
+    selected = world_library.find_preset_key(state.world) or next(own_keys, "")
     if not selected:
         options[:0] = build_options({"": _name_edited_world(state.world.name)})
     menu = build_control(
@@ -99,11 +99,11 @@ def _name_edited_world(name: str) -> str:
 
 def describe_about(world: World) -> str:
     """An edit can make a preset's description false."""
+    if key := world_library.find_preset_key(world):
+        return translate_text(load_presets()[key].about)
     text = translate_text(world.about)
-    preset = next((p for p in load_presets().values() if p.about == world.about), None)
-    if text and preset and preset != replace(world, gamma=preset.gamma):
-        return _("Before your edits: {description}", description=text)
-    return text
+    is_edited = any(preset.name == world.name for preset in load_presets().values())
+    return _("Before your edits: {description}", description=text) if text and is_edited else text
 
 
 def build_method_menu(

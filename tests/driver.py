@@ -11,6 +11,18 @@ from gridsweep.viewmodel.state.links import Link, encode_link
 from gridsweep.viewmodel.state.settings import Settings
 from gridsweep.viewmodel.tasks import FAILURE_MESSAGE
 
+BLOCK_LISTS = (
+    "header",
+    "toolbar",
+    "tools",
+    "options",
+    "controls",
+    "results",
+    "footer",
+    "actions",
+    "drawer",
+)
+
 
 def load_world(world):
     """A World, a preset's key, or a world's text."""
@@ -32,8 +44,11 @@ def flatten_blocks(blocks):
 
 
 class Driver:
-    def __init__(self, world=None, page="playground", url=None, languages=(), **changes):
+    def __init__(
+        self, world=None, page="playground", url=None, languages=(), storage=(), **changes
+    ):
         self.session, self.languages = Session(), list(languages)
+        self.storage = dict(storage)  # what the browser keeps
         self._numbers, self._parts, self.history = count(1), {}, []
         if url is None:
             url = build_fragment(world or "three-routes", page, **changes)
@@ -56,8 +71,10 @@ class Driver:
 
     def _send_request(self, events):
         request = {"clientId": "test", "events": events, "languages": self.languages}
+        request["storage"] = dict(self.storage)
         reply = self.session.handle_request(request | {"heldVersions": list(self._parts)})
         self.reply = reply = decode_message(encode_message(reply))
+        self.storage |= reply["storage"]
         self.history += reply["history"]
         if payload := reply["payload"]:
             parts = [
@@ -72,9 +89,7 @@ class Driver:
 
     @property
     def blocks(self):
-        lists = [
-            self.payload[name] for name in ("toolbar", "tools", "controls", "results", "drawer")
-        ]
+        lists = [self.payload[name] for name in BLOCK_LISTS]
         timeline = self.payload["timeline"] or {}
         return [
             block for blocks in (*lists, timeline.get("blocks")) for block in flatten_blocks(blocks)
@@ -85,8 +100,6 @@ class Driver:
         """Every sentence, table and card on the page."""
         parts = []
         for block in self.blocks:
-            if "spacer" in block.get("style", ""):
-                continue
             parts += [block.get("text", ""), block.get("title", ""), *block.get("lines", ())]
             parts += [
                 cell for row in (block.get("header", ()), *block.get("rows", ())) for cell in row
@@ -106,29 +119,37 @@ class Driver:
         return [chart for block in self.blocks for chart in block.get("charts", ())]
 
     def get_lines(self, chart=0):
-        return {trace["name"]: trace["y"] for trace in self.charts[chart]["figure"]["data"]}
+        return {trace["name"]: trace["y"] for trace in self.get_chart(chart)["figure"]["data"]}
+
+    def get_chart(self, chart=0):
+        """By its index or its name."""
+        return next(one for i, one in enumerate(self.charts) if chart in (i, one["name"]))
 
     def get_values(self, frame=-1, panel=0):
         panel = self.picture["panels"][panel]
         return decode_floats(panel["values"]).reshape(len(panel["steps"]), -1)[frame]
 
-    def get_inspector_lines(self, frame=-1):
+    def get_inspector(self, frame=-1):
+        """The frame's layout, and its numbers."""
         inspector = self.payload["inspector"]["content"]
-        numbers = (
-            inspector["numbers"].reshape(len(inspector["layoutIndices"]), -1)[frame]
-            if inspector["numbers"].size
-            else np.empty(0)
-        )
-        layout = inspector["layouts"][inspector["layoutIndices"][frame]]
+        indices, numbers = inspector["layoutIndices"], inspector["numbers"]
+        row = numbers.reshape(len(indices), -1)[frame] if numbers.size else np.empty(0)
+        return inspector["layouts"][indices[frame]], row
+
+    def get_inspector_lines(self, frame=-1):
+        """The title, each action's sum, and the other lines."""
+        layout, numbers = self.get_inspector(frame)
 
         def format_tokens(tokens):
             return "".join(t if isinstance(t, str) else f"{numbers[t]:.6g}" for t, _role in tokens)
 
+        def format_line(line):
+            return " ".join(filter(None, [line["label"], *map(format_tokens, line["terms"])]))
+
+        sums = [" ".join(map(format_line, action["lines"])) for action in layout["actions"]]
+        lines = [f"{format_line(line)} {line['note']}".strip() for line in layout["lines"]]
         return [
-            " ".join(
-                filter(None, [line["label"], *map(format_tokens, [*line["terms"], line["result"]])])
-            )
-            for line in layout["lines"]
+            text.replace("\xa0", " ") for text in (format_tokens(layout["title"]), *sums, *lines)
         ]
 
     def find_control(self, label):
@@ -149,3 +170,10 @@ class Driver:
     def paint_cells(self, role, *cells):
         brush = {"role": role} if isinstance(role, str) else role
         return self.send_event("paint_cells", brush=brush, cells=cells)
+
+    def open_all_formats(self):
+        return self.press_button("Share").send_event("toggle_section", name="formats")
+
+    def export_file(self, file_format, **fields):
+        self.download = None
+        return self.send_event("export_file", format=file_format, **fields).download

@@ -1,6 +1,8 @@
 """What a page says must be true of the run that it shows, at the ends of every control."""
 
 import re
+import unicodedata
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,10 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridsweep import engine
-from gridsweep.viewmodel.formatting import format_number
 from gridsweep.viewmodel.registry import ALGORITHMS
 from gridsweep.viewmodel.state.settings import DIALS, VIEWS
-from tests.driver import Driver
+from tests.driver import Driver, flatten_blocks
 from tests.oracle import generate_worlds
 
 # Smaller than the app's limits, to keep the test quick. They take the same paths.
@@ -27,47 +28,131 @@ def list_extremes(parameter):
 
 
 def read_number(text):
-    return int(text.replace(",", ""))
+    plain = unicodedata.normalize("NFKC", text.replace("×10", "e")).replace("−", "-")
+    return float(plain.replace(",", "").replace("∞", "inf"))
+
+
+def collect_facts(driver):
+    """From the engine's own answer, and the numbers and arrows that the board was sent."""
+    state = driver.state
+    first = next(state.settings.algorithm.factory(state.setup).value)
+    mdp, gamma = first.mdp, state.settings.gamma
+    masks = driver.panel["actionMasks"][-mdp.states :]
+    arrows = masks[:, None] >> np.arange(mdp.actions) & 1 > 0
+    exact, optimum, shown = (
+        engine.runner.target(first),
+        engine.solve(mdp, gamma),
+        driver.get_values(),
+    )
+    starts, is_finite = mdp.start > 0, np.isfinite(exact) & np.isfinite(shown)
+
+    def evaluate_arrows():
+        return engine.evaluate(mdp, engine.policy_of(arrows), gamma)
+
+    return SimpleNamespace(
+        **{"mdp": mdp, "gamma": gamma, "exact": exact, "settings": state.settings},
+        last_step=driver.panel["steps"][-1],
+        error=abs(shown[is_finite] - exact[is_finite]).max(initial=0),
+        magnitude=abs(exact[is_finite]).max(initial=0),
+        marked=masks >> 15 > 0,
+        is_worse=(arrows > optimum.best).any(axis=1),
+        is_optimal=lambda: np.allclose(evaluate_arrows(), optimum.values, 1e-6, 1e-9),
+        average_starts=lambda values: mdp.start[starts] @ values[starts],
+        optimum=optimum.values,
+    )
+
+
+def is_near(text, value, tolerance=0.006):
+    return read_number(text) == pytest.approx(value, rel=tolerance, abs=1e-9)
+
+
+def has_converged(facts, k):
+    return read_number(k) == facts.last_step and facts.error <= 1.01e-3 * facts.magnitude
+
+
+def check_optimum(facts, count, optimum):
+    return read_number(count) == facts.last_step and is_near(
+        optimum, facts.average_starts(facts.optimum)
+    )
+
+
+# Every sentence on a run must match one of these patterns, and then pass its check.
+CLAIMS = {
+    r"The policy is optimal from \w+ \S+, and (?:the values converged|stable) at \w+ (\S+)\.": lambda f, k: (
+        has_converged(f, k) and f.is_optimal()
+    ),
+    r"The (?:policy's )?values converged at sweep (\S+)\.": has_converged,
+    r"One linear solve gave the policy's values\.": lambda f: f.error <= 1e-5 * f.magnitude,
+    r"The run reached its limit of (\S+) sweeps before it converged\.": lambda f, k: (
+        read_number(k) == f.settings["cap"]
+    ),
+    r"The run stopped at sweep (\S+), where Δ < ε, but .*? up to (\S+) away from the exact ones\.": lambda f, k, error: (
+        read_number(k) == f.last_step and is_near(error, f.error, 0.06)
+    ),
+    r"(\S+) outlined cells? still ha\w+ an action that is not optimal\.": lambda f, count: (
+        read_number(count) == f.marked.sum() and f.is_worse[f.marked].all()
+    ),
+    r"At γ = 1 the value is (.∞) in (\S+) cell.*? in each step(?:, for ever)?\.": lambda f, value, count: (
+        read_number(count) == (f.exact == read_number(value)).sum()
+    ),
+    r"No number of sweeps reaches that\.": lambda f: not np.isfinite(f.exact).all(),
+    r"After (\S+) episodes?, the greedy policy's value at the start is \S+\. The optimal value is (\S+)\.": check_optimum,
+    r"After (\S+) episodes?, the RMS error against the exact values is \S+\.": lambda f, count: (
+        read_number(count) == f.last_step
+    ),
+    r"With ε = \S+, the best ε-greedy policy's value at the start is (\S+)\.": lambda f, value: (
+        is_near(value, f.average_starts(f.exact))
+    ),
+    r"Your policy's value at the start is (\S+?)(?:, which is \S+ below the optimal value)?\.(?= |$)": lambda f, value: (
+        is_near(value, f.average_starts(f.exact))
+    ),
+    r"It is optimal in every cell\.": lambda f: f.is_optimal(),
+    r"In \S+ cells?, (?:a )?violet arrow.*? > v\(s\)\.": lambda f: not f.is_optimal(),
+    r"At γ = 0 only the next reward counts[^.]*\.": lambda f: f.gamma == 0,
+    r"At γ = 1 (?:a loop can keep|a delay costs nothing|they tie with)[^.]*\.": lambda f: (
+        f.gamma == 1
+    ),
+    r"Their action values differ by less than[^.]*\.": lambda f: f.marked.any(),
+    r"One evaluation did not converge by sweeps[^.]*\.": lambda f: not f.settings["exact"],
+    r"The agent explored too little: it tried an action of the optimal route (\S+) times?\.": lambda f, count: (
+        read_number(count) < 30
+    ),
+    r"With a constant ε it learns[^.]*\.": lambda f: not f.settings["decay"],
+    r"Its estimates still rank the actions wrongly[^.]*\.": lambda f: not f.is_optimal(),
+}
 
 
 def check_claims(driver):
-    """Against the engine's own answer, and the numbers and arrows that the board was sent."""
-    text, state = driver.text, driver.state
-    captions = " ".join(driver.panel["captions"])
-    assert not FORBIDDEN_TEXT.search(f"{text} {captions}")
-    algorithm, gamma = state.settings.algorithm, state.settings.gamma
-    frames = algorithm.factory(state.setup).value
-    mdp = (first := next(frames)).mdp
+    blocks = flatten_blocks(driver.payload["results"])
+    text = " ".join(block["text"] for block in blocks if block["kind"] == "text")
+    assert not FORBIDDEN_TEXT.search(" ".join([driver.text, *driver.panel["captions"]]))
     try:
-        exact, optimum = engine.runner.target(first), engine.solve(mdp, gamma)
+        facts = collect_facts(driver)
     except engine.NoLimitError:
         return
-    shown, masks = driver.get_values(), driver.panel["actionMasks"][-mdp.states :]
-    arrows = masks[:, None] >> np.arange(mdp.actions) & 1 > 0
-    is_wrong = (arrows > optimum.best).any(axis=1)
     marks = {mark["kind"] for mark in driver.picture["marks"]}
+    assert text
+    assert ("∞ in" in text) == (not np.isfinite(facts.exact).all())
+    assert ("converged" in marks) == bool(
+        re.search("converged at|stable at|linear solve gave", text)
+    )
+    check_sentences(text, facts)
 
-    assert ("∞ in" in text) == (not np.isfinite(exact).all())
-    if algorithm.learns:
-        if match := re.search(r"The optimum is (\S+)\.( |$)", text):
-            starts = mdp.start > 0
-            assert match[1] == format_number(mdp.start[starts] @ exact[starts])
-        assert not marks
-        return
-    if "The policy is optimal" in text or "optimal in every cell" in text:
-        assert not is_wrong.any() or (gamma == 1 and algorithm.draws_policy)
-    if match := re.search(r"([\d,]+) outlined cell", text):
-        assert read_number(match[1]) == is_wrong.sum() == (masks >> 15).sum()
-    if "converged" in marks:
-        assert not re.search("Stopped by|No number of sweeps", text)
-        assert np.array_equal(np.isfinite(shown), np.isfinite(exact))
-    elif not algorithm.draws_policy:
-        assert re.search("Stopped by|No number of sweeps", text)
-    if match := re.search(r"converged at sweep ([\d,]+)", text):
-        assert read_number(match[1]) == driver.panel["steps"][-1]
-        if gamma < 1:
-            tolerance = state.settings["theta"] / (1 - gamma) + 1e-5 * abs(exact).max()
-            assert abs(shown - exact).max() <= tolerance
+
+def check_sentences(text, facts):
+    for pattern, check in CLAIMS.items():
+        for match in re.finditer(pattern, text):
+            assert check(facts, *match.groups()), match[0]
+        text = re.sub(pattern, "", text)
+    assert not text.strip(), "This sentence has no entry in CLAIMS."
+
+
+@pytest.mark.parametrize(
+    "text", ["The values settled at sweep 32.", "The values converged at sweep 31."]
+)
+def test_reworded_or_false_sentence_fails(text):
+    with pytest.raises(AssertionError):
+        check_sentences(text, collect_facts(Driver()))
 
 
 @pytest.mark.parametrize("method", ALGORITHMS)
@@ -120,7 +205,7 @@ def test_no_world_and_settings_fail(world, page, changes):
     driver = Driver(world, page, episodes=3, max_steps=20, compared_runs=2, **changes)
     for kind in ("try_policy", "toggle_steering", "steer_agent"):
         driver.send_event(kind, value=True, action=1)
-    driver.press_button("Export")
+    driver.open_all_formats()
     assert driver.state.world == world
     if inspector := driver.payload["inspector"]:
         assert len(inspector["content"]["layoutIndices"]) == len(driver.panel["steps"])

@@ -1,5 +1,8 @@
 import numpy as np
+import pytest
 
+from gridsweep.viewmodel.registry import ALGORITHMS
+from gridsweep.viewmodel.state.settings import Settings
 from tests.driver import Driver
 
 
@@ -20,23 +23,23 @@ def test_it_opens_on_the_family_of_planners():
 def test_two_settings_of_one_method_are_told_apart():
     contenders = [{"method": "value_iteration"}, {"method": "value_iteration", "in_place": True}]
     text = Driver("frozen-lake-4x4", "compare", contenders=contenders, theta=1e-8).text
-    assert "Value iteration 438 438" in text
-    assert "Value iteration, in place 324 324" in text
+    assert "Value iteration, update in place: off 438 438" in text
+    assert "Value iteration, update in place 324 324" in text
 
 
 def test_add_picks_a_new_method_and_there_are_two_to_four_boards():
-    driver = Driver("SG", "compare", episodes=5).press_button("Add")
+    driver = Driver("SG", "compare", episodes=5).press_button("Add a method")
     assert len(set(list_methods(driver))) == 4
-    assert not driver.find_control("Add")
+    assert not driver.find_control("Add a method")
     for _ in range(2):
-        driver.send_event("toggle_drawer", drawer="contender-0").press_button("Remove")
+        driver.send_event("toggle_drawer", drawer="compared-0").press_button("Remove")
     assert list_methods(driver)[0] == "policy_iteration"
-    assert not driver.send_event("toggle_drawer", drawer="contender-0").find_control("Remove")
+    assert not driver.send_event("toggle_drawer", drawer="compared-0").find_control("Remove")
 
 
 def test_a_stopped_run_is_named():
     assert (
-        "Policy iteration: Stopped by the sweep limit at k = 100"
+        "Policy iteration: The run reached its limit of 100 sweeps"
         in Driver(page="compare", cap=100).text
     )
 
@@ -54,7 +57,7 @@ def test_on_the_cliff_sarsa_earns_more_while_it_learns():
     )
     lines = driver.get_lines()
     assert np.mean(lines["SARSA"][20:]) > np.mean(lines["Q-learning"][20:]) + 10
-    assert "means over 3 seeds" in driver.text
+    assert "the mean of 3 runs" in driver.text
 
 
 def test_one_method_can_be_set_against_itself():
@@ -70,3 +73,32 @@ def test_a_capped_run_is_optimal_only_so_far():
     text = Driver("sutton-barto-3-5", "compare", gamma=0.9999).text
     assert "1,999, so far" in text
     assert "never" not in text
+
+
+def open_learners():
+    compared = [{"method": "sarsa"}, {"method": "q_learning"}]
+    return Driver("S.G", "compare", contenders=compared, episodes=5, compared_runs=1)
+
+
+@pytest.mark.parametrize("tuned", [True, False])
+def test_learners_share_their_settings(tuned):
+    methods = [{"method": key} for key, algorithm in ALGORITHMS.items() if algorithm.learns]
+    values = {}
+    for settings in map(Settings(tuned=tuned).build_compared_method, methods):
+        for parameter in settings.list_parameters():
+            assert (
+                values.setdefault(parameter.label, settings[parameter.name])
+                == settings[parameter.name]
+            )
+
+
+def test_differences_are_named_and_reset():
+    driver = open_learners().press_button("SARSA").enter_value("Exploration probability ε", "0,2")
+    assert [panel["title"] for panel in driver.picture["panels"]] == [
+        "SARSA, ε = 0.2",
+        "Q-learning, ε = 0.5",
+    ]
+    assert "The learners share these settings: episodes = 5, α = 1." in driver.text
+    driver.press_button("Textbook settings for all")
+    assert [panel["title"] for panel in driver.picture["panels"]] == ["SARSA", "Q-learning"]
+    assert "episodes = 3,000, ε = 0.1, α = 0.1." in driver.text

@@ -1,134 +1,155 @@
-import json
+import re
 from dataclasses import replace
-from pathlib import Path
 
+import numpy as np
 import pytest
 from pytest import approx
 
+from gridsweep import engine
 from gridsweep.viewmodel.results import dial
 from gridsweep.viewmodel.tasks import Report
+from tests.case_files import load_cases
 from tests.driver import Driver
 
 
 def list_cards(driver):
-    return [block for block in driver.blocks if block["kind"] == "card"]
-
-
-def test_three_routes_has_three_cards_and_boards_named_by_gamma():
-    driver = Driver(page="discount").wait_for_jobs()
-    bounds = [card["lines"][0] for card in list_cards(driver)]
-    assert bounds == ["up to 0.641312", "0.641312 to 0.923863", "from 0.923863"]
-    assert [panel["title"] for panel in driver.picture["panels"]] == ["γ = 0.9", "γ = 0.96"]
-    assert (
-        approx(min(t for t in driver.find_control("γ₁")["ticks"] if t > 0.05), abs=1e-6) == 0.08855
-    )
-
-
-def test_the_table_shows_why_one_route_overtakes_the_other():
-    text = Driver(page="discount").text
-    assert "Above γ = 0.923863, route 3 beats route 2" in text
-    assert (
-        "Expected steps 5.1 14.2 Ends in a goal of +10 70.2% 100% Ends in a hole of −5 29.8% 0%"
-        in text
-    )
-    assert (
-        "Return at γ = 0.9 3.08 ✓ 2.55 from rewards of +10 4.24 2.55 from rewards of −5 −1.17 0"
-        in text
-    )
-    assert "Return at γ = 0.96 4.42 5.86 ✓" in text
-
-
-def test_the_routes_values_cross_at_the_switch():
-    traces = {trace["name"]: trace for trace in Driver(page="discount").charts[0]["figure"]["data"]}
-    points = list(
-        zip(traces["Route 2"]["x"], traces["Route 2"]["y"], traces["Route 3"]["y"], strict=True)
-    )
-    assert len(points) > 20
-    assert all((third > second) == (gamma > 0.9238633) for gamma, second, third in points)
-
-
-def test_cards_tell_routes_apart():
-    descriptions = [
-        tuple(card["lines"][1:]) for card in list_cards(Driver("frozen-lake-8x8", "discount"))
+    return [
+        (one["title"], one["card"]["subtitle"], one["captions"][0])
+        for one in driver.picture["panels"]
     ]
-    assert len(set(descriptions)) == len(descriptions) >= 5
 
 
-def test_a_switch_at_a_tiny_gamma_is_found():
+def get_axis(driver):
+    return next(block for block in driver.blocks if "axis" in block.get("style", ""))
+
+
+def search_every_cell(driver):
+    label = "Mark the switches of every cell, by a complete search"
+    return driver.press_button("More").enter_value(label, True).wait_for_jobs()
+
+
+def test_three_routes():
+    driver = Driver(page="discount")
+    assert list_cards(driver) == [
+        ("Route 1", "γ below 0.641", "Values at γ = 0.3"),
+        ("Route 2", "γ from 0.641 to 0.924", "Values at γ = 0.9"),
+        ("Route 3", "γ above 0.924", "Values at γ = 0.96"),
+    ]
+    assert driver.get_values(panel=1)[15] == approx(3.0752, abs=1e-3)
+    assert (
+        "At γ = 0.9, route 2 is optimal Route 3 becomes optimal above γ = 0.923863. It is safer"
+        in driver.text
+    )
+    assert "Expected steps 3.91 5.1 14.2" in driver.text
+    assert "Falls into a hole 0% 29.8% 0% Return at γ = 0.9 0.742 ✓ 3.08 2.55" in driver.text
+    assert "From rewards of +10 0 4.24 2.55" in driver.press_button("More").text
+
+
+def test_complete_search_waits_to_be_asked():
+    driver = Driver(page="discount").wait_for_jobs()
+    assert get_axis(driver)["ticks"] == []
+    ticks = get_axis(search_every_cell(driver))["ticks"]
+    assert min(tick for tick in ticks if tick > 0.05) == approx(0.08855, abs=1e-6)
+    assert get_axis(driver.enter_value("World", "bridge").wait_for_jobs())["ticks"] == []
+
+
+def test_returns_cross_at_the_switch_over_the_slider():
+    driver = Driver(page="discount")
+    chart, axis = driver.get_chart(), get_axis(driver)
+    curves = {trace["name"]: (trace["x"], trace["y"]) for trace in chart["figure"]["data"]}
+    positions = np.linspace(0.05, 0.99, 30)
+    second, third = (np.interp(positions, *curves[name]) for name in ("Route 2", "Route 3"))
+    is_above = 1 - (1 - positions) ** 2 > 0.923863
+    assert (third > second)[positions > 0.4].tolist() == is_above[positions > 0.4].tolist()
+    assert chart["cursor"] == approx(axis["positions"][axis["stops"].index(0.9)], abs=1e-4)
+
+
+def test_many_routes_show_the_neighbors():
+    driver = Driver("frozen-lake-8x8", "discount", gamma=0.95)
+    number = int(re.search(r"route (\d+) is optimal", driver.text)[1])
+    assert len(get_axis(driver)["bands"]) >= 5
+    assert [card[0] for card in list_cards(driver)] == [f"Route {number + i}" for i in (-1, 0, 1)]
+    driver.send_event(**driver.panel["card"]["event"])
+    assert f"route {number - 1} is optimal" in driver.text
+
+
+def test_link_with_two_gammas():
+    captions = [card[2] for card in list_cards(Driver(page="discount", gamma=0.5, right=0.95))]
+    assert captions == ["Values at γ = 0.5", "Values at γ = 0.8", "Values at γ = 0.95"]
+
+
+def test_switch_at_a_tiny_gamma():
     tiles = (
         "[tiles]\na = { kind = 'terminal', reward = 1 }\nb = { kind = 'terminal', reward = 200 }"
     )
-    assert "Above γ = 0.005000, route 2" in Driver(f"map = 'aS.b'\n{tiles}", "discount").text
+    assert (
+        "Route 1 is optimal below γ = 0.005000" in Driver(f"map = 'aS.b'\n{tiles}", "discount").text
+    )
 
 
-def test_a_dry_lake_says_why_gamma_changes_nothing():
+def test_dry_lake_has_one_route():
     text = Driver("SFFF\nFHFH\nFFFH\nHFFG", "discount").text
-    assert "One route is best for every γ from 1×10⁻⁶ to 0.999999. Nothing slips" in text
+    assert "It is optimal for every γ from 1×10⁻⁶ to 0.999999. No move slips" in text
 
 
-def test_with_no_start_every_figure_describes_the_same_cell():
-    driver = Driver("zhao-5x5", "discount", gamma=0.5, right=0.9)
-    assert "starts from row 0, column 0" in driver.text
-    assert {card["route"]["states"][0] for card in list_cards(driver)} == {0}
-    (row,) = (
-        row
-        for block in driver.blocks
-        for row in block.get("rows", ())
-        if row[0] == "Return at γ = 0.9"
-    )
-    assert row[2] == f"{driver.get_values(panel=1)[0]:.3g} ✓"
+def test_world_without_start_uses_one_cell():
+    driver = Driver("zhao-5x5", "discount", gamma=0.9)
+    assert "starts in cell (0, 0)" in driver.text
+    assert {panel["routes"][0]["states"][0] for panel in driver.picture["panels"]} == {0}
+    index = [panel["card"]["isSelected"] for panel in driver.picture["panels"]].index(True)
+    assert f"✓ {driver.get_values(panel=index)[0]:.3g}" in driver.text
 
 
-def test_the_strip_runs_over_the_step_reward_and_beyond_zero():
-    slider = (
-        Driver("russell-norvig", "discount", dial="step")
-        .wait_for_jobs()
-        .find_control("Step reward₁")
-    )
+def test_step_reward_range():
+    slider = get_axis(search_every_cell(Driver("russell-norvig", "discount", dial="step")))
     known = [-1.649707, -1.564259, -0.731138, -0.452624, -0.084989, -0.044833, -0.027357, -0.022145]
     assert slider["ticks"][:8] == approx(known, abs=1e-6)
     assert slider["stops"][-1] > 0 in slider["stops"]
 
 
-def test_the_background_search_completes_a_sampled_one():
-    cases = json.loads((Path(__file__).parents[1] / "cases" / "solver.json").read_text("utf-8"))
-    (case,) = (case for case in cases if "includes_band" in case)
+def test_slip_range_keeps_the_backward_slip():
+    world = replace(engine.preset("three-routes"), slip={"left": 0.1, "right": 0.1, "back": 0.3})
+    driver = Driver(world, "discount", dial="slip")
+    index = [panel["card"]["isSelected"] for panel in driver.picture["panels"]].index(True)
+    assert driver.get_values(panel=index) == approx(Driver(world).get_values(), abs=1e-4)
+    assert [band[0] for band in get_axis(driver)["bands"][1:3]] == approx(
+        [0.158340, 0.185028], abs=1e-6
+    )
+
+
+def test_complete_search_replaces_a_sampled_one():
+    (case,) = (case for case in load_cases("solver") if "includes_band" in case)
     driver = Driver(case["world"], "discount")
     assert "The search sampled γ" in driver.text
-    assert "The search sampled γ" not in driver.wait_for_jobs().text
-    slider = next(block for block in driver.blocks if block.get("bands"))
-    assert approx(case["includes_band"], abs=1e-5) in slider["bands"]
+    assert "The search sampled γ" not in search_every_cell(driver).text
+    assert approx(case["includes_band"], abs=1e-5) in [
+        band[:2] for band in get_axis(driver)["bands"]
+    ]
 
 
-def test_a_sampled_search_names_its_range():
+def test_sampled_search_names_its_range():
     assert (
         "The search sampled slip from 0.001 to 0.999" in Driver(page="discount", dial="slip").text
     )
 
 
-@pytest.mark.parametrize(
-    ("band_count", "last_line"), [(1, "up to 0.641312"), (2, "0.641312 to 0.923863")]
-)
-def test_an_unfinished_search_claims_nothing_beyond_where_it_stopped(
-    band_count, last_line, monkeypatch
-):
-    def stop_early(setup, search=dial.compute_bands):
-        *_, (_, progress) = search(setup)
+@pytest.mark.parametrize(("band_count", "title"), [(1, "Optimal route"), (2, "Route 2")])
+def test_unfinished_search_claims_only_its_range(band_count, title, monkeypatch):
+    def stop_early(*arguments, search=dial.compute_bands):
+        *_, (_, progress) = search(*arguments)
         items = progress.items[:band_count]
         yield Report(1.0, replace(progress, items=items, high=items[-1].high, is_finished=False))
 
     monkeypatch.setattr(dial, "compute_bands", stop_early)
     driver = Driver(page="discount")
     assert "So far the search has covered γ from" in driver.text
-    assert "One route is best" not in driver.text
-    assert list_cards(driver)[-1]["lines"][0] == last_line
+    assert "for every" not in driver.text
+    assert list_cards(driver)[-1][0] == title
 
 
-def test_a_card_has_the_figures_of_the_board_that_stands_in_its_band():
-    driver = Driver("frozen-lake-4x4", "discount")
-    assert list_cards(driver)[1]["lines"][1:] == ["steps: 48.7", "hole: 17.6%"]
-    assert "Expected steps 27.6 48.7" in driver.text
+def test_table_describes_the_current_board():
+    assert "Expected steps 27.6 48.7" in Driver("frozen-lake-4x4", "discount").text
 
 
-def test_at_gamma_one_the_step_reward_switches_at_exactly_zero():
-    assert "Above step reward = 0," in Driver("random-walk", "discount", dial="step").text
+def test_step_reward_switches_at_zero():
+    assert "step reward = 0." in Driver("random-walk", "discount", dial="step").text

@@ -15,7 +15,7 @@ SWEEP_2 = "0.0 -1.7 -2.0 -2.0\n-1.7 -2.0 -2.0 -2.0\n-2.0 -2.0 -2.0 -1.7\n-2.0 -2
 
 def check_text(driver, text):
     return (
-        driver.send_event("open_drawer", drawer="homework")
+        driver.send_event("open_drawer", value="homework")
         .send_event("check_homework", value=text)
         .text
     )
@@ -102,7 +102,7 @@ def test_wrong_policy_and_greedy_policy():
 @pytest.mark.parametrize("kind", KINDS)
 def test_sheet_hides_what_its_key_shows(kind):
     driver = Driver(replace(engine.preset("three-routes"), name="<script>"))
-    driver.send_event("open_drawer", drawer="export").press_button("Worksheet")
+    driver.send_event("open_drawer", value="share").press_button("Worksheet")
     sheet, key = save_sheet(driver, kind=kind), driver.press_button("Save the key").download
     assert ("Name: __" in sheet, "Working" in sheet, "Working" in key) == (True, False, True)
     assert "<script" not in sheet + key
@@ -145,6 +145,6 @@ def test_sheet_states_only_the_rules_that_are_on(name, expected):
     [("SG", "Sweep 2 changes no value"), ("S" + "." * 16, "at most 16"), ("S.", "largest reward")],
 )
 def test_impossible_sheet_is_explained(world, message):
-    driver = Driver(world).send_event("open_drawer", drawer="worksheet")
+    driver = Driver(world).send_event("open_drawer", value="worksheet")
     assert message in driver.text
     assert not driver.find_control("Save the worksheet")

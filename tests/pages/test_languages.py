@@ -17,7 +17,8 @@ NAMES = re.compile(
 )
 SHOWN_KEYS = {
     *("text", "label", "help", "title", "group", "description", "header", "rows", "lines"),
-    *("caption", "captions", "stepCaption", "actionNames", "placeholder", "terms", "result"),
+    *("caption", "captions", "stepCaption", "actionNames", "placeholder", "terms", "note", "notes"),
+    *("rules", "labels", "subtitle", "neighborCaption", "connector"),
 }
 
 
@@ -36,7 +37,7 @@ def list_shown_texts(node, is_shown=False):
             is_text = key in SHOWN_KEYS or (key == "name" and is_chart)
             if key != "event":
                 yield from list_shown_texts(
-                    value, "tokens" if key in ("terms", "result") else is_text
+                    value, "tokens" if key in ("terms", "title", "neighborCaption") else is_text
                 )
 
 
@@ -54,13 +55,15 @@ def open_app(language, world="three-routes", page="playground", **settings):
 
 def walk_drawers(driver):
     """Every drawer that the page has a button for, and every tab of each."""
+    driver.state.expanded |= {"formats", "routes", "endings"}
     for block in driver.blocks:
         if block.get("event", {}).get("kind") == "toggle_drawer":
             check_translated(driver.send_event(**block["event"]))
             for tab in driver.blocks:
                 if tab.get("event", {}).get("kind") == "open_drawer":
-                    check_translated(driver.send_event(**tab["event"]))
-            driver.send_event("open_drawer", drawer="")
+                    for option in tab.get("options", [tab["event"]]):
+                        check_translated(driver.send_event("open_drawer", value=option["value"]))
+            driver.send_event("open_drawer", value="")
 
 
 def test_the_walk_notices_english():
@@ -77,7 +80,9 @@ def test_every_method_is_translated(language, method):
         check_translated(driver.set_value("view", view))
     check_translated(driver.send_event("try_policy"))
     check_translated(driver.send_event("open_step").set_value("substep", 1))
-    check_translated(driver.send_event("toggle_steering", value=True))
+    check_translated(
+        driver.send_event("toggle_steering", value=True).send_event("steer_agent", action=2)
+    )
 
 
 @each_language
@@ -119,7 +124,7 @@ def test_exported_pictures_are_translated_and_name_their_language(language, key)
 
 @each_language
 def test_errors_are_translated(language):
-    driver = open_app(language).send_event("open_drawer", drawer="homework")
+    driver = open_app(language).send_event("open_drawer", value="homework")
     check_translated(driver.send_event("check_homework", value="1 2"))
     assert check_translated(driver.send_event("open_url", value="#w=2.AA")).state.error
     assert "第 1 " in check_translated(driver.send_event("import_text", value="S.G\n.")).state.error

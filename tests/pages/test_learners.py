@@ -20,7 +20,7 @@ def test_unvisited_cells_have_no_value_arrow_or_route():
     driver = open_learner("S.G#.", "q_learning")
     assert np.isnan(driver.get_values()[4])
     assert (driver.panel["actionMasks"][-1], driver.panel["routes"][0]["states"]) == (0, [0])
-    assert {"symbol": "unknown", "label": "not visited"} in driver.picture["legend"]
+    assert {"symbol": "unknown", "label": "Not visited yet"} in driver.picture["legend"]
 
 
 def test_visits_count_every_step():
@@ -41,8 +41,8 @@ def test_a_replayed_episode_leads_from_one_frame_of_the_run_to_the_next(method):
 def test_an_episode_that_the_timeline_dropped_can_be_opened():
     driver = open_learner("book-grid", "sarsa", episodes=1000)
     assert 501 not in driver.panel["steps"]
-    driver.press_button("Step by step").enter_value("Episode", 501)
-    assert driver.panel["captions"][1].startswith("Episode 501 · step 1 of")
+    driver.enter_value("Timeline", "steps").enter_value("Episode", 501)
+    assert driver.panel["captions"][1] == "Episode 501, step 1"
     left, right = evaluate_line(driver.get_inspector_lines(1)[1])
     assert left == approx(right, abs=2e-4)
     assert driver.send_event(**driver.payload["timeline"]["afterLast"]).state.settings.opened == 502
@@ -70,7 +70,7 @@ def test_monte_carlo_fills_in_its_returns_backwards():
 
 
 @pytest.mark.parametrize(
-    ("method", "label"), [("sarsa_lambda", "eligibility trace"), ("dyna_q", "planning update")]
+    ("method", "label"), [("sarsa_lambda", "Eligibility trace"), ("dyna_q", "Planning update")]
 )
 def test_a_step_shows_its_other_updates_on_the_board(method, label):
     driver = open_learner("dyna-maze", method, opened=1)
@@ -85,19 +85,19 @@ def test_a_sweep_can_be_stepped_cell_by_cell_with_its_running_delta():
         [0, 1, 0.9, 0],
         [0, 1, 0.9, 0.81],
     ]
-    assert driver.panel["captions"][2] == "Sweep 1 · cell 3 of 3 · Δ so far = 1"
+    assert driver.panel["notes"][2] == "Cell 3 of 3. The largest change so far is 1."
 
 
 def test_steering_teaches_the_chosen_agent():
-    driver = open_learner("S.G", "q_learning", alpha=0.5).press_button("Steer")
+    driver = open_learner("S.G", "q_learning", alpha=0.5).press_button("Be the agent")
     for _ in range(5):  # the third move starts the next episode
         driver.press_button("→")
     assert driver.get_values() == approx([0.225, 0.75, 0])
-    assert "You reached a goal. Steps: 2." in driver.text
+    assert "You reached a goal." in driver.text
 
 
 def test_steering_towards_a_cell_takes_a_diagonal():
-    driver = Driver('moves = 8\nmap = ["S..", "...", "..G"]').press_button("Steer")
+    driver = Driver('moves = 8\nmap = ["S..", "...", "..G"]').press_button("Be the agent")
     assert driver.send_event("steer_towards", state=8).payload["steeredState"] == 4
 
 
@@ -119,24 +119,24 @@ def test_curves_are_means_over_runs_with_a_labelled_interval():
     mdp = engine.preset("cliff").mdp
     runs = [engine.run(engine.sarsa(mdp, 1, seed=seed), cap=20).frames[1:] for seed in range(3)]
     expected = np.mean([[frame.total_reward for frame in frames] for frames in runs], axis=0)
-    assert driver.get_lines(1)["Reward per episode"] == approx(expected)
-    assert "means over 3 seeds; a band is ±1 standard error" in driver.text
+    assert driver.get_lines()["Reward per episode"] == approx(expected)
+    assert "the mean of 3 runs, and its band is one standard error" in driver.text
     assert len(driver.charts) == 5
     assert (
         -25
-        < driver.get_lines()["best ε-greedy"][0]
-        < driver.get_lines()["optimum"][0]
+        < driver.get_lines(1)["best ε-greedy"][0]
+        < driver.get_lines(1)["optimum"][0]
         == approx(-13)
     )
 
 
 def test_a_poor_policy_is_explained_and_the_offered_change_helps():
-    driver = Driver(method="q_learning").press_button("Textbook settings")
-    assert "No aids are on" in driver.text
-    assert "It has explored too little" in driver.text
+    driver = Driver(method="q_learning").press_button("Settings").press_button("Textbook settings")
+    assert "random cells" not in driver.text
+    assert "explored too little" in driver.text
     driver.press_button("Use the recommended settings")
-    assert "Aids on: exploring starts" in driver.text
-    assert float(re.search(r"worth (\S+) from", driver.text)[1]) > 0.8 * 3.08
+    assert "Episodes start in random cells, ε decays from 1 to 0.3, and α decays" in driver.text
+    assert float(re.search(r"start is (\S+)\. ", driver.text)[1]) > 0.8 * 3.08
     assert "explored" not in driver.text
 
 
@@ -160,22 +160,104 @@ def test_the_actor_critics_arrows_show_its_probabilities():
 def test_every_control_method_learns_the_opening_world_as_shipped(method):
     driver = Driver(url="").enter_value("Method", method)
     optimum = engine.solve(driver.state.world.mdp, 0.9).values @ driver.state.world.mdp.start
-    assert float(re.search(r"worth (\S+) from", driver.text)[1]) > 0.8 * optimum
+    assert float(re.search(r"start is (\S+)\. ", driver.text)[1]) > 0.8 * optimum
 
 
 @pytest.mark.parametrize("page", ["playground", "compare"])
 def test_with_no_floor_no_method_reports_a_run(page):
     contenders = [{"method": "sarsa"}, {"method": "q_learning"}]
     driver = Driver("##G", page, method="q_learning", view="visits", contenders=contenders)
-    assert "There is no floor" in driver.text
+    assert "no floor cell" in driver.text
     assert "weep" not in driver.text
 
 
-def test_a_trial_is_not_offered_inside_a_sweep():
-    driver = Driver("cliff").press_button("Try this policy").press_button("Cell by cell")
-    assert (driver.find_control("Try this policy"), driver.payload["animation"]) == (None, None)
+def test_trial_ends_when_a_sweep_is_opened():
+    driver = Driver("cliff").press_button("Run episodes").press_button("Cell by cell")
+    assert driver.payload["animation"] is None
 
 
-def test_only_a_chart_of_the_policys_value_has_its_note():
-    assert "endless policy" in Driver("cliff", method="sarsa", episodes=5).text
-    assert "endless policy" not in Driver("cliff", method="td_prediction", episodes=5).text
+def test_learner_opens_on_q_at_its_first_episode():
+    driver = Driver("S.G", episodes=5).enter_value("Method", "sarsa")
+    assert (driver.state.settings.view, driver.payload["timeline"]["step"]) == ("q", 1)
+    assert driver.payload["timeline"]["playId"]
+    assert [one["key"] for one in driver.blocks if one["kind"] == "slider"] == [
+        "gamma",
+        "epsilon",
+        "alpha",
+    ]
+    assert driver.enter_value("Method", "value_iteration").state.settings.view == "values"
+
+
+def test_textbook_preset_brings_its_settings():
+    driver = Driver("S.G", method="sarsa", alpha=0.3, episodes=5).enter_value("World", "dyna-maze")
+    settings = driver.state.settings
+    assert [settings[name] for name in ("alpha", "epsilon", "episodes", "decay")] == [
+        0.1,
+        0.1,
+        50,
+        False,
+    ]
+    assert Driver(url=driver.history[-1]["url"]).state.setup == driver.state.setup
+    assert (
+        driver.send_event("open_page", value="discount")
+        .enter_value("World", "bridge")
+        .state.settings["decay"]
+    )
+
+
+@pytest.mark.parametrize("method", ["sarsa", "q_learning"])
+def test_update_shows_both_targets(method):
+    driver = open_learner("cliff", method, alpha=0.5, epsilon=0.5, episodes=4, opened=4)
+    differing_count = 0
+    for step in range(1, len(driver.panel["steps"]) - 1):
+        (layout, numbers), text = (
+            driver.get_inspector(step),
+            " ".join(driver.get_inspector_lines(step)),
+        )
+        next_row = numbers[layout["largeCells"][1]["valueIndices"]]
+        next_action = "←↓→↑".index(
+            driver.get_inspector(step + 1)[0]["largeCells"][0]["caption"][-1]
+        )
+        own, other = (next_row[next_action], next_row.max())[:: 1 if method == "sarsa" else -1]
+        assert next_row[layout["largeCells"][1]["selected"]] == [own]
+        assert ("the same value" in text) == (own == other)
+        assert own == other or f" {other:.6g}," in text
+        differing_count += own != other
+    assert differing_count > 3
+
+
+def test_optimum_line_follows_the_world():
+    driver = open_learner("S.G\n...", "q_learning", keep_learning=True, frame=20).paint_cells(
+        "wall", [0, 1]
+    )
+    optima = driver.get_lines("Greedy policy's value")["optimum"]
+    assert (optima[:21], optima[21:]) == (approx([0.9] * 21), approx([0.729] * 30))
+
+
+def test_steering_survives_settings_and_trials():
+    driver = open_learner("S.G", "q_learning", alpha=0.5).press_button("Be the agent")
+    driver.press_button("→").press_button("→").set_value("epsilon", 0.7)
+    assert driver.get_values() == approx([0, 0.5, 0])
+    driver.set_value("alpha", 1).press_button("Run episodes")
+    assert driver.get_values() == approx([0, 1, 0])
+    policy = [[0.25] * 4, [0, 0, 1, 0], [0.25] * 4]  # the first cell's actions still tie
+    value = engine.evaluate(driver.state.world.mdp, policy, 0.9)[0]
+    assert f"expected return: {value:.3g}." in driver.text
+
+
+def test_steered_sarsa_uses_the_next_move():
+    driver = open_learner("S.G", "sarsa", alpha=1).press_button("Be the agent")
+    for sign in "→→→→":  # the third move starts the next episode
+        driver.press_button(sign)
+    assert "waits for your next move" in driver.get_inspector_lines()[-1]
+    assert driver.press_button("←").get_values()[0] == 0  # a′ = → would give 0.9
+
+
+def test_steering_hides_values_and_adds_up_the_return():
+    driver = Driver('step = -1\nmap = "S..G"', gamma=0.5).press_button("Be the agent")
+    assert np.isnan(driver.get_values()).all()
+    assert (driver.panel["routes"][0]["shape"], driver.panel["actionMasks"].any()) == (None, False)
+    driver.press_button("→").press_button("→").press_button("→")
+    assert "G = −1.25. " in driver.text
+    assert "1 −1 1 −1 −1 2 −1 0.5 −0.5 −1.5 3 1 0.25 0.25 −1.25" in driver.text
+    assert driver.press_button("Show the values").get_values()[0] == -1.25

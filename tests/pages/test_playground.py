@@ -13,19 +13,20 @@ OPEN_32 = "\n".join(["S" + "." * 31, *["." * 32] * 30, "." * 31 + "G"])
 
 def evaluate_line(line):
     """The left and right side of an inspector's line, as numbers."""
-    terms, total = line.split(" ", 1)[1].replace("−", "-").rsplit("=", 1)
-    python = re.sub(r"(\d)\[", r"\1*[", terms.replace("⅓", "(1/3)*").replace("⅔", "(2/3)*"))
-    return eval(python.translate(str.maketrans("[]×", "()*"))), float(total)
+    terms, total = line.lstrip("←↓→↑").replace("−", "-").rsplit("=", 1)
+    return eval(terms.replace("⅓", "(1/3)").replace("⅔", "(2/3)").replace("×", "*")), float(total)
 
 
 def test_it_opens_on_three_routes_and_plays():
     driver = Driver(url="").wait_for_jobs()
     assert driver.payload["timeline"]["playId"]
-    assert "optimal from sweep 13; the values converged at sweep 32" in driver.text
-    assert "slip 0.2 · step reward 0" in driver.text
+    assert "optimal from sweep 13, and the values converged at sweep 32" in driver.text
+    assert driver.picture["rules"] == ["A move slips sideways with probability 0.2."]
     assert driver.payload["brushes"][0]["label"] == "Hole"
-    ticks = driver.find_control("γ: discount each later reward")["ticks"]
-    assert ticks == approx([0.641312, 0.923863], abs=1e-6)
+    slider = driver.find_control("Discount factor")
+    assert driver.payload["title"] == "Three routes · Playground · gridsweep"
+    assert slider["note"] == "3 optimal routes"
+    assert [band[0] for band in slider["bands"][1:]] == approx([0.641312, 0.923863], abs=1e-6)
 
 
 @pytest.mark.parametrize(("in_place", "sweeps"), [(False, 438), (True, 324)])
@@ -43,11 +44,19 @@ def test_the_lake_takes_the_known_sweeps(in_place, sweeps):
         ('step = -1\nmap = "S.."', {}, "There is no goal, so"),
         ("S#G", {}, "No goal can be reached"),
         ('map = "SG"\ntiles.G.reward = 0', {}, "Every reward is zero"),
-        ("#G", {"method": "sarsa"}, "There is no floor"),
+        ("#G", {"method": "sarsa"}, "no floor cell"),
         ("SG", {"gamma": 0}, "only the next reward counts"),
-        ("frozen-lake-4x4", {"cap": 5}, "Stopped by the sweep limit at k = 5, before converging"),
-        ("zhao-2x2", {"gamma": 1}, "+∞ in 4 cells: a loop through row 1, column 1 pays 1 a step"),
-        ("sutton-barto-3-5", {"gamma": 1}, "a loop through row 0, column 1 pays 2 a step"),
+        ("frozen-lake-4x4", {"cap": 5}, "reached its limit of 5 sweeps before it converged"),
+        (
+            "zhao-2x2",
+            {"gamma": 1},
+            "+∞ in 4 cells: a loop through row 1, column 1 has an average reward of 1",
+        ),
+        (
+            "sutton-barto-3-5",
+            {"gamma": 1},
+            "a loop through row 0, column 1 has an average reward of 2",
+        ),
         ('step = -1\ngamma = 1\nmap = ".#SG"', {}, "−∞ in 1 cell, where an episode may never end"),
     ],
 )
@@ -63,31 +72,81 @@ def test_the_presenter_view_shows_that_a_run_was_stopped():
     banner = flatten_blocks(Driver("sutton-barto-3-5", gamma=0.999).payload["banner"])
     text = " ".join(block.get("text", "") for block in banner)
     assert "Value iteration · γ = 0.999" in text
-    assert "Stopped by the sweep limit" in text
+    assert "reached its limit" in text
 
 
 def test_a_false_stop_is_not_called_optimal_and_can_run_on():
     driver = Driver(OPEN_32, gamma=0.5)
-    assert "outlined cells still have an arrow that is not optimal" in driver.text
+    assert "outlined cells still have an action that is not optimal" in driver.text
     assert (
         "The policy is optimal from sweep 61"
-        in driver.press_button("Run on").press_button("Run on").text
+        in driver.press_button("Run more sweeps").press_button("Run more sweeps").text
     )
 
 
-def test_running_on_by_policy_iteration_resolves_ties_at_gamma_one():
-    driver = Driver("dyna-maze", gamma=1).press_button("Run on, by policy iteration")
-    assert "The policy is optimal from" in driver.text
+@pytest.mark.parametrize("world", ["three-routes", "dyna-maze", "frozen-lake-8x8"])
+@pytest.mark.parametrize("theta", [1e-6, 1e-12, 1e-300])
+def test_ties_at_gamma_one_are_optimal(world, theta):
+    driver = Driver(world, gamma=1, theta=theta, cap=20_000)
+    mdp = driver.state.world.mdp
+    optimum, masks = engine.solve(mdp, 1), driver.panel["actionMasks"][-mdp.states :]
+    arrows = masks[:, None] >> np.arange(mdp.actions) & 1 > 0
+    values = engine.evaluate(mdp, engine.policy_of(arrows), 1)
+    assert ("not optimal" in driver.text) == (not np.allclose(values, optimum.values))
+    assert not (masks >> 15)[np.isclose(values, optimum.values)].any()
+
+
+def test_large_threshold_is_not_called_convergence():
+    driver = Driver(theta=1)
+    assert "converged" not in driver.text
+    assert "The run stopped at sweep 8, where Δ < ε, but its values are still up to" in driver.text
+    assert driver.picture["marks"][-1]["label"] == "stopped: 8"
+    assert driver.get_lines()["ε"] == [1, 1]
+
+
+def test_skipped_sweeps_are_announced():
+    panel = Driver("zhao-5x5", gamma=0.999, cap=3000).panel
+    gaps = np.diff(panel["steps"]) - 1
+    assert gaps.any()
+    expected = [
+        f"The timeline skips {gap} sweep{'s' * (gap > 1)} here." * (gap > 0)
+        for gap in gaps.tolist()
+    ]
+    assert panel["notes"][1:] == expected
+
+
+def test_change_to_linear_solves_is_announced():
+    driver = Driver("cliff", method="policy_iteration")
+    assert "the later rounds are linear solves" in driver.text
+    assert "Round 2: policy evaluation by a linear solve." in driver.panel["notes"]
+
+
+def test_policy_evaluation_draws_the_evaluated_policy():
+    driver = Driver("S..G", method="policy_evaluation", evaluated="drawn", policy="DAD")
+    assert driver.panel["actionMasks"].reshape(-1, 4).tolist()[-1] == [4, 1, 4, 0]
+    assert driver.picture["legend"][0]["label"] == "The evaluated policy"
+    assert driver.set_value("view", "greedy").panel["actionMasks"][-4:].tolist() == [15, 4, 4, 0]
+
+
+def test_inspector_shows_the_previous_sweep():
+    driver = Driver(cell=4)
+    layout, numbers = driver.get_inspector(8)
+    shown = {one["state"]: numbers[one["valueIndex"]] for one in layout["neighbors"][:3]}
+    assert shown == approx({state: driver.get_values(7)[state] for state in (3, 4, 5)}, 1e-5)
+    assert [line["note"] for line in layout["actions"][2]["lines"]] == [
+        "moves right",
+        "slips, and stays",
+    ]
 
 
 def test_the_chart_keeps_the_error_under_its_bound_and_shows_zero():
-    lines = Driver().get_lines()
+    lines = Driver().get_lines(1)
     assert all(
         e <= b * (1 + 1e-9) for e, b in zip(lines["true error"], lines["γᵏ bound"], strict=True)
     )
     driver = Driver("cliff", method="policy_iteration")
-    axis = driver.charts[0]["figure"]["layout"]["yaxis"]
-    assert (driver.get_lines()["true error"][-1], axis["ticktext"][-1]) == (
+    axis = driver.charts[1]["figure"]["layout"]["yaxis"]
+    assert (driver.get_lines(1)["true error"][-1], axis["ticktext"][-1]) == (
         axis["tickvals"][-1],
         "0",
     )
@@ -118,16 +177,19 @@ def test_only_the_methods_own_settings_are_shown():
         driver = Driver("cliff", method=method, episodes=20, tuned=False).press_button("Settings")
         return {block.get("label"): block.get("value") for block in driver.blocks}
 
-    assert "ε, or θ: stop when Δ < ε" in list_labels("value_iteration")
-    assert "Step size α" in list_labels("sarsa").keys() - list_labels("monte_carlo")
+    assert "Stopping threshold" in list_labels("value_iteration")
+    assert "Step size" in list_labels("sarsa").keys() - list_labels("monte_carlo")
     assert "Planning steps n" in list_labels("dyna_q").keys() - list_labels("q_learning")
-    assert list_labels("sarsa")["Step limit"] == 192
+    assert list_labels("sarsa")["Step limit of an episode"] == 192
 
 
 def test_a_drawn_policy_improves_to_the_optimum():
     driver = Driver("S..G", method="own")
-    assert "In 3 cells, pink arrows" in driver.text
-    assert "worth 0.81. It is optimal in every cell" in driver.press_button("Improve one step").text
+    assert "In 3 cells, violet arrows" in driver.text
+    assert (
+        "is 0.81. It is optimal in every cell"
+        in driver.press_button("Improve the policy one step").text
+    )
 
 
 def test_a_drawn_policy_can_have_unequal_probabilities():
@@ -146,7 +208,7 @@ def test_the_best_epsilon_greedy_policy_is_a_planner():
     mdp = engine.exploring(engine.preset("cliff").mdp, 0.1)
     value = engine.solve(mdp, 1).values[36]
     assert (
-        f"worth {value:.3g} from".replace("-", "−") in Driver("cliff", method="epsilon_greedy").text
+        f"start is {value:.3g}.".replace("-", "−") in Driver("cliff", method="epsilon_greedy").text
     )
 
 
@@ -157,29 +219,40 @@ def test_the_successor_row_counts_discounted_visits():
 def test_small_worlds_show_their_matrices():
     text = Driver("S.G", method="policy_evaluation", view="matrices").text
     assert r"\begin{bmatrix}0.75&0.25\\0.25&0.5\end{bmatrix}" in text
-    assert "this world has 37" in Driver("cliff", view="matrices").text
+    assert "This world has 37" in Driver("cliff", view="matrices").text
 
 
-def test_a_trial_is_of_the_frame_on_screen():
-    assert re.search(
-        r"Goal [^)]+\) 74% 1.39%", Driver("frozen-lake-4x4").press_button("Try this policy").text
-    )
-    driver = Driver("frozen-lake-4x4", frame=2).press_button("Try this policy")
+def run_episodes(driver):
+    return driver.press_button("Run episodes").press_button("How the episodes ended")
+
+
+def test_trial_follows_the_frame():
+    assert re.search(r"Goal [^)]+\) 82.4% 1.39%", run_episodes(Driver("frozen-lake-4x4")).text)
+    driver = run_episodes(Driver("frozen-lake-4x4", frame=2))
     assert float(re.search(r"Goal [^)]+\) ([\d.]+)%", driver.text)[1]) < 10
     assert "Goal" not in driver.set_value("frame", 3).text
 
 
-def test_a_trial_with_no_terminal_reports_the_return():
-    text = Driver("zhao-2x2", cell=0).press_button("Try this policy").text
+def test_histogram_mean_is_near_the_value():
+    driver = Driver().press_button("Run episodes")
+    mean = float(re.search(r"mean return is (\S+)\. ", driver.text)[1])
+    assert "V(S), is the expected return: 3.08." in driver.text
+    assert mean == approx(3.08, abs=1)  # five standard errors
+    assert sum(driver.get_lines()["episodes"]) == 500
+
+
+def test_trial_without_terminal_reports_truncation():
+    text = run_episodes(Driver("zhao-2x2", cell=0)).text
     assert "Goal" not in text
+    assert "500 episodes were cut off after 1,000 steps" in text
     assert re.search(r"Return [^)]+\) 9.75", text)
 
 
-def test_a_log_scale_reaches_its_negative_values():
-    scale = Driver(
-        'step = -0.1\nmap = "H.SH.G"\ntiles.G.reward = 5\ntiles.H.reward = -1', gamma=0
-    ).picture["scale"]
-    assert (scale["low"], scale["high"], scale["logFloor"]) == (-0.1, 5, 0.1)
+def test_scale_names_the_values_beyond_it():
+    driver = Driver("cliff", view="q")
+    assert driver.picture["scale"]["labels"][0] == "−30 or less"
+    assert driver.set_value("view", "values").picture["scale"]["labels"][0] == "−15"
+    assert Driver(OPEN_32, gamma=0.5).picture["scale"]["logFloor"] < 1e-5
 
 
 def test_the_export_of_a_world_without_floor_does_not_name_a_method_that_never_ran():

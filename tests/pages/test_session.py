@@ -70,15 +70,14 @@ def test_a_held_picture_is_not_sent_again():
 
 def test_only_a_choice_of_page_preset_or_lesson_adds_a_history_entry():
     driver = Driver().paint_cells("wall", [0, 0]).set_value("gamma", 0.5)
-    driver.send_event("open_preset", value="cliff").send_event("open_page", value="lessons")
+    driver.send_event("open_world", value="cliff").send_event("open_page", value="lessons")
     driver.send_event("open_lesson", value="horizon").send_event("guess_answer", value=0)
     assert [entry["isNew"] for entry in driver.history] == [False] * 3 + [True] * 3 + [False]
 
 
 def test_events_in_one_request_get_an_entry_each():
     presets = [
-        {"kind": "open_preset", "value": key, "number": n}
-        for n, key in ((2, "cliff"), (3, "windy"))
+        {"kind": "open_world", "value": key, "number": n} for n, key in ((2, "cliff"), (3, "windy"))
     ]
     history = send_events(Session(), build_stroke(1, 0), *presets)["history"]
     worlds = [Driver(url=entry["url"]).state.world for entry in history]

@@ -90,7 +90,7 @@ class Figure:
         finals = [np.median(y[-len(y) // 4 :]) for y in lines if len(y)]
         if not (finals := [final for final in finals if np.isfinite(final)]):
             return
-        spread = 3 * max(max(finals) - min(finals), abs(max(finals))) or np.inf
+        spread = 6 * max(max(finals) - min(finals), abs(max(finals))) or np.inf
         low, high = np.nanmin(np.concatenate(lines)), np.nanmax(np.concatenate(lines))
         if low < (floor := min(finals) - spread):
             self.y_axis["range"] = [floor, high + (high - floor) / 12]

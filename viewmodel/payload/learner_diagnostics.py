@@ -71,8 +71,8 @@ def _explain_poor_policy(result: RunResult, summary: str) -> Diagnostic:
     tries = _count_fewest_tries(result)
     if tries < _FEW_TRIES:
         cause = ngettext(
-            "The agent explored too little: it tried one action of the optimal route {count} time.",
-            "The agent explored too little: it tried one action of the optimal route {count} times.",
+            "The agent explored too little: it tried an action of the optimal route {count} time.",
+            "The agent explored too little: it tried an action of the optimal route {count} times.",
             tries,
         )
     elif algorithm.is_on_policy and values.get("epsilon") and not values["decay"]:

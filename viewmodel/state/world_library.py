@@ -50,9 +50,17 @@ def list_recent_worlds(storage: BrowserStorage) -> list[tuple[str, str]]:
     return [(str(e[0]), str(e[1])) for e in entries if isinstance(e, list) and len(e) == 2]
 
 
+def find_preset_key(world: World) -> str:
+    """Of the preset that equals `world`, or "". A link may hold an earlier description of it."""
+    named = ((key, one) for key, one in load_presets().items() if one.name == world.name)
+    return next(
+        (k for k, one in named if one == replace(world, about=one.about, gamma=one.gamma)), ""
+    )
+
+
 def remember_world(storage: BrowserStorage, world: World) -> None:
     """Unless the menu has it already."""
-    if any(world == replace(preset, gamma=world.gamma) for preset in load_presets().values()):
+    if find_preset_key(world):
         return
     entry = world.name, world.dumps()
     others = [other for other in list_recent_worlds(storage) if other != entry]

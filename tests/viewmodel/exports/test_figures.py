@@ -21,11 +21,6 @@ CORRIDOR = 'gamma = 0.5\nmap = "S..G"'
 MARKUP = r"</title><script>\input{x} 100% & $5_^~"
 
 
-def export_file(driver, file_format, **fields):
-    driver.download = None
-    return driver.send_event("export_file", format=file_format, **fields).download
-
-
 def list_texts(markup):
     """The texts of each SVG document in `markup`."""
     roots = map(ElementTree.fromstring, re.findall("<svg.*?</svg>", markup))
@@ -42,14 +37,19 @@ def read_recording(html):
 
 
 def test_the_svg_has_the_frame_its_caption_and_its_legend():
-    (texts,) = list_texts(export_file(Driver(CORRIDOR, frame=2), "svg"))
+    (texts,) = list_texts(Driver(CORRIDOR, frame=2).export_file("svg"))
     assert texts[:2] == ["Your world · Value iteration · γ = 0.5", "Sweep 2"]
     assert select_numbers(texts) == ["0.50", "1.00"]
-    assert {"value V", "policy"} <= set(texts)
+    assert {"Value", "Greedy action", "Route from S"} <= set(texts)
+
+
+def test_legend_lists_only_what_is_drawn():
+    (texts,) = list_texts(Driver(frame=0).export_file("svg"))
+    assert not {"Route from S", "Action changed", "Action is not optimal"} & set(texts)
 
 
 def test_a_strip_has_the_typed_steps_in_order():
-    (texts,) = list_texts(export_file(Driver(CORRIDOR), "strip", value="3, 1"))
+    (texts,) = list_texts(Driver(CORRIDOR).export_file("strip", value="3, 1"))
     assert [text for text in texts if text.startswith("Sweep")] == ["Sweep 3", "Sweep 1"]
     assert select_numbers(texts) == ["0.25", "0.50", "1.00", "1.00"]
 
@@ -60,19 +60,19 @@ def test_a_strip_has_the_typed_steps_in_order():
 )
 def test_a_strip_refuses_steps_that_the_timeline_lacks(typed, expected):
     driver = Driver(CORRIDOR)
-    assert export_file(driver, "strip", value=typed) is None
+    assert driver.export_file("strip", value=typed) is None
     assert expected in driver.text
 
 
 def test_the_latex_table_has_the_values_and_the_policy():
-    text = export_file(Driver(CORRIDOR), "latex")
+    text = Driver(CORRIDOR).export_file("latex")
     assert r"0.25 & 0.50 & 1.00 & 0 \\" in text
     assert r"${\rightarrow}$ & " * 3 + "G" in text
     assert text.isascii()
 
 
 def test_the_latex_file_is_a_document_whose_tables_scale_to_the_page():
-    text = export_file(Driver("windy-kings", "discount"), "latex")
+    text = Driver("windy-kings", "discount", right=0.5).export_file("latex")
     assert text.startswith("\\documentclass{article}\n\\usepackage{graphicx}\n\\begin{document}")
     assert text.endswith("\\end{document}\n")
     assert text.count(r"\ifdim\width>\linewidth") == text.count(r"\begin{table}") == 2
@@ -91,35 +91,35 @@ def test_the_latex_file_is_a_document_whose_tables_scale_to_the_page():
 )
 def test_the_latex_preamble_follows_the_characters(name, language, needs_xelatex, font):
     driver = Driver(replace(engine.World.parse(CORRIDOR), name=name), languages=[language])
-    text = export_file(driver, "latex")
+    text = driver.export_file("latex")
     assert text.startswith("% !TeX program = xelatex\n") == needs_xelatex
     assert ("{ctex}" in text) == bool(font)
     assert re.findall(r"setCJKmainfont\{Noto Serif CJK (\w+)", text) == ([font] if font else [])
 
 
 def test_latex_stacks_eight_tied_arrows():
-    text = export_file(Driver('moves = 8\nmap = "S."'), "latex")
+    text = Driver('moves = 8\nmap = "S."').export_file("latex")
     cell = re.search(r"\\begin\{array\}(.*?)\\end\{array\}", text)[1]
     assert [row.count("arrow") for row in cell.split(r"\\")] == [3, 3, 2]
 
 
 def test_latex_refuses_a_board_too_large_to_read():
     driver = Driver("\n".join(["S" + "G" * 33] * 33))
-    assert export_file(driver, "latex") is None
+    assert driver.export_file("latex") is None
     assert "at most 1,100 cells" in driver.text
 
 
 @pytest.mark.parametrize("page", ["playground", "discount", "compare"])
 def test_every_page_exports_figures_in_which_a_name_stays_text(page):
     driver = Driver(replace(engine.preset("three-routes"), name=MARKUP), page)
-    driver.send_event("open_drawer", drawer="export")
+    driver.open_all_formats()
     offered = {block.get("key") for block in driver.blocks}
     assert {"svg", "latex", "charts"} <= offered
-    markup = export_file(driver, "svg")
+    markup = driver.export_file("svg")
     assert "<script" not in markup
     assert all(texts[0].startswith(MARKUP) for texts in list_texts(markup))
-    assert escape_latex(MARKUP) in export_file(driver, "latex")
-    assert len(export_file(driver, "charts").splitlines()) > 20
+    assert escape_latex(MARKUP) in driver.export_file("latex")
+    assert len(driver.export_file("charts").splitlines()) > 20
 
 
 def test_latex_escapes_every_special_character():
@@ -130,25 +130,25 @@ def test_latex_escapes_every_special_character():
 
 def test_the_chart_csv_has_every_point_and_exact_zeros():
     driver = Driver("frozen-lake-4x4", gamma=0.99, theta=1e-9)
-    rows = csv.DictReader(io.StringIO(export_file(driver, "charts")))
+    rows = csv.DictReader(io.StringIO(driver.export_file("charts").removeprefix("\ufeff")))
     deltas = [float(row["y"]) for row in rows if row["line"] == "change Δ"]
     run = engine.run(engine.value_iteration(driver.state.world.mdp, 0.99), theta=1e-9)
     assert len(deltas) > 400
     assert deltas == [frame.delta for frame in run.frames[1:]]
-    assert "change Δ,sweep k,4.0,0.0," in export_file(Driver(CORRIDOR), "charts")
+    assert "change Δ,sweep,4.0,0.0," in Driver(CORRIDOR).export_file("charts")
 
 
 def test_the_chart_csv_has_bands_and_no_formula():
     figure = Figure("=1+1", "x")
-    figure.add_interval([0], [-2], [2], "#000000")
-    figure.add_line("@name", [0], [-1], "#000000")
+    figure.add_interval([0], [-2], [2], "@ink")
+    figure.add_line("@name", [0], [-1], "@ink")
     assert write_charts_csv([figure]).splitlines()[1] == "'=1+1,'@name,x,0.0,-1.0,-2.0,2.0"
 
 
 @pytest.mark.parametrize("name", engine.load_presets())
 def test_the_html_file_of_a_preset_is_under_1_mb_and_inspects_every_cell(name):
     driver = Driver(name)
-    html = export_file(driver, "html")
+    html = driver.export_file("html")
     assert len(html.encode()) < 1e6
     recording = read_recording(html)
     steps = recording["payload"]["picture"]["content"]["panels"][0]["steps"]
@@ -163,7 +163,7 @@ def test_a_long_run_is_thinned_to_fit():
     driver = Driver(
         replace(engine.preset("windy-kings"), slip=0.3, name=MARKUP), method="sarsa", episodes=300
     )
-    html = export_file(driver, "html")
+    html = driver.export_file("html")
     steps = read_recording(html)["payload"]["picture"]["content"]["panels"][0]["steps"]
     assert len(html.encode()) < 1e6
     assert html.count("<script") == 1

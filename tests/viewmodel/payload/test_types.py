@@ -46,12 +46,12 @@ def check_replies(tmp_path):
 
 def test_replies_match_the_boards_types(check_replies):
     drivers = [
-        Driver(view="q").press_button("Edit").press_button("File").press_button("Try this policy"),
+        Driver(view="q").press_button("Run episodes").send_event("open_drawer", value="edit-text"),
         Driver(method="own").send_event("export_file", format="csv"),
         Driver(method="td_lambda", episodes=3, opened=1).press_button("Settings"),
-        Driver(method="sarsa", episodes=3).press_button("Steer"),
+        Driver(method="sarsa", episodes=3).press_button("Be the agent"),
         Driver(page="discount"),
-        Driver(page="compare"),
+        Driver(page="compare").open_all_formats(),
         Driver(page="lessons").press_button("Just show me"),
     ]
     assert check_replies([driver.reply | {"payload": driver.payload} for driver in drivers]) == ""

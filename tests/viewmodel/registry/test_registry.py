@@ -33,7 +33,7 @@ def test_an_entry_is_all_that_a_new_planner_needs(monkeypatch):
     monkeypatch.setitem(SETTINGS["method"].choices, algorithm.key, algorithm.label)
     driver = Driver(url=Driver("S.G", method="optimistic").history[-1]["url"])
     assert driver.get_values(0).tolist() == [5, 5, 0]
-    assert "initial=5.0" in driver.press_button("Export").text
+    assert "initial=5.0" in driver.open_all_formats().text
     contenders = [{"method": "optimistic"}, {"method": "value_iteration"}]
     assert "Optimistic value iteration" in Driver("S.G", "compare", contenders=contenders).text
 

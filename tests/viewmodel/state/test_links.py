@@ -102,7 +102,7 @@ def test_any_setting_is_accepted_or_refused(name, value):
         (pack_content({"world": "." * 101, "settings": {}}), "at most 100×100"),
         (
             pack_content({"world": "SG", "settings": {"episodes": 10**9}}),
-            r"\(episodes\) must be .* 50,000",
+            r"Episodes must be .* 50,000",
         ),
         (
             pack_content({"world": "SG", "settings": {"stages": [[1, "S.G"]]}}),
