@@ -58,6 +58,7 @@ def measure_load(browser: Any, url: str) -> list[float]:
     """Milliseconds to the opening's first frame, and to Python's first answer."""
     with browser.new_page(viewport=VIEWPORT) as page:
         start_time, times = time.perf_counter(), []
+        page.set_default_timeout(90_000)
         page.goto(url, wait_until="commit")
         for selector in ("canvas[data-run]", 'canvas[data-pending="0"]'):
             page.wait_for_function("selector => document.querySelector(selector)", arg=selector)

@@ -37,9 +37,15 @@ export function mountSite(site: Site): void {
 export function mountWidget(model: WidgetModel, parent: HTMLElement): () => void {
   const controller = new AbortController();
   const host = new NotebookHost(model, controller.signal);
-  const { client } = mountBoard(parent, host, controller.signal);
+  const board = mountBoard(parent, host, controller.signal);
   parent.append(...createStill(model, controller.signal));
-  host.onChange = () => client.requestReply();
+  host.onChange = () => board.client.requestReply();
+  // Jupyter would set this class at a kernel's restart, but anywidget removes its listener.
+  model.on("comm_live_update", () => parent.classList.add("jupyter-widgets-disconnected"));
+  // JupyterLab hides the page while it changes the theme, which cancels the board's transition.
+  const observer = new MutationObserver(() => setTimeout(() => board.refreshTheme(), 100));
+  observer.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
+  controller.signal.addEventListener("abort", () => observer.disconnect());
   parent.dataset.lmSuppressShortcuts = "true"; // in JupyterLab, "1" would make the cell a heading
   return () => controller.abort();
 }

@@ -13,12 +13,14 @@ interface KernelMessage {
 
 type MessageListener = (message: KernelMessage, buffers: DataView<ArrayBuffer>[]) => void;
 
+type ModelEvent = "msg:custom" | "change:_still" | "comm_live_update";
+
 /** The part of anywidget's model that is used here. */
 export interface WidgetModel {
   send(content: object): void;
   get(name: "_still"): string;
-  on(name: "msg:custom" | "change:_still", listener: MessageListener): void;
-  off(name: "msg:custom" | "change:_still", listener: MessageListener): void;
+  on(name: ModelEvent, listener: MessageListener): void;
+  off(name: ModelEvent, listener: MessageListener): void;
 }
 
 /** The still picture. It replaces the board when Jupyter marks the view as disconnected. */

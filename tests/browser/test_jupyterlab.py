@@ -30,7 +30,7 @@ def test_example_notebook_runs(browser, notebook_url):
         playground, own = page.locator(".gridsweep").first, page.locator(".gridsweep").nth(1)
         expect(own).to_contain_text("the largest error is 0.976")
         outputs = page.locator(".jp-OutputArea-output")
-        expect(outputs.locator("img[src^='data:image/svg']")).to_have_count(1)
+        expect(outputs.locator("img[src^='data:image/svg']:visible")).to_have_count(1)
         expect(outputs.filter(has_text="discounted_reward")).to_have_count(1)
 
         board = playground.get_by_test_id("board")
@@ -52,11 +52,16 @@ def test_example_notebook_runs(browser, notebook_url):
         page.keyboard.press("End")
         page.keyboard.insert_text("; playground.gamma = 0.25")
         page.keyboard.press("Control+Enter")
-        expect(outputs.filter(has_text="...H...")).to_have_count(1)
+        expect(outputs.get_by_text("...H...").locator("visible=true")).to_have_count(1)
         expect(playground.get_by_role("textbox", name="γ").first).to_have_value("0.25")
         expect(page.locator(".gridsweep-still:visible")).to_have_count(0)
         chart, frame = own.locator(".plot").bounding_box(), own.bounding_box()
         assert chart["y"] + chart["height"] <= frame["y"] + frame["height"]
+
+        page.evaluate(
+            "jupyterapp.commands.execute('apputils:change-theme', { theme: 'JupyterLab Dark' })"
+        )
+        expect(page.locator(".gridsweep.dark")).to_have_count(2)
 
         page.evaluate("jupyterapp.shell.currentWidget.context.save()")
         page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")

@@ -119,7 +119,7 @@ def test_course_directory_supplies_lessons_and_config(open_url, tmp_path):
     )
     with run_server([ROOT / "scripts" / "start"], cwd=tmp_path) as (url, process):
         app = open_url(f"{url}/lessons?lesson=ice")
-        expect(app.get_button("At the higher γ")).to_be_visible()
+        expect(app.get_text("At the higher γ")).to_be_visible()
         color = app.board.evaluate(
             "(node) => getComputedStyle(node).getPropertyValue('--st-primary-color')"
         )

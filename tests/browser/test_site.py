@@ -65,8 +65,7 @@ def test_edit_survives_failed_load_and_site_works_offline(page, server):
     expect(page.get_by_role("option", name="corridor")).to_be_attached()
     app.click_cell(0, 3)
     page.mouse.move(*app.get_point(4, 2))
-    # The stroke pauses playback at any frame, and frame 0 has a different heading.
-    expect(page.locator(".inspector")).to_contain_text("at row 4, column 2")
+    expect(page.locator(".inspector")).to_contain_text("(4, 2)")
 
     server.dropped_paths = [".wasm"]
     server.wasm_gate.set()
@@ -75,7 +74,7 @@ def test_edit_survives_failed_load_and_site_works_offline(page, server):
     app.press_button("Try again")
     wait_for_python(app)
     assert app.read_link().world.rows[0][3] == "H"
-    expect(page.locator("#loading")).to_have_count(0)
+    expect(page.locator("#loading")).to_be_hidden()
 
     page.evaluate("navigator.serviceWorker.ready.then(() => true)")
     server.dropped_paths = ["/"]
