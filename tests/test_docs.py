@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from gridsweep import engine
-from gridsweep.viewmodel.lessons.averages import AVERAGES
-from gridsweep.viewmodel.lessons.metrics import METRICS
+from gridsweep.viewmodel.lessons.slide_reader import MEASURES
 from tests.driver import Driver
 
 ROOT = Path(__file__).parents[1]
@@ -56,7 +55,7 @@ def test_every_preset_and_measure_is_described():
     assert [
         name for name in engine.load_presets() if f"`{name}`" not in PAGES["world-file.md"]
     ] == []
-    assert [name for name in (*METRICS, *AVERAGES) if f"`{name}`" not in PAGES["lessons.md"]] == []
+    assert [name for name in MEASURES if f"`{name}`" not in PAGES["lessons.md"]] == []
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))

@@ -105,7 +105,7 @@ export function createText({ kind, text, style, images }: Text): HTMLElement {
 export function createDrawing({ label, width, height, shapes }: Drawing): HTMLElement {
   const viewBox = `0 0 ${width} ${height}`;
   const svg = createSvgElement("svg", { viewBox, role: "img", "aria-label": label });
-  svg.style.width = `${width / 16}em`;
+  svg.style.width = `${width / 13.5}em`;
   svg.append(...shapes.map(({ tag, attributes, text }) => createSvgElement(tag, attributes, text)));
   return createDiv("drawing", svg);
 }

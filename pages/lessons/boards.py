@@ -19,6 +19,7 @@ from ...viewmodel.payload.run_picture import build_run_panel
 from ...viewmodel.payload.types import Block
 from ...viewmodel.results.run_result import NO_ROUTE, RunResult
 from ...viewmodel.state.session_state import LessonState, SessionState
+from ...viewmodel.state.settings import Settings
 from ..compare import build_compare_page
 from ..content import Deferred, PageContent, build_timeline
 from ..discount import build_discount_page
@@ -46,7 +47,8 @@ def build_boards_page(state: SessionState, slide: Slide, is_hidden: bool) -> Pag
         return replace(page, controls=[], banner=[])
     if slide.show in PAGES_BY_SHOW and not is_hidden:
         return _build_screen_page(state, slide)
-    return PageContent(defer_map(slide.set_up_board(0, state.lesson.changes)[0]))
+    world, settings = slide.set_up_board(0, state.lesson.changes)
+    return PageContent(defer_map(world, settings.build_setup(world).policy, settings.cell))
 
 
 def _build_screen_page(state: SessionState, slide: Slide) -> PageContent:
@@ -65,7 +67,7 @@ def _build_screen_page(state: SessionState, slide: Slide) -> PageContent:
         page.results = page.results[: 5 if slide.detail == "backup" else 2]
     if page.results is not None and shown.page != "discount":
         _move_charts(page, slide.show != "playground" or slide.detail == "convergence")
-    options = page.options if slide.show == "steering" and slide.detail == "backup" else []
+    options = [one for one in page.options if one["kind"] == "button" and slide.detail == "backup"]
     return replace(
         page, toolbar=[], brushes=[], tools=[], options=options, controls=[], banner=[], drawer=[]
     )
@@ -114,7 +116,7 @@ def _build_runs_page(state: SessionState, slide: Slide, is_hidden: bool) -> Page
         return page
     page.is_inspectable = slide.detail == "backup"
     page.inspector = runs.defer_inspector(settings.cell) if page.is_inspectable else None
-    if not all(one.algorithm.draws_policy for _world, one in boards):
+    if not all(_is_one_solve(one) for _world, one in boards):
         page.timeline = build_timeline(settings.frame, state.play_id * bool(slide.question))
     if results := runs.results:
         stop = next(filter(None, map(describe_cap, results)), "")
@@ -123,6 +125,14 @@ def _build_runs_page(state: SessionState, slide: Slide, is_hidden: bool) -> Page
         page.add_diagnostics([*stops, *obstacles[:1], *describe_gamma(settings.gamma)])
         show_detail(state, page, slide, results, [one for _world, one in boards])
     return replace(page, banner=[])
+
+
+def _is_one_solve(settings: Settings) -> bool:
+    """Whether the run is one linear solve, which has nothing to play."""
+    algorithm = settings.algorithm
+    return algorithm.draws_policy or (
+        algorithm.evaluates and bool(settings.parameter_values.get("exact"))
+    )
 
 
 def _show_greedy_arrows(panel: PanelData, result: RunResult) -> None:

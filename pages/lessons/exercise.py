@@ -38,7 +38,9 @@ def build_exercise_page(state: SessionState, slide: Slide) -> tuple[PageContent,
     page = PageContent(Deferred(version, lambda: _build_picture(exercise, version, is_on_board)))
     formula = [] if "$$" in slide.text else [build_text(wording.KINDS[exercise.kind].formula, "")]
     page.controls = [*formula, build_text(wording.describe_task(exercise), "task")]
-    tables = [wording.list_given_q(exercise), wording.list_steps(exercise)]
+    steps = wording.list_steps(exercise)  # a′ is the variable of Q-learning's maximum on a slide
+    steps = [row[:-1] for row in steps] if exercise.kind == "q_learning" else steps
+    tables = wording.list_given_q(exercise), steps
     blocks = [build_table(rows[0][0], rows[0], rows[1:]) for rows in tables if rows]
     page.footer = [
         build_group("given", "given row", blocks),
@@ -68,8 +70,8 @@ def _build_picture(exercise: Exercise, version: str, is_on_board: bool) -> Pictu
     if exercise.given_q is not None:
         given.values, given.q = exercise.given_q.max(axis=1)[None], exercise.given_q[None]
         picture.quantity = "q"
-    if exercise.episode:
-        given.trails = [[exercise.episode[0].state, *(s.next_state for s in exercise.episode)]]
+    elif exercise.episode:
+        given.trails = [[step.state for step in exercise.episode]]
     if not is_on_board:
         picture.description = given.title * (exercise.given_values is not None)
         return picture

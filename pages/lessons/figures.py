@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ...viewmodel.formatting import format_number
 from ...viewmodel.lessons.averages import AVERAGES, count_truncated_episodes, has_diverged
 from ...viewmodel.lessons.lesson import COMPARISONS, Slide
-from ...viewmodel.lessons.metrics import METRICS
+from ...viewmodel.lessons.metrics import METRICS, SETTING_METRICS
 from ...viewmodel.lessons.texts import fill_placeholders, list_placeholders
 from ...viewmodel.messages import _, current_language
 from ...viewmodel.payload.diagnostics import Diagnostic, describe_cap
@@ -67,15 +67,18 @@ class FigureSet:
         """Fixed figures are kept, since a drag of a control would else compute them again."""
         cache = {} if self.controls else self.state.lesson.measurements
         key = self.slide, name, current_language.get()
-        if not cache.get(key) and self.can_start:
+        if not cache.get(key):
             cache[key] = self._compute_figure(name)
         return cache.get(key)
 
     def _compute_figure(self, name: str) -> Measurement | None:
         figure = self.slide.get_figure(name)
         world, settings = self.slide.set_up_board(figure.board, self.controls, figure.changes)
+        if figure.metric in SETTING_METRICS:
+            get_value, format_value = SETTING_METRICS[figure.metric]
+            return Measurement(get_value(settings), format_value(get_value(settings)))
         task = create_run_task(settings.build_setup(world), len(self.slide.boards))
-        result = self.state.jobs.request_job(task).result
+        result = self.state.jobs.request_job(task).result if self.can_start else None
         if not (result and result.reason):
             return None
         if figure.metric in AVERAGES:

@@ -79,6 +79,9 @@ def _show_taught_values(
         )
         panel.highlights, panel.trails = [list_highlights(substep)], [substep.trail]
         labels = list_highlight_labels([substep])
+        labels |= (
+            {"policy": _("The evaluated policy")} if state.settings.algorithm.evaluates else {}
+        )
         return PictureData([panel], steering.id, view, caption=describe_setup(setup), labels=labels)
 
     def build_inspector() -> Inspector:

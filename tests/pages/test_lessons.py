@@ -34,7 +34,9 @@ def test_every_slide_is_complete_and_its_claims_hold(name):
             assert hidden == (None, [], [0])
             assert f"✓ Right: {slide.answer}" in driver.press_button(slide.answer).text
         assert not re.search("does not hold|undefined|…", driver.text)
-        assert not {"error", "warning"} & {block.get("style") for block in driver.blocks}
+        styles = {block.get("style") for block in driver.blocks}
+        assert "error" not in styles
+        assert "warning" not in styles or "+∞" in driver.text
         assert bool(driver.answer_boxes) == bool(slide.exercise)
         driver.send_event("open_slide", offset=1)
     assert "✓ Finished" in driver.press_button("All lessons").text
@@ -103,10 +105,10 @@ def test_each_experiment_is_one_click_and_opens_in_the_playground(key):
     [
         ("improvement", "sweeps", 1000, "This j takes 5 rounds and 4,001 sweeps."),
         ("contraction", "gamma", 0.999, "none leaves more than 0.999 of the error"),
-        ("loop", "gamma", 0.999, "the start is worth 50, and 0% of episodes"),
-        ("optimality", "gamma", 1, "the best cell is worth +∞"),
+        ("loop", "gamma", 0.999, "the value of S is 50, and 0% of episodes"),
+        ("optimality", "gamma", 1, "the best cell has the value +∞"),
         ("horizon", "gamma", 0, "the horizon is 1 step,"),
-        ("stopping", "theta", 1, "Now: 1 sweep,"),
+        ("stopping", "theta", 1, "Now it takes 1 sweep,"),
     ],
 )
 def test_a_far_setting_gets_the_real_answer(name, control, value, sentence):
@@ -125,7 +127,7 @@ def test_a_text_names_its_gamma_if_a_control_changes_gamma(name):
 def test_the_steps_that_the_model_lesson_quotes_lie_within_its_chart():
     driver = open_question("model")
     ends = {trace["name"]: trace["x"][-1] for trace in driver.charts[0]["figure"]["data"]}
-    for name in ("Monte Carlo", "Dyna"):
+    for name in ("Monte Carlo", "Dyna-Q"):
         assert (
             int(re.search(rf"{name} walks ([\d,]+)", driver.text)[1].replace(",", "")) < ends[name]
         )

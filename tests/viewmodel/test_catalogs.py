@@ -21,7 +21,7 @@ def template():
 def list_fields(text, is_lesson):
     """The placeholders with their formats, and a lesson's mathematics."""
     if is_lesson:
-        return {*list_placeholders(text), *re.findall(r"\$[^$]+\$", text)}
+        return {*list_placeholders(text), *re.findall(r"\$\$.+?\$\$|\$[^$]+\$", text)}
     return {tuple(field[1:]) for field in Formatter().parse(text) if field[1] is not None}
 
 

@@ -69,7 +69,9 @@ def _draw_weights(_world: World, settings: Settings) -> Drawing:
     for t in range(_BAR_COUNT):
         x, height = 2 + 37 * t, 100 * (weight := settings.gamma**t)
         name = "R" + str(t + 1).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
-        shapes.append(build_shape("rect", "bar", x=x, y=146 - height, width=33, height=height + 1))
+        shapes.append(
+            build_shape("rect", "weight", x=x, y=146 - height, width=33, height=height + 1)
+        )
         shapes.append(build_shape("text", "centered", f"{weight:.2f}", x=x + 16, y=136 - height))
         shapes.append(build_shape("text", "centered note", name, x=x + 16, y=160))
     return Drawing(kind="drawing", label=title, width=372, height=_HEIGHT, shapes=shapes)

@@ -120,13 +120,16 @@ def _count_improved_states(result: RunResult, sign: int) -> float:
     return int(((sign * after > sign * before) & ~np.isclose(after, before, 1e-9, 1e-12)).sum())
 
 
+# These need no run, so a slide shows them at once.
+SETTING_METRICS: dict[str, tuple[Callable[[Settings], float], Callable[[float], str]]] = {
+    "gamma": (lambda s: s.gamma, format_setting),
+    "theta": (lambda s: s["theta"], format_number),
+    "horizon": (lambda s: compute_horizon(s.gamma), format_number),
+    "epsilon": (lambda s: s["epsilon"], format_setting),
+    "episodes": (lambda s: s["episodes"], format_number),
+    "runs": (lambda s: s.runs, format_number),
+}
 METRICS = {
-    "gamma": Metric(lambda r, s: s.gamma, format_setting, False),
-    "theta": Metric(lambda r, s: s["theta"], format_number, False),
-    "horizon": Metric(lambda r, s: compute_horizon(s.gamma), format_number, False),
-    "epsilon": Metric(lambda r, s: s["epsilon"], format_setting, False),
-    "episodes": Metric(lambda r, s: s["episodes"], format_number, False),
-    "runs": Metric(lambda r, s: s.runs, format_number, False),
     "states": Metric(lambda r, s: r.setup.world.mdp.states, format_number, False),
     "sweeps": Metric(lambda r, s: r.step_count),
     "rounds": Metric(lambda r, s: getattr(r.last_frame, "round", 0) or r.step_count),

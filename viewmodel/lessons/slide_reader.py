@@ -18,10 +18,10 @@ from ..state.world_library import find_named_world
 from .averages import AVERAGES
 from .diagrams import DIAGRAMS
 from .lesson import PAGES_BY_SHOW, Claim, Figure, LessonBoard, Slide
-from .metrics import METRICS
+from .metrics import METRICS, SETTING_METRICS
 from .texts import TextReader
 
-MEASURES = [*METRICS, *AVERAGES]
+MEASURES = [*SETTING_METRICS, *METRICS, *AVERAGES]
 TEXT_KEYS = ("title", "chapter", "text", "question", "answer", "equation", "explanation", "live")
 _CHOICES: dict[str, Collection[str]] = {
     "show": ("runs", "map", "none", *PAGES_BY_SHOW),
