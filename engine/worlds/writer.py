@@ -29,8 +29,10 @@ def _format_table(table: Mapping[str, Any]) -> str:
 
 
 def _format_value(value: Any) -> str:
+    return _format_table(value._asdict()) if isinstance(value, Slip) else format_scalar(value)
+
+
+def format_scalar(value: Any) -> str:
     """JSON and TOML write these values alike, except that TOML requires DEL to be escaped."""
-    if isinstance(value, Slip):
-        return _format_table(value._asdict())
     text = json.dumps(value, ensure_ascii=False, default=lambda scalar: scalar.item())
     return text.replace("\x7f", "\\u007f")

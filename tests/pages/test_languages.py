@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gridsweep import engine
-from gridsweep.viewmodel.lessons.catalog import list_figures, list_lesson_paths
+from gridsweep.viewmodel.lessons.catalog import list_figures, list_lesson_paths, load_lesson
 from gridsweep.viewmodel.registry import ALGORITHMS
 from tests.driver import Driver, build_fragment
 
@@ -43,7 +43,7 @@ def list_shown_texts(node, is_shown=False):
 
 def check_translated(driver):
     texts = [*list_shown_texts(driver.payload), *driver.payload["strings"]["content"].values()]
-    texts = [NAMES.sub("", re.sub(r"\$[^$]+\$", "", text)) for text in texts]
+    texts = [NAMES.sub("", re.sub(r"\$\$.+?\$\$|\$[^$]+\$", "", text)) for text in texts]
     assert [text for text in texts if re.search("[A-Za-z]{3}", text)] == []
     return driver
 
@@ -103,7 +103,8 @@ def test_discount_and_compare_are_translated(language):
 @pytest.mark.parametrize("name", list_lesson_paths())
 def test_every_lesson_is_translated(name):
     driver = check_translated(Driver(url=f"?lang=zh-Hant#page=lessons&lesson={name}"))
-    check_translated(driver.send_event("guess_answer", value=0))
+    for _slide in load_lesson(name).slides:  # test_lessons.py computes what follows each guess
+        check_translated(driver.send_event("open_slide", offset=1))
     check_translated(driver.send_event("set_language", value="zh-Hans"))
 
 

@@ -59,7 +59,8 @@ def _draw_backup(levels: tuple[_Level, ...], _world: World, _settings: Settings)
     for row, node in enumerate(n for n in names if any(level.node == n for level in levels)):
         nodes.append(_draw_node(node, 270, 68 + 26 * row))
         nodes.append(build_shape("text", "note", names[node], x=286, y=68 + 26 * row))
-    return Drawing(kind="drawing", label=title, width=372, height=_HEIGHT, shapes=edges + nodes)
+    shapes = [shape for shape in edges + nodes if shape["text"] or shape["tag"] != "text"]
+    return Drawing(kind="drawing", label=title, width=372, height=_HEIGHT, shapes=shapes)
 
 
 def _draw_weights(_world: World, settings: Settings) -> Drawing:

@@ -1,6 +1,5 @@
 """Slides as tables of format 3, from a screen or another lesson; and their file's text."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any
 from ...engine.worlds.presets import load_presets
 from ...engine.worlds.toml_files import parse_toml
 from ...engine.worlds.world import World
+from ...engine.worlds.writer import format_scalar
 from ..messages import translate_text
 from ..payload.run_picture import describe_world
 from ..state.session_state import PAGES, SessionState
@@ -88,7 +88,7 @@ def format_lesson(keys: Mapping[str, Any], slides: Sequence[Mapping[str, Any]]) 
 
 
 def _format_pair(key: str, value: Any) -> str:
-    name = key if re.fullmatch("[A-Za-z0-9_-]+", key) else _format_value(key)
+    name = key if re.fullmatch("[A-Za-z0-9_-]+", key) else format_scalar(key)
     return f"{name} = {_format_value(value)}"
 
 
@@ -100,4 +100,4 @@ def _format_value(value: Any) -> str:
     is_literal = isinstance(value, str) and not re.search(r"'''|'\Z|[\0-\t\v-\x1f\x7f]", value)
     if is_literal and re.search(r"[\n\\]", value):  # a map or TeX stays readable
         return f"'''\n{value}'''"
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+    return format_scalar(value)
