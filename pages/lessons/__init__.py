@@ -70,7 +70,7 @@ def _build_position(state: SessionState, lesson: Lesson) -> list[Block]:
 
 def _build_actions(state: SessionState, lesson: Lesson, slide: Slide) -> list[Block]:
     work, is_last = state.lesson, state.lesson.slide >= len(lesson.slides)
-    event, style = {"kind": "open_slide", "offset": -1}, "dimmed" * (work.slide == 1)
+    event, style = {"kind": "open_slide", "offset": -1}, "spacer" * (work.slide == 1)
     buttons: list[Block] = [build_button("back", _("Back"), event, style=style)]
     if work.name == DRAFT:
         event, is_open = {"kind": "toggle_section", "name": "editor"}, "editor" in state.expanded
@@ -84,5 +84,5 @@ def _build_actions(state: SessionState, lesson: Lesson, slide: Slide) -> list[Bl
     label, event = _("Next"), {"kind": "open_slide", "offset": 1}
     if is_last and not work.source:
         label, event = _("Next lesson"), {"kind": "open_next_lesson"}
-    style = "dimmed" if is_last and work.source else "" if is_waiting else "primary"
+    style = "spacer" if is_last and work.source else "" if is_waiting else "primary"
     return [*buttons, build_button("next", label, event, style=style)]

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -40,6 +41,30 @@ def test_every_slide_is_complete_and_its_claims_hold(name):
         assert bool(driver.answer_boxes) == bool(slide.exercise)
         driver.send_event("open_slide", offset=1)
     assert "✓ Finished" in driver.press_button("All lessons").text
+
+
+@pytest.mark.parametrize(
+    ("name", "number", "answers"),
+    [
+        ("return", 4, "2.68 4.6 7 10"),
+        ("expectation", 4, "-1.28 1.19 -2.41 -3.81"),
+        ("optimality", 5, "6.8 9.21 4.58 5.28"),
+        ("bias-variance", 3, "0.82 0.52 0.66 0.92"),
+        ("exploration", 3, "7.52 8.83 7.31 9.44"),
+    ],
+)
+def test_exercise_accepts_answers_computed_by_hand(name, number, answers):
+    driver = open_lesson(name, number)
+    for box, text in zip(driver.answer_boxes, answers.split(), strict=True):
+        driver.send_event(**box["event"], value=text)
+    assert "Every answer is right" in driver.press_button("Check").text
+
+
+def test_released_link_opens_at_question_with_guess_and_controls():
+    cases = json.loads((ASSETS.parent / "tests/released/0.2.0/links.json").read_text("utf-8"))
+    text = LessonDriver(url=next(case["url"] for case in cases if case["lesson"])).text
+    assert "✗ You chose: Only the arrows differ" in text
+    assert "At γ = 0.5, it takes" in text
 
 
 def test_lesson_link_round_trip():
