@@ -257,6 +257,7 @@ export class TextInputView extends InputView {
   }
 
   #commitValue(): void {
+    if (!this.control.submitLabel) drafts.delete(this.control.key); // the box may be gone by the reply
     this.#valueAtSubmission = this.control.value;
     this.sendValue(this.#input.value);
   }

@@ -9,7 +9,7 @@ from ...viewmodel.payload.types import Block
 from ...viewmodel.state.session_state import PAGES, SessionState
 from ..content import PageContent
 from .contents import build_contents_page
-from .editor import build_editor
+from .editor import build_editor, build_file_buttons
 from .slide import build_slide_page
 from .textbook import build_textbook_page
 
@@ -27,6 +27,7 @@ def build_lessons_page(state: SessionState) -> PageContent:
     except ValueError as error:
         page = build_contents_page(state)
         page.controls = [build_text(translate_error(error), "error")]
+        page.controls += [build_file_buttons(True)] * (state.lesson.name == DRAFT)
         return page
     page = build_slide_page(state, slide)
     page.controls[:0] = _build_position(state, lesson)

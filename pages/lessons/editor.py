@@ -1,5 +1,8 @@
 """The editor of the user's own lesson. The slide beside it is its preview."""
 
+from dataclasses import replace
+
+from ...viewmodel.lessons.catalog import DRAFT
 from ...viewmodel.lessons.lesson import Lesson, Slide
 from ...viewmodel.messages import _
 from ...viewmodel.payload.blocks import (
@@ -10,7 +13,7 @@ from ...viewmodel.payload.blocks import (
     build_text,
 )
 from ...viewmodel.payload.types import Block, Control, ControlKind
-from ...viewmodel.state.session_state import SessionState
+from ...viewmodel.state.session_state import LessonState, SessionState
 from ..drawers.share import build_export_control, build_link_control
 
 
@@ -24,10 +27,7 @@ def build_editor(state: SessionState, lesson: Lesson, slide: Slide) -> list[Bloc
     event, value = {"kind": "edit_slide", "key": "title"}, lesson.title
     rows = [_build_row(state, index, one) for index, one in enumerate(lesson.slides)]
     hint = _("To add a screen from any page, choose Share and then Add to lesson.")
-    files: list[Block] = [
-        *([build_export_control("lesson")] if lesson.slides else []),
-        build_button("new", _("Start a new lesson"), {"kind": "replace_draft"}, style="plain"),
-    ]
+    opening = replace(state, lesson=LessonState(DRAFT, source=state.lesson.source))
     return [
         build_group("title", "tight", heading),
         build_control("field", "lesson-title", _("Title of the lesson"), event, value=value),
@@ -35,10 +35,15 @@ def build_editor(state: SessionState, lesson: Lesson, slide: Slide) -> list[Bloc
         build_button("insert", _("Add a text slide"), {"kind": "insert_slide"}, icon="plus"),
         build_text(hint, "quiet"),
         *(_build_fields(state.lesson.slide - 1, slide) if lesson.slides else ()),
-        build_group("files", "row", files),
-        *([build_link_control(state)] if state.has_url and lesson.slides else ()),
+        build_file_buttons(bool(lesson.slides)),
+        *([build_link_control(opening)] if state.has_url and lesson.slides else ()),
         build_control("file", "lesson-file", _("Open a lesson's file"), {"kind": "replace_draft"}),
     ]
+
+
+def build_file_buttons(can_save: bool) -> Block:
+    new = build_button("new", _("Start a new lesson"), {"kind": "replace_draft"}, style="plain")
+    return build_group("files", "row", [build_export_control("lesson")] * can_save + [new])
 
 
 def _build_row(state: SessionState, index: int, slide: Slide) -> Block:

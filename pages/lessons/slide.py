@@ -29,7 +29,7 @@ def build_slide_page(state: SessionState, slide: Slide) -> PageContent:
         page, boxes = build_exercise_page(state, slide)
     else:
         page = build_boards_page(state, slide, is_hidden)
-    has_board = slide.show != "none" or bool(slide.textbook or slide.exercise)
+    has_board = slide.show != "none" or bool(slide.exercise or (slide.textbook and not is_hidden))
     page.slide = SlideLayout(
         id=f"{work.name} {work.slide}", hasBoard=has_board, boxes=boxes, editor=[]
     )

@@ -18,6 +18,7 @@ from .texts import escape_markdown, list_images
 
 FORMAT = 3
 MAX_SLIDES = 100
+MAX_FIGURES = 40  # of a slide, since each may be a run and a lesson may come in a link
 MAX_IMAGE_BYTES = 1_000_000
 _REQUIRED_KEYS = ("title", "question", "choices", "answer", "equation", "text", "world")
 _FIRST_FORMATS = dict.fromkeys(("chapter", "curves", "stops"), 2) | dict.fromkeys(
@@ -71,6 +72,8 @@ def _build_lesson(source: str, path: Path | None) -> Lesson:
                 key: keys[key] | own[key] for key in _MERGED_KEYS if key in keys and key in own
             }
             slide = read_slide(keys | own | merged)
+            if len(slide.list_quoted_figures()) > MAX_FIGURES:
+                raise ValueError(_("A slide quotes at most {limit} figures.", limit=MAX_FIGURES))
             if not is_built_in:  # the tests check those, so that the contents open quickly
                 check_effects(slide, own)
             images = _load_images(slide, path.parent) if path else {}
