@@ -193,6 +193,7 @@ export class Stage {
     drawPicture(renderer, layout, picture, this.#frames, () =>
       this.#drawInspected(renderer, grid, picture),
     );
+    context.slide.fitText();
     context.slide.positionBoxes(layout.grids[layout.grids.length - 1]);
     this.#drawHover(renderer, layout);
     this.#drawAnimation(renderer, layout, time);

@@ -83,7 +83,9 @@ def _build_actions(state: SessionState, lesson: Lesson, slide: Slide) -> list[Bl
         buttons.append(_build_page_button(slide.show if slide.show in PAGES else "playground"))
     is_waiting = (slide.question and work.guess is None) or slide.exercise
     label, event = _("Next"), {"kind": "open_slide", "offset": 1}
-    if is_last and not work.source:
+    if is_last and work.name not in (DRAFT, SHARED):
         label, event = _("Next lesson"), {"kind": "open_next_lesson"}
-    style = "spacer" if is_last and work.source else "" if is_waiting else "primary"
+    style = (
+        "spacer" if is_last and work.name in (DRAFT, SHARED) else "" if is_waiting else "primary"
+    )
     return [*buttons, build_button("next", label, event, style=style)]

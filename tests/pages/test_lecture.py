@@ -72,6 +72,11 @@ def test_edit_reorder_delete_and_undo():
     assert r"S = \{A} at 0.9, $x^{k}$" in driver.text
 
 
+def test_empty_draft_survives_reload():
+    reloaded = LessonDriver(url=open_draft(LessonDriver()).state.url)
+    assert list_titles(reloaded.press_button("Add a text slide")) == ["New slide"]
+
+
 def test_link_opens_copy_without_replacing_draft():
     url = open_draft(LessonDriver().send_event("capture_slide")).state.url
     other = LessonDriver(page="discount").send_event("capture_slide")

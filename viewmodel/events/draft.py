@@ -8,7 +8,7 @@ from typing import Any
 
 from ...engine.worlds.toml_files import decode_text
 from ..formatting import parse_number
-from ..lessons.catalog import DRAFT, TEXTBOOK
+from ..lessons.catalog import DRAFT, TEXTBOOK, load_lesson
 from ..lessons.lesson import Lesson
 from ..lessons.reader import FORMAT, parse_lesson
 from ..lessons.slide_reader import MEASURES
@@ -33,12 +33,7 @@ def _copy_lesson(lesson: Lesson) -> tuple[Table, list[Table]]:
 @contextmanager
 def _edit_draft(state: SessionState) -> Iterator[tuple[Table, list[Table]]]:
     """Yields the file's keys and its slides. A change that makes them invalid is refused."""
-    source = state.storage.read_text(DRAFT)
-    keys, slides = (
-        _copy_lesson(parse_lesson(source))
-        if source
-        else ({"format": FORMAT, "title": _("My lesson")}, [])
-    )
+    keys, slides = _copy_lesson(load_lesson(DRAFT, state.storage.read_text(DRAFT)))
     yield keys, slides
     _record_draft(state, format_lesson(keys, slides))
 
@@ -133,8 +128,7 @@ def replace_draft(state: SessionState, event: Event) -> None:
         _check_length(data := base64.b64decode(event["value"]))
         source = decode_text(data) or "\n"  # an empty file is an error, not an empty lesson
     had_draft = bool(state.storage.read_text(DRAFT))
-    empty = {"format": FORMAT, "title": _("My lesson")}, list[Table]()
-    _record_draft(state, format_lesson(*(_copy_lesson(parse_lesson(source)) if source else empty)))
+    _record_draft(state, format_lesson(*_copy_lesson(load_lesson(DRAFT, source))))
     start_lesson(state, DRAFT)
     state.expanded.add("editor")
     state.notice = _("Undo brings back the lesson that you had before.") * had_draft

@@ -65,8 +65,7 @@ def restore_lesson(
 
 
 def start_lesson(state: SessionState, name: str, source: str = "") -> None:
-    if name == catalog.DRAFT:
-        source = state.storage.read_text(catalog.DRAFT) or 'format = 3\ntitle = ""'
+    source = state.storage.read_text(catalog.DRAFT) if name == catalog.DRAFT else source
     state.lesson = LessonState(name, source=source)
 
 

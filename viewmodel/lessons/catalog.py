@@ -12,7 +12,7 @@ from ..messages import _
 from ..state.settings import Settings
 from .experiments import SETUPS, Experiment
 from .lesson import Lesson
-from .reader import parse_lesson, read_lesson
+from .reader import FORMAT, parse_lesson, read_lesson
 
 # Names that no file has: the textbooks' figures, the user's own lesson, and one from a link.
 TEXTBOOK, DRAFT, SHARED = "textbook", "draft", "shared"
@@ -39,8 +39,8 @@ def list_chapters() -> list[tuple[str, dict[str, Lesson | ValueError]]]:
 
 def load_lesson(name: str, source: str = "") -> Lesson:
     """From `source`, which is the text of a file, or else from the file called `name`."""
-    if source:
-        return parse_lesson(source)
+    if source or name == DRAFT:  # a new draft has a title and no slide
+        return parse_lesson(source or f'format = {FORMAT}\ntitle = "{_("My lesson")}"')
     if not (path := list_lesson_paths().get(name)):
         raise ValueError(_("There is no lesson called {name}.", name=format_value(name)))
     return load_lesson_file(path)
