@@ -67,7 +67,9 @@ def _build_screen_page(state: SessionState, slide: Slide) -> PageContent:
         page.results = page.results[: 5 if slide.detail == "backup" else 2]
     if page.results is not None and shown.page != "discount":
         _move_charts(page, slide.show != "playground" or slide.detail == "convergence")
-    options = [one for one in page.options if one["kind"] == "button" and slide.detail == "backup"]
+    options: list[Block] = [
+        one for one in page.options if one["kind"] == "button" and slide.detail == "backup"
+    ]
     return replace(
         page, toolbar=[], brushes=[], tools=[], options=options, controls=[], banner=[], drawer=[]
     )

@@ -34,7 +34,8 @@ def build_contents_page(state: SessionState) -> PageContent:
     finished, numbers = state.storage.read_list(FINISHED_LESSONS), count(1)
     chapters: list[tuple[str, list[Block]]] = []
     for title, lessons in list_chapters():
-        chapters.append((title or _("This course"), cards := []))
+        cards: list[Block] = []
+        chapters.append((title or _("This course"), cards))
         for name, lesson in lessons.items():
             if isinstance(lesson, Lesson):
                 prefix = f"{next(numbers)}. " if lesson.cover.is_built_in else ""

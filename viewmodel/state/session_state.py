@@ -142,7 +142,7 @@ class SessionState:
     @property
     def url(self) -> str:
         """The query and the fragment. A fragment never reaches a proxy, so it has no limit."""
-        fields, lesson = {"page": self.page}, {}
+        fields, lesson = {"page": self.page}, dict[str, Any]()
         if self.page == "lessons":
             fields |= {"lesson": self.lesson.name, "figure": str(self.lesson.figure)}
             fields["slide"] = str(self.lesson.slide)
