@@ -71,4 +71,5 @@ def _build_picture(experiment: Experiment, caption: str) -> PictureData:
             [_("Exact values at γ = {gamma}", gamma=gamma)],
         )
         panels.append(panel)
-    return PictureData(panels, experiment.key, caption=caption)
+    labels = {"policy": _("The evaluated policy")} if settings.algorithm.evaluates else {}
+    return PictureData(panels, experiment.key, caption=caption, labels=labels)
