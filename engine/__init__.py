@@ -22,14 +22,17 @@ from .learning.agents.double_q_learning import DoubleQLearning
 from .learning.agents.dyna_q import DynaQ
 from .learning.agents.expected_sarsa import ExpectedSarsa
 from .learning.agents.monte_carlo import MonteCarloControl, MonteCarloPrediction
+from .learning.agents.off_policy_monte_carlo import OffPolicyMonteCarlo
 from .learning.agents.prioritized_sweeping import PrioritizedSweeping
 from .learning.agents.q_learning import QLearning
 from .learning.agents.sarsa import Sarsa, SarsaLambda
+from .learning.agents.semi_gradient import SemiGradientQLearning, SemiGradientTD
 from .learning.agents.td_lambda import TDLambda
 from .learning.agents.td_prediction import TDPrediction
 from .learning.algorithms import dyna_q, exploring, monte_carlo, q_learning, sarsa
 from .learning.episodes import Episode
 from .learning.exploration import compute_decay
+from .learning.features import Features, build_features
 from .learning.replay import ReplayableRun
 from .learning.training import TrainingSession, train_agent
 from .learning.updates import Transition, Update
@@ -65,12 +68,14 @@ __all__ = [
     "DynaQ",
     "Episode",
     "ExpectedSarsa",
+    "Features",
     "Frame",
     "Loop",
     "MapReading",
     "MonteCarloControl",
     "MonteCarloPrediction",
     "NoLimitError",
+    "OffPolicyMonteCarlo",
     "PolicyDiagnosis",
     "PolicySummary",
     "PrioritizedSweeping",
@@ -83,6 +88,8 @@ __all__ = [
     "Sarsa",
     "SarsaLambda",
     "SearchProgress",
+    "SemiGradientQLearning",
+    "SemiGradientTD",
     "Slip",
     "Solution",
     "Switch",
@@ -95,6 +102,7 @@ __all__ = [
     "Update",
     "World",
     "WorldError",
+    "build_features",
     "build_linear_system",
     "clear_world",
     "compute_decay",

@@ -9,28 +9,29 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .drawing.display import Display, Displayable
 from .errors import NoLimitError
 from .markov.evaluation import evaluate
 from .model.arrays import StateArray
 from .planning.custom import ValueFrame, wrap_values
-from .planning.frames import AnyFrame, draw_frame
+from .planning.frames import AnyFrame, describe_frame
 from .planning.retention import FrameStore
 from .solvers.solution import solve
 from .validation import check_integer, check_minimum, check_type, format_value
 
-type Reason = Literal["converged", "cap", "time", "unbounded", "exhausted"]
+type Reason = Literal["converged", "cap", "time", "unbounded", "exhausted", "diverged"]
 DEFAULT_BUDGET = 256_000_000  # bytes of frames that a run keeps
 
 
 @dataclass(frozen=True, repr=False)
-class Run[F]:
+class Run[F](Displayable):
     """The frames that `run` kept, and why it stopped.
 
     Attributes:
         frames: The first frame, the last, and as many others as `budget` allows.
         indices: The step k of each of those frames.
-        reason: "converged" (Δ < θ), "cap", "time", "exhausted" (the frames ran out), or
-            "unbounded" (Δ < θ at γ = 1, where a true value is infinite).
+        reason: "converged" (Δ < θ), "cap", "time", "exhausted" (the frames ran out), "unbounded"
+            (Δ < θ at γ = 1, where a true value is infinite), or "diverged" (a linear agent did).
     """
 
     frames: list[F]
@@ -50,11 +51,11 @@ class Run[F]:
     def __repr__(self) -> str:
         return f"<Run of {self.sweeps} steps, {len(self.frames)} frames, reason {self.reason!r}>"
 
-    def _repr_svg_(self) -> str | None:
-        """The last frame. Plain value arrays have no grid to draw."""
+    def _get_display(self) -> Display | None:
+        """The last frame. Plain value arrays have no MDP to draw."""
         last: Any = self.frames[-1]
         description = f"step {self.sweeps:,}, reason {self.reason!r}"
-        return draw_frame(last, description) if hasattr(last, "mdp") else None
+        return describe_frame(last, description) if hasattr(last, "mdp") else None
 
 
 class RunRecorder[F: AnyFrame | ValueFrame]:
@@ -103,6 +104,8 @@ class RunRecorder[F: AnyFrame | ValueFrame]:
             self._store.add_frame(index, frame)
             if frame.residual < self._theta:
                 self._reason = "converged" if _can_converge(frame) else "unbounded"
+            elif getattr(frame, "has_diverged", False):
+                self._reason = "diverged"
             elif index >= self._max_iterations:
                 self._reason = "cap"
             elif time.monotonic() <= deadline:

@@ -14,7 +14,7 @@ from ..viewmodel.payload.blocks import (
     build_text,
 )
 from ..viewmodel.payload.diagnostics import Diagnostic, describe_cap, describe_gamma, list_obstacles
-from ..viewmodel.payload.learner_diagnostics import describe_options
+from ..viewmodel.payload.learner_diagnostics import describe_divergence, describe_options
 from ..viewmodel.payload.run_picture import describe_setup
 from ..viewmodel.payload.types import Block
 from ..viewmodel.registry import ALGORITHMS, Parameter
@@ -139,6 +139,11 @@ def _show_results(
     entries = list(zip(results, names, strict=True))
     stops = [
         Diagnostic(f"{name}: {text}") for result, name in entries if (text := describe_cap(result))
+    ]
+    stops += [
+        Diagnostic(f"{name}: {describe_divergence(result.step_count)}")
+        for result, name in entries
+        if result.reason == "diverged"
     ]
     obstacles = dict.fromkeys(text for result in results for text, *_rest in list_obstacles(result))
     page.add_diagnostics(

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ..viewmodel.messages import N_, _
 from ..viewmodel.payload import run_charts
 from ..viewmodel.payload.backup_inspector import add_backups, build_idle_layout
@@ -39,15 +41,26 @@ class Runs:
         results = [job.result for job in self.jobs if job.result and job.result.reference]
         return results if len(results) == len(self.jobs) else []
 
-    def defer_picture(self, titles: Sequence[str], view: str = "values") -> Deferred[PictureData]:
+    def defer_picture(
+        self, titles: Sequence[str], view: str = "values", cell: int | None = None
+    ) -> Deferred[PictureData]:
+        """With a `cell`, a linear learner's board marks the cells that share its features."""
+        state = None
+        if cell is not None and "features" in self.setups[0].values:
+            state = get_inspected_state(self.setups[0], cell)
+
         def build_picture() -> PictureData:
             results = [job.result for job in self.jobs]
             picture = build_runs_picture(self.id, self.setups, results, titles, view)
+            if state is not None and self.results:
+                panel, overlaps = picture.panels[0], self.results[0].last_frame.list_overlaps(state)
+                panel.highlights = [overlaps] * len(panel.steps)
+                picture.labels = {**picture.labels, "highlight": _("Shared features")}
             if view == "exact" and len(self.results) == 1:
-                _add_exact_panel(picture, self.results[0])
+                _add_exact_panels(picture, self.results[0])
             return picture
 
-        return Deferred(f"{self.version} {view} {titles}", build_picture)
+        return Deferred(f"{self.version} {view} {titles} {state}", build_picture)
 
     def defer_inspector(self, cell: int) -> Deferred[Inspector] | None:
         """Of the first run."""
@@ -75,7 +88,7 @@ def build_inspector(result: RunResult, state: int) -> Inspector:
     return builder.build_inspector()
 
 
-def _add_exact_panel(picture: PictureData, result: RunResult) -> None:
+def _add_exact_panels(picture: PictureData, result: RunResult) -> None:
     reference, (estimate,) = result.reference, picture.panels
     if not reference or reference.values is None:
         return
@@ -83,6 +96,11 @@ def _add_exact_panel(picture: PictureData, result: RunResult) -> None:
     mask = reference.optimum.best if reference.optimum and is_optimum else result.last_mask
     exact = PanelData([result.setup.final_world], reference.values[None], mask[None], _("Exact"))
     picture.panels = [replace(estimate, title=_("Estimate")), exact]
+    if (fit := result.best_fit) is not None:
+        mdp = result.last_frame.mdp
+        values = np.where(mdp.decision_mask, fit.max(axis=1), reference.values)
+        mask = mdp.select_greedy(fit.T).T if is_optimum else mask
+        picture.panels.insert(1, PanelData(exact.worlds, values[None], mask[None], _("Best fit")))
 
 
 def request_learner(

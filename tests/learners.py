@@ -27,6 +27,7 @@ CONTROL_AGENTS = [
     describe_agent(engine.DynaQ, planning_steps=3),
     describe_agent(engine.DynaQ, planning_steps=3, exploration_bonus=1e-4),
     describe_agent(engine.PrioritizedSweeping, planning_steps=3),
+    describe_agent(engine.SemiGradientQLearning, target_interval=5),
     describe_agent(engine.ActorCritic),
 ]
 PREDICTION_AGENTS = [
@@ -34,8 +35,9 @@ PREDICTION_AGENTS = [
     describe_agent(engine.TDPrediction),
     describe_agent(engine.TDPrediction, n_steps=3),
     describe_agent(engine.TDLambda),
+    describe_agent(engine.SemiGradientTD),
 ]
-AGENTS = CONTROL_AGENTS + PREDICTION_AGENTS
+AGENTS = [*CONTROL_AGENTS, *PREDICTION_AGENTS, describe_agent(engine.OffPolicyMonteCarlo)]
 
 
 def get_frame(frames, episode):

@@ -44,10 +44,10 @@ def draw_document(
     transform = f"translate(0,{bottom:.1f}) scale({zoom:.3f})"
     parts.append(svg.build_element("g", markup, transform=transform))
     size = complex(width, bottom + legend_height * zoom)
-    return _wrap_markup("".join(parts), caption, size, language)
+    return wrap_markup("".join(parts), caption, size, language)
 
 
-def _wrap_markup(markup: str, title: str, content_size: complex, language: str | None) -> str:
+def wrap_markup(markup: str, title: str, content_size: complex, language: str | None) -> str:
     size = content_size + 2 * _MARGIN * (1 + 1j)
     displayed = size * min(_MAX_DISPLAY_WIDTH / max(size.real, size.imag), 1)
     return svg.build_element(

@@ -21,6 +21,7 @@ from ..model.mdp import MDP, check_mdp, validate_problem
 from ..validation import check_minimum, check_unit_interval
 from .checks import convert_initial, guard_observe_transition, guard_select_action
 from .exploration import compute_softmax, sample_index
+from .features import LinearTable
 from .updates import Pair, Row, Update, UpdateRecorder, V
 
 
@@ -69,6 +70,7 @@ class Agent(UpdateRecorder, ABC):
         self.active_mask = mdp.active_mask
         self.table: list[list[float]] = self.build_table(mdp).tolist()
         self.counts = [[0] * len(row) for row in self.table]  # N: updates from real experience
+        self.has_diverged = False  # only a linear agent can; it then makes no more updates
         self.traces: dict[Pair, float] = {}
         self.reset_records(mdp.states)
         self.initialize_memory()
@@ -106,6 +108,10 @@ class Agent(UpdateRecorder, ABC):
     def end_episode(self) -> None:
         """Finish the episode, whether it terminated or was truncated."""
         self.traces.clear()
+
+    def copy_linear_table(self) -> LinearTable | None:
+        """For a frame. None for a tabular agent, whose frames share a log of changed rows."""
+        return None
 
     def select_exploring_action(self, state: int) -> int:
         """The first action of an exploring start."""
@@ -209,11 +215,16 @@ class PredictionAgent(Agent):
 
     def __post_init__(self, mdp: MDP) -> None:
         super().__post_init__(mdp)
+        self.probabilities = self.follow_policy(mdp, self.policy)
+
+    def follow_policy(self, mdp: MDP, policy: ArrayLike | None, name: str = "policy") -> Array:
+        """Select actions from `policy`, and return its (S, A) probabilities."""
         available = mdp.available_actions
         uniform = available / available.sum(axis=1, keepdims=True)
-        policy = uniform if self.policy is None else mdp.validate_policy(self.policy).T
-        self.probabilities = np.where(mdp.decision_mask[:, None], policy, uniform)
-        self._cumulative: list[list[float]] = self.probabilities.cumsum(axis=1).tolist()
+        given = uniform if policy is None else mdp.validate_policy(policy, name).T
+        probabilities = np.where(mdp.decision_mask[:, None], given, uniform)
+        self._cumulative: list[list[float]] = probabilities.cumsum(axis=1).tolist()
+        return probabilities
 
     def build_table(self, mdp: MDP) -> Array:
         return convert_initial(self.initial, mdp, 1)

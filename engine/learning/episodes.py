@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..drawing.display import Display, Displayable
 from ..model.arrays import Array
 from ..model.mdp import MDP
-from ..planning.frames import draw_frame
+from ..planning.frames import describe_frame
 from .agent import Agent, ControlAgent, PredictionAgent
 from .agents.actor_critic import ActorCritic
+from .features import LinearTable
 from .updates import Update, UpdateFields, V, build_update
 
 # A state, its estimates followed by their update counts, its visit count and its latest update.
@@ -44,9 +46,11 @@ class _EpisodeFields(NamedTuple):
     terminated: bool  # False if `max_steps` truncated it
     total_step_count: int  # of all episodes so far
     epsilon: float | None  # in this episode; None if the agent is not ε-greedy
+    has_diverged: bool
+    linear_table: LinearTable | None  # a linear agent's estimates, in place of those in the log
 
 
-class Episode(_EpisodeFields):
+class Episode(_EpisodeFields, Displayable):
     """A learner's frame: one episode, and the agent's estimates after it.
 
     Attributes:
@@ -56,6 +60,7 @@ class Episode(_EpisodeFields):
         terminated: False if `max_steps` truncated it.
         total_step_count: The steps of all episodes so far.
         epsilon: ε in this episode, or None if the agent is not ε-greedy.
+        has_diverged: Whether a linear agent's estimates diverged, which makes this the last frame.
     """
 
     residual = np.inf  # a learner has no test of convergence
@@ -130,6 +135,7 @@ class Episode(_EpisodeFields):
         context = self.context
         row_bytes = 650 + 72 * context.table.shape[1]
         array_bytes = 2 * context.table.nbytes + 8 * self.mdp.states
+        array_bytes += self.linear_table.weights.nbytes if self.linear_table else 0
         return 1500 + row_bytes * context.max_log_length + array_bytes + 8 * context.max_steps
 
     @cached_property
@@ -140,14 +146,16 @@ class Episode(_EpisodeFields):
             states, entries, visit_counts, _ = map(list, zip(*rows, strict=True))
             table[states], counts[states] = np.hsplit(np.array(entries), 2)
             visits[states] = visit_counts
+        table = np.array(self.linear_table) if self.linear_table else table
         table.flags.writeable = counts.flags.writeable = visits.flags.writeable = False
         return table, counts, visits
 
     def __repr__(self) -> str:
-        return f"<Episode {self.episode}: {self.step_count} steps, reward {self.total_reward:g}>"
+        outcome = "diverged" if self.has_diverged else f"reward {self.total_reward:g}"
+        return f"<Episode {self.episode}: {self.step_count} steps, {outcome}>"
 
-    def _repr_svg_(self) -> str | None:
-        return draw_frame(self, f"episode {self.episode:,}")
+    def _get_display(self) -> Display:
+        return describe_frame(self, f"episode {self.episode:,}" + ", diverged" * self.has_diverged)
 
 
 def build_context(agent: Agent, mdp: MDP, max_steps: int) -> FrameContext:

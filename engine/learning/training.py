@@ -36,7 +36,8 @@ def train_agent(
         **options: `decay`, `max_steps`, `exploring_starts` and `changes`, as in `TrainingSession`.
 
     Returns:
-        An endless iterator of `Episode`s: frame 0, and then one for each episode.
+        An iterator of `Episode`s: frame 0, and then one for each episode. It ends only if a
+        linear agent's estimates diverge.
 
     Raises:
         ValueError: An argument is out of range, or has the wrong shape.
@@ -123,7 +124,7 @@ class TrainingSession:
 
     def __iter__(self) -> Iterator[Episode]:
         yield self.get_frame()
-        while True:
+        while not self.agent.has_diverged:
             yield self.run_episode()
 
     @property
@@ -265,6 +266,7 @@ class TrainingSession:
             context, log, len(log), self.episode, tuple(self._path), total_reward,
             discounted_return, self._terminated, self.total_step_count,
             agent.epsilon if self._is_epsilon_greedy else None,  # type: ignore[attr-defined]
+            agent.has_diverged, agent.copy_linear_table(),
         )  # fmt: skip
         return tuple.__new__(Episode, fields)
 

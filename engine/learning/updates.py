@@ -25,8 +25,10 @@ class Update(NamedTuple):
         is_planning: Whether the update came from a learned model.
         table: "q1" or "q2" in Double Q-learning, "preferences" for an actor, or else None.
         time: The step t whose estimate is updated, in Monte Carlo and n-step methods.
-        weight: The eligibility trace, or the actor's γᵗ ∂ ln π / ∂h, or else 1.
-        shared_error: The TD error that a trace or an actor takes from another estimate.
+        weight: The eligibility trace, the actor's γᵗ ∂ ln π / ∂h, a linear agent's ‖x(s)‖², or 1.
+        shared_error: The TD error that a trace or an actor takes from another estimate. In
+            off-policy Monte Carlo it is G − old, or ρ G − old for the ordinary estimate.
+        ratio: The importance-sampling ratio ρ of the return, or None.
         row, next_row: Q(s, ·) and Q(s′, ·) before the update, the second from the table that gave
             `next_value`. None if the agent has no Q.
         is_exploratory, is_next_exploratory: Whether a and a′ were not greedy when they were
@@ -50,6 +52,7 @@ class Update(NamedTuple):
     time: int | None = None
     weight: float = 1.0
     shared_error: float | None = None
+    ratio: float | None = None
     row: Row | None = None
     next_row: Row | None = None
     is_exploratory: bool | None = None
@@ -116,9 +119,10 @@ class UpdateRecorder:
         is_planning: bool = False,
         table: str | None = None,
         time: int | None = None,
+        ratio: float | None = None,
     ) -> None:
         """Describe the experience behind the next updates, in the terms of `Update`."""
-        self._source = reward, discount, next_state, next_action, is_planning, table, time
+        self._source = reward, discount, next_state, next_action, is_planning, table, time, ratio
 
     def record_update(
         self,
@@ -169,9 +173,9 @@ class UpdateRecorder:
 def build_update(fields: UpdateFields) -> Update:
     """Name the fields that `record_update` stored."""
     state, column, old, new, step_size, weight, shared_error, next_value, source = fields
-    reward, discount, next_state, next_action, is_planning, table, time = source
+    reward, discount, next_state, next_action, is_planning, table, time, ratio = source
     action = None if column == V else column
     return Update(
         state, action, old, new, step_size, reward, discount, next_state, next_action, next_value,
-        is_planning, table, time, weight, shared_error,
+        is_planning, table, time, weight, shared_error, ratio,
     )  # fmt: skip

@@ -1,5 +1,6 @@
 """A finite MDP."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -28,7 +29,7 @@ from .layout import GridLayout
 from .matrices import read_arrays, write_arrays
 from .moves import DenseRows, ListedMoves, SharedMoves, TableIndex
 from .precision import ROUNDING_NOISE
-from .tables import mix_rows, read_table
+from .tables import Names, mix_rows, read_table
 
 
 class Outcome(NamedTuple):
@@ -72,6 +73,7 @@ class MDP:
     table_index: TableIndex | None = None  # None on a grid
     failure_mask: MoveArray | bool = False  # terminating moves that fail, even in a goal state
     layout: GridLayout | None = None  # of a world, for drawing
+    names: Names = (None, None)
 
     # Every algorithm reads these, so they are computed with the MDP.
     moves: SharedMoves | ListedMoves = field(init=False)
@@ -106,6 +108,7 @@ class MDP:
     def from_table(P: Any, start: Any = None, goals: Any = None) -> MDP:  # noqa: N803
         """P[s][a] = [(probability, next_state, reward, terminated), …], in dicts or lists.
 
+        States and actions are numbers from 0, or names: see `state_names` and `action_names`.
         `start` is a state or an (S,) distribution. `goals` lists states, or is an (S,) mask.
 
         Raises:
@@ -121,6 +124,9 @@ class MDP:
         start: Any = None,
     ) -> MDP:
         """P is (S, A, S) or (A, S, S). R is (S,), (S, A) or like P, and −inf if unavailable.
+
+        An (S, S) P is a Markov reward process, with one action. Either array may be a sparse
+        matrix, or a list of A sparse (S, S) matrices.
 
         `action_axis` is 1 or 0, and is needed only where S = A. `start` is as in `from_table`.
 
@@ -162,6 +168,16 @@ class MDP:
     def __repr__(self) -> str:
         return f"<MDP of {self.states} states and {self.actions} actions>"
 
+    def _repr_svg_(self) -> str | None:
+        from ..drawing.display import Display  # that module imports this one
+
+        return Display(self).draw_svg()
+
+    def _repr_html_(self) -> str | None:
+        from ..drawing.display import Display
+
+        return Display(self).write_html()
+
     def __reduce__(self) -> tuple[type[MDP], tuple[Any, ...]]:
         return MDP, tuple(getattr(self, entry.name) for entry in fields(self) if entry.init)
 
@@ -174,6 +190,16 @@ class MDP:
     def actions(self) -> int:
         """A, the number of actions."""
         return self.moves.action_count
+
+    @property
+    def state_names(self) -> tuple[Hashable, ...]:
+        """The names in `from_table`, in order of first appearance; or else 0 to S − 1."""
+        return self.names[0] or tuple(range(self.states))
+
+    @property
+    def action_names(self) -> tuple[Hashable, ...]:
+        """The names in `from_table`, in order of first appearance; or else 0 to A − 1."""
+        return self.names[1] or tuple(range(self.actions))
 
     @property
     def is_deterministic(self) -> bool:
@@ -245,7 +271,7 @@ class MDP:
     def describe_state(self, state: int) -> str:
         """A state's position, for a message."""
         if self.shape is None:
-            return f"state {state}"
+            return f"state {self.state_names[state]!r}"
         return format_position(*divmod(int(state), self.shape[1]))
 
     def validate_state(self, name: str, state: int) -> int:
@@ -255,24 +281,24 @@ class MDP:
             raise ValueError(f"{name} must be a state from 0 to {self.states - 1}, not {state}.")
         return int(state)
 
-    def validate_policy(self, policy: ArrayLike) -> ActionStateArray:
+    def validate_policy(self, policy: ArrayLike, name: str = "policy") -> ActionStateArray:
         """A user's (S, A) probabilities, or one action number for each state, as (A, S).
 
         Action numbers may be shaped like the grid. Only decision states' entries are read.
         """
-        given = convert_to_floats("policy", policy)
+        given = convert_to_floats(name, policy)
         if given.shape in ((self.states,), self.shape):
             actions = given.ravel()
             given = (self.encode_one_hot(actions).T & self.available_actions).astype(float)
             if (is_invalid := self.decision_mask & ~given.any(axis=1)).any():
                 state = int(is_invalid.argmax())
                 raise ValueError(
-                    f"policy at {self.describe_state(state)} is {actions[state]:g}; expected one "
+                    f"{name} at {self.describe_state(state)} is {actions[state]:g}; expected one "
                     f"of the actions {np.flatnonzero(self.available_actions[state]).tolist()}."
                 )
         if given.shape != (self.states, self.actions):
             raise ValueError(
-                f"policy must have shape ({self.states},) for action numbers, or "
+                f"{name} must have shape ({self.states},) for action numbers, or "
                 f"({self.states}, {self.actions}) for probabilities, not {given.shape}."
             )
         available = self.available_actions.T
@@ -284,7 +310,7 @@ class MDP:
         if not is_valid.all():
             state = int(is_valid.argmin())
             raise ValueError(
-                f"policy at {self.describe_state(state)} is {given[state].tolist()}; expected "
+                f"{name} at {self.describe_state(state)} is {given[state].tolist()}; expected "
                 "non-negative probabilities that sum to 1 over the available actions."
             )
         return np.ascontiguousarray(checked / total)

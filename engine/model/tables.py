@@ -1,6 +1,6 @@
 """The fields of an MDP, from a table of transitions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -10,6 +10,9 @@ from ..validation import convert_to_floats, format_value
 from .arrays import Array, MoveArray, StateArray, concatenate_ranges, freeze_array
 from .moves import TableIndex
 
+type Names = tuple[tuple[Hashable, ...] | None, tuple[Hashable, ...] | None]  # of states, actions
+type RowDescriber = Callable[[int, int], str]  # from a state and an action, for error messages
+
 MAX_REWARD = 1e100  # leaves room for a sum of rewards to stay finite
 MAX_STATE_ACTIONS = 20_000_000
 _NO_ACTION = {0: [(1.0, -1, 0.0, True)]}
@@ -17,17 +20,27 @@ _NO_ACTION = {0: [(1.0, -1, 0.0, True)]}
 
 def read_table(table: Any, start: Any, goals: Any) -> dict[str, Any]:
     """The keyword arguments of `MDP`, from table[s][a] = [(p, next_state, reward, terminated)]."""
-    states = _index_entries(table, "P")
+    state_numbers = _number_names([table])
+    states = _index_entries(table, "P", state_numbers)
     if not states:
         raise ValueError("P is empty; expected at least one state.")
+    action_numbers = _number_names(states.values())
+    state_names, action_names = list(state_numbers), list(action_numbers)
+
+    def describe_row(state: int, action: int | None = None) -> str:
+        text = f"P[{state_names[state] if state_names else state!r}]"
+        if action is None:
+            return text
+        return f"{text}[{action_names[action] if action_names else action!r}]"
+
     pairs, row_lengths, blocks = [], [], []
     for state in range(len(states)):
         if state not in states:
             raise ValueError(f"P has no entry P[{state}]; expected states 0 to {len(states) - 1}.")
-        entries = _index_entries(states[state], f"P[{state}]")
+        entries = _index_entries(states[state], describe_row(state), action_numbers)
         rows = {action: row for action, row in entries.items() if not _is_empty(row)} or _NO_ACTION
         for action in sorted(rows):
-            blocks.append(_read_outcomes(rows[action], f"P[{state}][{action}]"))
+            blocks.append(_read_outcomes(rows[action], describe_row(state, action), state_numbers))
             pairs.append((state, action))
             row_lengths.append(len(blocks[-1]))
     columns = np.concatenate(blocks).T
@@ -38,20 +51,46 @@ def read_table(table: Any, start: Any, goals: Any) -> dict[str, Any]:
     next_state[is_unnamed] = -1
     is_state = (next_state >= 0) & (next_state < len(states)) & (next_state == np.trunc(next_state))
     expected = f"a state from 0 to {len(states) - 1}, or -1 or None where terminated is true"
-    check_moves(index, "next_state", next_state, is_state | is_unnamed, expected)
-    check_moves(index, "terminated", terminated, np.isin(terminated, (0, 1)), "True or False")
-    return build_fields(
-        index, probability, next_state.astype(np.intp), reward, terminated == 1, start, goals
+    check_moves(index, "next_state", next_state, is_state | is_unnamed, expected, describe_row)
+    is_flag = np.isin(terminated, (0, 1))
+    check_moves(index, "terminated", terminated, is_flag, "True or False", describe_row)
+    if state_numbers and isinstance(start, Hashable) and start is not None:
+        start = _get_state_number("start", start, state_numbers)
+    if state_numbers and goals is not None and not isinstance(goals, np.ndarray):
+        listed = goals if isinstance(goals, list | set) else [goals]
+        goals = [_get_state_number("A state in goals", goal, state_numbers) for goal in listed]
+    moves = probability, next_state.astype(np.intp), reward, terminated == 1
+    names = tuple(state_names) or None, tuple(action_names[: index.available.shape[1]]) or None
+    return build_fields(index, *moves, start, goals, describe_row) | {"names": names}
+
+
+def _number_names(containers: Iterable[Any]) -> dict[Hashable, int]:
+    """The keys' numbers, in order of first appearance. Empty if all keys are integers."""
+    keys = dict.fromkeys(key for one in containers if isinstance(one, Mapping) for key in one)
+    has_names = not all(isinstance(key, Integral) for key in keys)
+    return {key: number for number, key in enumerate(keys) if has_names}
+
+
+def _get_state_number(name: str, state: Any, numbers: Mapping[Hashable, int]) -> int:
+    if isinstance(state, Hashable) and state in numbers:
+        return numbers[state]
+    raise ValueError(
+        f"{name} is {format_value(state)}, which is not a key of P. The states are "
+        f"{format_value(list(numbers))}."
     )
 
 
-def _index_entries(container: Any, name: str) -> dict[int, Any]:
+def _index_entries(container: Any, name: str, numbers: Mapping[Hashable, int]) -> dict[int, Any]:
     if isinstance(container, Sequence | np.ndarray) and not isinstance(container, str):
+        if numbers and len(container):
+            raise ValueError(f"{name} must be a dict, since other actions have names.")
         return dict(enumerate(container))
     if not isinstance(container, Mapping):
         raise ValueError(f"{name} must be a dict or a list, not {format_value(container)}.")
+    if numbers:
+        return {numbers[key]: entry for key, entry in container.items()}
     for key in container:
-        if not isinstance(key, Integral) or not 0 <= int(key) < MAX_STATE_ACTIONS:
+        if not 0 <= int(key) < MAX_STATE_ACTIONS:
             raise ValueError(
                 f"{name} has the key {format_value(key)}; expected an integer from 0 to "
                 f"{MAX_STATE_ACTIONS - 1:,}."
@@ -63,10 +102,21 @@ def _is_empty(outcomes: Any) -> bool:
     return outcomes is None or (isinstance(outcomes, list | tuple) and not outcomes)
 
 
-def _read_outcomes(outcomes: Any, name: str) -> Array:
+def _read_outcomes(outcomes: Any, name: str, numbers: Mapping[Hashable, int]) -> Array:
+    """(outcomes, 4). A terminating outcome may lead to a name that is not a key, such as "end"."""
+    message = f"{name} must be a list of (probability, next_state, reward, terminated)."
+    if numbers:
+        try:
+            rows = [[p, state, reward, terminated] for p, state, reward, terminated in outcomes]
+        except TypeError, ValueError:
+            raise ValueError(message) from None
+        for row in rows:
+            is_end = row[3] and not (isinstance(row[1], Hashable) and row[1] in numbers)
+            row[1] = -1 if is_end else _get_state_number(f"A next_state of {name}", row[1], numbers)
+        outcomes = rows
     block = convert_to_floats(name, outcomes)
     if block.ndim != 2 or block.shape[1] != 4 or not len(block):
-        raise ValueError(f"{name} must be a list of (probability, next_state, reward, terminated).")
+        raise ValueError(message)
     return block
 
 
@@ -82,9 +132,9 @@ def _build_index(pairs: Array, row_lengths: Array) -> TableIndex:
     return TableIndex(np.append(0, row_lengths.cumsum()), freeze_array(available))
 
 
-def _describe_row(index: TableIndex, row: int, action_axis: int) -> str:
-    state, action = np.argwhere(index.available)[row]
-    return f"P[{state}][{action}]" if action_axis else f"P[{action}][{state}]"
+def _locate_row(index: TableIndex, row: int) -> list[int]:
+    """Its state and its action."""
+    return np.argwhere(index.available)[row].tolist()
 
 
 def check_moves(
@@ -93,12 +143,12 @@ def check_moves(
     values: MoveArray,
     is_valid: MoveArray,
     expected: str,
-    action_axis: int = 1,
+    describe_row: RowDescriber,
 ) -> None:
     if not is_valid.all():
         move = int(is_valid.argmin())
         row = int(np.searchsorted(index.row_starts, move, "right")) - 1
-        position = _describe_row(index, row, action_axis)
+        position = describe_row(*_locate_row(index, row))
         raise ValueError(f"{position} has {name} = {values[move]:g}; expected {expected}.")
 
 
@@ -110,12 +160,12 @@ def build_fields(
     terminated: MoveArray,
     start: Any,
     goals: Any,
-    action_axis: int = 1,
+    describe_row: RowDescriber,
 ) -> dict[str, Any]:
     """The keyword arguments of `MDP`. A `next_state` of −1 terminates in the current state."""
     is_valid, expected = abs(reward) <= MAX_REWARD, f"a finite number within ±{MAX_REWARD:g}"
-    check_moves(index, "reward", reward, is_valid, expected, action_axis)
-    probability = _normalize_rows(index, probability, action_axis)
+    check_moves(index, "reward", reward, is_valid, expected, describe_row)
+    probability = _normalize_rows(index, probability, describe_row)
     if not (is_possible := probability > 0).all():
         row_starts = np.append(0, is_possible.cumsum())[index.row_starts]
         index, probability = TableIndex(row_starts, index.available), probability[is_possible]
@@ -145,15 +195,17 @@ def build_fields(
     }
 
 
-def _normalize_rows(index: TableIndex, probability: MoveArray, action_axis: int) -> MoveArray:
+def _normalize_rows(
+    index: TableIndex, probability: MoveArray, describe_row: RowDescriber
+) -> MoveArray:
     is_valid = (probability >= 0) & (probability <= 1 + 1e-6)
-    check_moves(index, "probability", probability, is_valid, "0 to 1", action_axis)
+    check_moves(index, "probability", probability, is_valid, "0 to 1", describe_row)
     lengths = np.diff(index.row_starts)
     totals = np.bincount(np.arange(len(lengths)).repeat(lengths), probability, len(lengths))
     if (is_wrong := abs(totals - 1) > 1e-6).any():
         row = int(is_wrong.argmax())
         raise ValueError(
-            f"Transition probabilities of {_describe_row(index, row, action_axis)} sum to "
+            f"Transition probabilities of {describe_row(*_locate_row(index, row))} sum to "
             f"{totals[row]:.7g}; expected 1."
         )
     return probability / totals.repeat(lengths)

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from ..drawing.display import draw_values
+from ..drawing.display import Display, Displayable
 from ..model.arrays import StateActionArray, StateArray, compute_max_difference, freeze_array
 from ..model.mdp import MDP
 
@@ -47,7 +47,7 @@ class _FrameFields(NamedTuple):  # a tuple is created three times as fast as a f
     is_fallback: bool = False
 
 
-class Frame(_FrameFields):
+class Frame(_FrameFields, Displayable):
     """A planner's frame: V_k, and the step that produced it.
 
     Attributes:
@@ -107,11 +107,12 @@ class Frame(_FrameFields):
     def __repr__(self) -> str:
         return f"<Frame of {len(self.values)} values, phase {self.phase!r}, Δ = {self.delta:.3g}>"
 
-    def _repr_svg_(self) -> str | None:
-        return draw_frame(self, f"phase {self.phase!r}, Δ = {self.delta:.3g}")
+    def _get_display(self) -> Display:
+        return describe_frame(self, f"phase {self.phase!r}, Δ = {self.delta:.3g}")
 
 
-def draw_frame(frame: AnyFrame, description: str) -> str | None:
+def describe_frame(frame: AnyFrame, description: str) -> Display:
     if isinstance(frame, Frame) and frame.policy is None:
         description += ", arrows for one more step"
-    return draw_values(frame.mdp.layout, frame.gamma, frame.values, frame.action_mask, description)
+    caption = f"{description} · γ = {frame.gamma:.15g}"
+    return Display(frame.mdp, caption, frame.values, frame.action_mask)

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..drawing.display import draw_values
+from ..drawing.display import Display, Displayable
 from ..markov.chain import ActionEvaluator
 from ..model.arrays import StateActionArray, StateArray, mask_maxima
-from ..model.layout import GridLayout
 from ..model.mdp import MDP, validate_problem
 from ..model.precision import MAGNITUDE_FLOOR, TINY
 from .discounted import guess_actions, shift_rewards
@@ -17,7 +16,7 @@ from .undiscounted import solve_undiscounted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Solution:
+class Solution(Displayable):
     """The exact optimum, as `solve` returns it.
 
     Attributes:
@@ -25,20 +24,20 @@ class Solution:
         q: (S, A) q*, which is −inf for an unavailable action.
         best: (S, A) mask of all optimal actions. A state with no choice has none.
         gamma: The discount factor.
-        layout: The grid, for drawing, or None.
+        mdp: The MDP that was solved.
     """
 
     values: StateArray
     q: StateActionArray
     best: StateActionArray
     gamma: float
-    layout: GridLayout | None
+    mdp: MDP
 
     def __repr__(self) -> str:
         return f"<Solution of {len(self.values)} values, γ = {self.gamma:.15g}>"
 
-    def _repr_svg_(self) -> str | None:
-        return draw_values(self.layout, self.gamma, self.values, self.best, "optimal values")
+    def _get_display(self) -> Display:
+        return Display(self.mdp, f"optimal values · γ = {self.gamma:.15g}", self.values, self.best)
 
 
 def solve(mdp: MDP, gamma: float) -> Solution:
@@ -64,7 +63,7 @@ def solve(mdp: MDP, gamma: float) -> Solution:
     if gamma == 1:
         values, greedy_mask = solve_undiscounted(mdp, guess_actions(mdp))
         q = mdp.compute_q(values, gamma)
-        return Solution(values, q.T, (greedy_mask & mdp.choice_mask).T, gamma, mdp.layout)
+        return Solution(values, q.T, (greedy_mask & mdp.choice_mask).T, gamma, mdp)
 
     rewards, evaluator = shift_rewards(mdp, gamma), ActionEvaluator(mdp, gamma)
     q, scaled_q, magnitude = compute_scaled_q(evaluator, rewards.expected)
@@ -84,4 +83,4 @@ def solve(mdp: MDP, gamma: float) -> Solution:
             is_tiny & (greedy_mask & refined).any(axis=0), greedy_mask & refined, refined
         )
         q = mdp.compute_q(values, gamma)
-    return Solution(values, mdp.mask_unavailable(q).T, greedy_mask.T, gamma, mdp.layout)
+    return Solution(values, mdp.mask_unavailable(q).T, greedy_mask.T, gamma, mdp)

@@ -48,7 +48,7 @@ def build_playground(state: SessionState) -> PageContent:
     algorithm, view = settings.algorithm, settings.shown_view if has_floor else "values"
     runs = Runs(state, [state.setup])
     page = PageContent(
-        runs.defer_picture([""], view),
+        runs.defer_picture([""], view, settings.cell),
         describe_setup(runs.setups[0]),
         toolbar=[controls.build_world_bar(state)],
         brushes=list_arrow_brushes(world) if algorithm.draws_policy else list_tile_brushes(),
@@ -134,6 +134,7 @@ def _show_results(state: SessionState, page: PageContent, result: RunResult) -> 
         )
         page.figures = build_learning_figures(state, [result], [learner], first)
         note = run_charts.describe_seeds(len(learner.records))
+        note = f"{note} {run_charts.describe_stops([learner])}".strip()
     elif result.algorithm.charts:
         page.figures = [
             run_charts.build_delta_figure(result),

@@ -77,8 +77,8 @@ def _show_taught_values(
             [_("Your turn")],
             [_("The agent learns from your moves alone.")],
         )
-        panel.highlights, panel.trails = [list_highlights(substep)], [substep.trail]
-        labels = list_highlight_labels([substep])
+        panel.highlights, panel.trails = [list_highlights(substep, snapshot)], [substep.trail]
+        labels = list_highlight_labels([substep], snapshot)
         labels |= (
             {"policy": _("The evaluated policy")} if state.settings.algorithm.evaluates else {}
         )

@@ -24,6 +24,7 @@ from ...viewmodel.registry import Parameter
 from ...viewmodel.results.planner_run import compute_frame
 from ...viewmodel.results.replay import EpisodeReplay, Substep, compute_replay, get_window_length
 from ...viewmodel.results.run_result import RunResult
+from ...viewmodel.results.snapshot import Snapshot
 from ...viewmodel.screen import Screen, describe_frame
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.tasks import Task
@@ -48,7 +49,7 @@ def build_step_switch(state: SessionState) -> list[Block]:
 def show_opened_step(state: SessionState, page: PageContent, result: RunResult) -> None:
     """The number of the episode or sweep is clamped to those that the run has."""
     learns, settings = result.algorithm.learns, state.settings
-    last = result.setup.episode_count if learns else result.step_count
+    last = result.setup.episode_count if learns and not result.reason else result.step_count
     opened = min(settings.opened, last)
     window_length = get_window_length(state.world.mdp.states)
     window = -1 if settings.substep < 0 else settings.substep // window_length
@@ -104,9 +105,11 @@ def _show_episode(
         panel.captions = [_caption_substep(replay, episode, step) for step in replay.track.steps]
         panel.notes = [_describe_substep(replay, step) for step in replay.track.steps]
         panel.trails = [substep.trail for substep in replay.substeps]
-        panel.highlights = list(map(list_highlights, replay.substeps))
+        panel.highlights = list(
+            map(list_highlights, replay.substeps, replay.track.frames, strict=True)
+        )
         labels = {"unknown": _("Not tried yet") if view == "q" else _("Not visited yet")}
-        labels |= list_highlight_labels(replay.substeps)
+        labels |= list_highlight_labels(replay.substeps, replay.track.frames[0])
         return PictureData([panel], str(job.id), view, caption=describe_setup(setup), labels=labels)
 
     def build_inspector() -> Inspector:
@@ -142,8 +145,10 @@ def _describe_substep(replay: EpisodeReplay, step: int) -> str:
     return _("The episode has ended, and the returns are computed backwards.") * is_backward
 
 
-def list_highlights(substep: Substep) -> list[tuple[int, float]]:
-    """Each state's eligibility trace, up to 1; or 1 where planning made an update."""
+def list_highlights(substep: Substep, snapshot: Snapshot) -> list[tuple[int, float]]:
+    """Each state's eligibility trace, up to 1; or where else the step's updates had an effect."""
+    if snapshot.features and substep.transition and substep.transition.updates:
+        return snapshot.list_overlaps(substep.transition.state)
     weights: dict[int, float] = {}
     if transition := substep.transition:
         for (state, _action), trace in transition.traces.items():
@@ -152,7 +157,9 @@ def list_highlights(substep: Substep) -> list[tuple[int, float]]:
     return [(state, round(weight, 3)) for state, weight in weights.items() if weight >= 0.001]
 
 
-def list_highlight_labels(substeps: Sequence[Substep]) -> dict[str, str]:
+def list_highlight_labels(substeps: Sequence[Substep], snapshot: Snapshot) -> dict[str, str]:
+    if snapshot.features:
+        return {"highlight": _("Moved by this update")}
     transitions = [substep.transition for substep in substeps if substep.transition]
     if any(transition.traces for transition in transitions):
         return {"highlight": _("Eligibility trace")}

@@ -35,7 +35,8 @@ def read_number(text):
 def collect_facts(driver):
     """From the engine's own answer, and the numbers and arrows that the board was sent."""
     state = driver.state
-    first = next(state.settings.algorithm.factory(state.setup).value)
+    call = state.settings.algorithm.factory(state.setup)
+    first = next(call.value)
     mdp, gamma = first.mdp, state.settings.gamma
     masks = driver.panel["actionMasks"][-mdp.states :]
     arrows = masks[:, None] >> np.arange(mdp.actions) & 1 > 0
@@ -51,6 +52,8 @@ def collect_facts(driver):
 
     return SimpleNamespace(
         **{"mdp": mdp, "gamma": gamma, "exact": exact, "settings": state.settings},
+        agent=call.arguments[0].value,
+        frames=call.value,
         last_step=driver.panel["steps"][-1],
         error=abs(shown[is_finite] - exact[is_finite]).max(initial=0),
         magnitude=abs(exact[is_finite]).max(initial=0),
@@ -73,6 +76,16 @@ def has_converged(facts, k):
 def check_optimum(facts, count, optimum):
     return read_number(count) == facts.last_step and is_near(
         optimum, facts.average_starts(facts.optimum)
+    )
+
+
+def check_best_fit(facts, error):
+    features, mask = facts.agent.features, facts.mdp.decision_mask
+    x = np.column_stack([features.compute_values(row) for row in np.eye(features.shape[1])])[mask]
+    errors = x @ np.linalg.lstsq(x, facts.exact[mask])[0] - facts.exact[mask]
+    expected = np.sqrt(np.mean(errors**2))
+    return read_number(error) == pytest.approx(
+        expected, rel=0.006, abs=1e-7 * abs(facts.exact).max()
     )
 
 
@@ -118,6 +131,13 @@ CLAIMS = {
         read_number(count) < 30
     ),
     r"With a constant ε it learns[^.]*\.": lambda f: not f.settings["decay"],
+    r"The best fit that these features allow has (\S+)\.(?= |$)": check_best_fit,
+    r"Cells share their weights, so[^.]*\. Try finer features\.": lambda f: (
+        f.settings["features"] != "cells"
+    ),
+    r"The estimates diverged, so learning stopped in episode (\S+):[^.]*\.": lambda f, k: (
+        engine.run(f.frames, cap=f.last_step).reason == "diverged" and read_number(k) == f.last_step
+    ),
     r"Its estimates still rank the actions wrongly[^.]*\.": lambda f: not f.is_optimal(),
 }
 

@@ -261,3 +261,32 @@ def test_steering_hides_values_and_adds_up_the_return():
     assert "G = −1.25. " in driver.text
     assert "1 −1 1 −1 −1 2 −1 0.5 −0.5 −1.5 3 1 0.25 0.25 −1.25" in driver.text
     assert driver.press_button("Show the values").get_values()[0] == -1.25
+
+
+def test_off_policy_episode_table_shows_ratios():
+    driver = open_learner(
+        "S.G", "off_policy_monte_carlo", opened=1, substep=-1, behavior_epsilon=0.01
+    )
+    lines = driver.payload["inspector"]["content"]["layouts"][-1]["lines"]
+    assert [line["note"] for line in lines[-2:]] == ["G = 0.9, ρ = 1.02", "G = 1, ρ = 1.01"]
+
+
+def test_board_marks_shared_features_and_shows_best_fit():
+    driver = open_learner("S...G", "semi_gradient_td", view="exact", features="tilings", cell=2)
+    panels = driver.picture["panels"]
+    assert [panel["title"] for panel in panels] == ["Estimate", "Best fit", "Exact"]
+    assert panels[0]["highlights"][-1] == [[1, 0.5], [2, 1], [3, 0.5]]
+    assert driver.set_value("cell", 0).panel["highlights"][0] == [[0, 1], [1, 0.5]]
+    assert driver.set_value("opened", 5).panel["highlights"][1] == [[0, 1], [1, 0.5]]
+    assert (driver.get_values(1) != driver.get_values(0)).tolist() == [True, True] + [False] * 3
+
+
+@pytest.mark.parametrize("page", ["playground", "compare"])
+def test_diverged_run_says_so_and_stops(page):
+    method = {"method": "semi_gradient_q_learning", "features": "coordinates", "alpha": 1}
+    changes = {"contenders": [method, {"method": "sarsa"}], "runs": 3, "compared_runs": 3}
+    driver = Driver("cliff", page, tuned=False, episodes=400, **method, **changes)
+    last = int(re.search(r"diverged, so learning stopped in episode (\d+)", driver.text)[1])
+    assert driver.panel["steps"][-1] == last < 400
+    assert "Some runs diverged" in driver.text
+    assert driver.set_value("opened", 400).panel["steps"]

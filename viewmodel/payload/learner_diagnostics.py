@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ...engine.learning.agents.semi_gradient import DIVERGENCE_FACTOR
+from ...engine.model.arrays import flush_to_zero
 from ..formatting import format_number
 from ..messages import _, ngettext
 from ..registry import Values
@@ -14,6 +16,8 @@ _FEW_TRIES = 30
 
 def diagnose_learner(result: RunResult) -> list[Diagnostic]:
     diagnostics, reference = list_obstacles(result), result.reference
+    if result.reason == "diverged":
+        return [*diagnostics, Diagnostic(describe_divergence(result.step_count))]
     if reference is None or reference.values is None or result.record is None:
         return diagnostics
     if result.algorithm.evaluates:
@@ -24,6 +28,13 @@ def diagnose_learner(result: RunResult) -> list[Diagnostic]:
             int(episodes[-1]),
             error=format_number(errors[-1]),
         )
+        if result.best_fit is not None:
+            errors = (result.best_fit[:, 0] - reference.values)[result.last_frame.mdp.decision_mask]
+            error = flush_to_zero(np.sqrt(np.mean(errors**2)), 1e4 * abs(reference.values).max())
+            text += " " + _(
+                "The best fit that these features allow has {error}.",
+                error=format_number(float(error)),
+            )
         return [*diagnostics, Diagnostic(text, "quiet")]
     optimum = reference.optimal_start_value
     text = ngettext(
@@ -41,6 +52,15 @@ def diagnose_learner(result: RunResult) -> list[Diagnostic]:
     if not (is_poor and result.reason):
         return [*diagnostics, Diagnostic(text, "quiet")]
     return [*diagnostics, _explain_poor_policy(result, text)]
+
+
+def describe_divergence(episode: int) -> str:
+    return _(
+        "The estimates diverged, so learning stopped in episode {k}: one grew to over {factor} "
+        "times what a table of estimates could have reached.",
+        k=f"{episode:,}",
+        factor=f"{DIVERGENCE_FACTOR:,}",
+    )
 
 
 def describe_options(values: Values) -> str:
@@ -69,6 +89,9 @@ def has_exploring_starts(values: Values) -> bool:
 def _explain_poor_policy(result: RunResult, summary: str) -> Diagnostic:
     values, algorithm = result.setup.values, result.algorithm
     tries = _count_fewest_tries(result)
+    if values.get("features", "cells") != "cells" and values.get("block_size") != 1:
+        cause = _("Cells share their weights, so more episodes may not help. Try finer features.")
+        return Diagnostic(f"{summary} {cause}")
     if tries < _FEW_TRIES:
         cause = ngettext(
             "The agent explored too little: it tried an action of the optimal route {count} time.",

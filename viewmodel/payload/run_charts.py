@@ -117,14 +117,17 @@ def add_optimum(figure: Figure, record: LearningRecord, by_steps: bool = False) 
 
 def describe_runs(learners: Sequence[Learner], results: Sequence[RunResult]) -> str:
     """What the curves show, where that needs saying."""
-    sentences = [describe_seeds(min(len(learner.records) for learner in learners))]
+    sentences = [
+        describe_seeds(min(len(learner.records) for learner in learners)),
+        describe_stops(learners),
+    ]
     if any(r.setup.gamma == 1 and "policy_value" in r.algorithm.charts for r in results):
         text = _(
             "If a policy never ends, the chart shows the return of its first {count} steps.",
             count=CURVE_HORIZON,
         )
         sentences.append(text)
-    return " ".join(sentences).strip()
+    return " ".join(filter(None, sentences))
 
 
 def describe_seeds(count: int) -> str:
@@ -132,6 +135,11 @@ def describe_seeds(count: int) -> str:
         "Each curve is the mean of {count} runs, and its band is one standard error.", count=count
     )
     return text if count > 1 else ""
+
+
+def describe_stops(learners: Sequence[Learner]) -> str:
+    is_cut = any(record.has_diverged for one in learners for record in one.records[1:])
+    return _("Some runs diverged, and a curve ends where the first of its runs stopped.") * is_cut
 
 
 def _stack_curves(records: Sequence[LearningRecord], curve: str) -> tuple[Array, Array]:

@@ -199,7 +199,9 @@ def _list_marks(result: RunResult, view: str) -> list[TimelineMark]:
     if result.has_converged:
         label = _("converged: {k}", k=last)
         marks.append(TimelineMark(step=result.step_count, label=label, kind="converged"))
-    elif result.reason and not (result.algorithm.learns or result.has_limit_frame):
+    elif result.reason == "diverged" or (
+        result.reason and not (result.algorithm.learns or result.has_limit_frame)
+    ):
         label = _("stopped: {k}", k=last)
         marks.append(TimelineMark(step=result.step_count, label=label, kind="stopped"))
     return marks

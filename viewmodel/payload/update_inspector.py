@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...engine import Transition, Update
+from ...engine import Features, Transition, Update
 from ...engine.worlds.world import World
 from ..formatting import format_cell_name, format_number, format_setting
 from ..messages import N_, _, ngettext, translate_text
@@ -15,6 +15,7 @@ from .picture import ACTIONS
 from .types import InspectorLine, LargeCell, Token
 
 _TABLE_ROWS = 5
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _TABLE_NAMES = {"q1": "Q₁:", "q2": "Q₂:", "preferences": "h:"}
 
 
@@ -23,6 +24,7 @@ class _UpdateFrame:
 
     def __init__(self, setup: RunSetup, state: int, title: list[Token]) -> None:
         self.world, self.algorithm = setup.world, ALGORITHMS[setup.method]
+        self.values = setup.values
         self.numbers: list[float] = []
         self.layout = build_layout(state, title, self.algorithm.get_rule(setup.values), [])
 
@@ -67,6 +69,8 @@ class _UpdateFrame:
 
     def add_sum(self, update: Update) -> None:
         is_return = update.next_state is None and not update.is_planning
+        if update.ratio is not None:
+            return self.add_importance_sum(update, update.ratio)
         if is_return and update.step_size == 0 and update.time is not None:
             return self.add_note(_("This is not a first visit, so nothing is updated."))
         old, alpha = self.store_number(update.old, "read"), format_number(update.step_size)
@@ -79,6 +83,11 @@ class _UpdateFrame:
         label, lines = _TABLE_NAMES.get(update.table or "", ""), self.layout["lines"]
         if update.shared_error is None:
             change: list[list[str | Token]] = [[f"+ {alpha} × (", *target], ["− ", old, ")"]]
+            if update.weight != 1:
+                change.append([f"× {format_number(update.weight)}"])
+                self.add_note(
+                    _("The last factor is x(s) · x(s), the squared length of the features.")
+                )
         else:
             error = self.store_number(update.shared_error)
             estimate = self.store_number(update.target - update.shared_error, "read")
@@ -86,6 +95,22 @@ class _UpdateFrame:
             change = [[f"+ {alpha} × ", error, " × ", self.store_number(update.weight)]]
         lines.append(build_line("sum", [old], *change, result, label=label))
         return None
+
+    def add_importance_sum(self, update: Update, ratio: float) -> None:
+        old, g = self.store_number(update.old, "read"), self.store_number(update.target)
+        rho, step_size = format_number(ratio), format_number(update.step_size)
+        is_weighted = self.values["weighted"]
+        if is_weighted and not ratio:
+            return self.add_note(_("Here ρ = 0, so this return has no weight and changes nothing."))
+        change: list[str | Token] = [f"+ {step_size} × (", *[f"{rho} × "] * (not is_weighted), g]
+        result: list[str | Token] = ["= ", self.store_number(update.new, "result")]
+        self.layout["lines"].append(build_line("sum", [old], change, ["− ", old, ")"], result))
+        message = (
+            N_("The ratio is ρ = {ratio}, and the step size is ρ / Σρ.")
+            if is_weighted
+            else N_("The ratio is ρ = {ratio}, and the step size is 1 / N.")
+        )
+        return self.add_note(_(message, ratio=rho))
 
     def add_exploration(self, update: Update) -> None:
         sentences: list[str | list[Token]] = []
@@ -151,8 +176,12 @@ def add_latest_updates(
             frame.add_note(
                 _describe_source(frame, update), _describe_counts(snapshot, state, update)
             )
+        elif snapshot.features:
+            frame.add_note(_("Only updates in other cells can have moved this cell's estimates."))
         else:
             frame.add_note(_("No estimate of this cell has been updated yet."))
+        if snapshot.features:
+            frame.add_note(_describe_features(snapshot.features, state))
         frame.add_to(builder)
 
 
@@ -191,6 +220,8 @@ def add_substep(
         frame.add_note(describe_move(world, transition))
         if transition.is_waiting:
             frame.add_note(_("Its update needs a′, so it waits for your next move."))
+        elif "features" in setup.values:
+            frame.add_note(_("The estimates have diverged, so learning has stopped."))
         elif not has_table:
             frame.add_note(_("No update is due at this step."))
     elif not updates:
@@ -230,6 +261,18 @@ def _describe_source(frame: _UpdateFrame, update: Update) -> str:
     return _("Its target read {pair}.", pair=pair)
 
 
+def _describe_features(features: Features, state: int) -> str:
+    indices, x = features.get_active(state)
+    return _(
+        "The active features of this cell, out of {count}: {entries}.",
+        entries=_(", ").join(
+            f"x{str(index).translate(_SUBSCRIPTS)} = {format_number(value)}"
+            for index, value in zip(indices + 1, x, strict=True)
+        ),
+        count=f"{features.shape[1]:,}",
+    )
+
+
 def _describe_counts(snapshot: Snapshot, state: int, update: Update) -> str:
     counts = snapshot.counts[state]
     count = int(counts if counts.ndim == 0 else counts[update.action or 0])
@@ -249,7 +292,10 @@ def _build_episode_table(world: World, replay: EpisodeReplay, step: int) -> list
     lines = []
     for t in range(first, min(first + _TABLE_ROWS, known_count)):
         state, action, reward = replay.moves[t]
-        is_filled = is_backward and t >= current
+        update, note = replay.updates.get(t), "G = …"
+        if update and is_backward and t >= current:
+            note = f"G = {format_number(update.target, 4)}"
+            note += "" if update.ratio is None else f", ρ = {format_number(update.ratio)}"
         lines.append(
             build_line(
                 "selected" if t == current else "row",
@@ -257,7 +303,7 @@ def _build_episode_table(world: World, replay: EpisodeReplay, step: int) -> list
                 f"a = {get_sign(world, action)},",
                 f"r = {format_number(reward, 4)}",
                 label=f"t = {t}:",
-                note=f"G = {format_number(replay.returns[t], 4) if is_filled else '…'}",
+                note=note,
             )
         )
     return lines

@@ -101,6 +101,43 @@ TARGET_INTERVAL = Parameter(
     step=10,
     help=N_("The maximum is read from a copy of Q that is refreshed after this many updates."),
 )
+TARGET_POLICY = Parameter(
+    "target_policy",
+    N_("Target policy"),
+    "optimal",
+    choices={"optimal": N_("The optimal policy"), **(planners.EVALUATED.choices or {})},
+)
+BEHAVIOR_EPSILON = replace(
+    planners.EPSILON,
+    name="behavior_epsilon",
+    default=1.0,
+    help=N_("The behaviour policy acts at random with probability ε, and else follows the target."),
+)
+WEIGHTED = Parameter(
+    "weighted",
+    N_("Weighted importance sampling"),
+    True,
+    help=N_("The sum of ρG is divided by the sum of the ratios ρ, not by the number of visits."),
+)
+FEATURES = Parameter(
+    "features",
+    N_("Features"),
+    "blocks",
+    choices={
+        "cells": N_("One for each cell"),
+        "blocks": N_("Blocks of cells"),
+        "tilings": N_("Overlapping tilings"),
+        "coordinates": N_("Row and column"),
+    },
+)
+BLOCK_SIZE = Parameter(
+    "block_size",
+    N_("Side of a block"),
+    2,
+    1,
+    100,
+    is_used=lambda values: values["features"] in ("blocks", "tilings"),
+)
 PLANNING_STEPS = Parameter("planning_steps", N_("Planning steps"), 10, 0, 100, step=5, symbol="n")
 QUEUE_STEPS = replace(PLANNING_STEPS, name="queue_steps", low=1)
 EXPLORATION_BONUS = Parameter(

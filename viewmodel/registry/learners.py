@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ... import engine
+from ...engine.errors import NoLimitError
 from ...engine.learning.agent import ControlAgent, PredictionAgent
 from ...engine.worlds.presets import ASSETS
 from ..messages import N_
@@ -16,6 +17,7 @@ from .planners import EVALUATED, SEED, build_policy
 _PREDICTION = N_("Prediction from episodes")
 _CONTROL = N_("Control from episodes")
 _MODEL = N_("Learning with a model")
+_APPROXIMATION = N_("Function approximation")
 _POLICY_GRADIENT = N_("Policy gradient")
 
 _DEFAULTS = tomllib.loads((ASSETS / "learner-defaults.toml").read_text("utf-8"))
@@ -28,6 +30,7 @@ _AGENT_KEYWORDS = {
 _TRAINING_NAMES = {
     *("episodes", "max_steps", "seed", "start_anywhere", "exploring_starts", "decay"),
     *("decay_ratio", "exploration", "sample_mean", "evaluated"),
+    *("target_policy", "behavior_epsilon", "block_size"),
 }
 _V, _Q = "V(s)", "Q(s,a)"
 _ONE_STEP = r"\reward{r} + \discount{\gamma}\,\next{%s}"
@@ -52,9 +55,30 @@ def _format_n_step_rule(estimate: str, next_estimate: str, values: Values) -> st
     return _format_rule(estimate, _N_STEP % next_estimate.replace("'", "_n"))
 
 
-def _format_q_learning_rule(values: Values) -> str:
-    table = "Q" if values["target_interval"] == 1 else "Q^{-}"
-    return _format_rule(_Q, _GREEDY_TARGET.replace("Q", table))
+def _format_greedy_target(values: Values) -> str:
+    return _GREEDY_TARGET.replace("Q", "Q" if values["target_interval"] == 1 else "Q^{-}")
+
+
+def _format_linear_rule(weights: str, estimate: str, target: str) -> str:
+    error = rf"{target} - \state{{{estimate}}}"
+    return rf"{weights} \gets {weights} + \rate{{\alpha}}\,[{error}]\,x(s)"
+
+
+def _format_importance_rule(values: Values) -> str:
+    denominator = r"\sum \rho" if values["weighted"] else "N"
+    ratio = r"\rho = \textstyle\prod \pi(a|s) / b(a|s)"
+    return rf"\state{{V(s)}} = \textstyle\sum \rho\,\reward{{G}} \,/ {denominator},\quad {ratio}"
+
+
+def _build_target_policy(setup: RunSetup, choice: str) -> Call | Expression:
+    """The uniform policy stands in for an optimum that does not exist at γ = 1."""
+    if choice != "optimal":
+        return build_policy(setup, choice)
+    solution = Call(engine.solve, setup.mdp, setup.gamma)
+    try:
+        return Call(engine.policy_of, Expression(solution.value.best, f"{solution!r}.best"))
+    except NoLimitError:
+        return build_policy(setup, "uniform")
 
 
 def _call_training(agent_type: type[engine.Agent], setup: RunSetup) -> Call:
@@ -66,6 +90,16 @@ def _call_training(agent_type: type[engine.Agent], setup: RunSetup) -> Call:
     }
     if "evaluated" in values:
         keywords["policy"] = build_policy(setup, values["evaluated"])
+    if "target_policy" in values:
+        keywords["policy"] = target = _build_target_policy(setup, values["target_policy"])
+        epsilon, uniform = values["behavior_epsilon"], build_policy(setup, "uniform")
+        keywords["behavior_policy"] = Expression(
+            epsilon * uniform.value + (1 - epsilon) * target.value,
+            f"{epsilon} * {uniform!r} + (1 - {epsilon}) * {target!r}",
+        )
+    if "features" in values:
+        size = [values["block_size"]] if "block_size" in values else []
+        keywords["features"] = Call(engine.build_features, setup.mdp, values["features"], *size)
     options: dict[str, Any] = {
         "seed": values["seed"],
         "max_steps": values["max_steps"] or None,
@@ -87,11 +121,14 @@ def _define_learner(
     """Adds the parameters, views and charts that follow from the kind of agent."""
     is_control = issubclass(agent_type, ControlAgent)
     evaluates = issubclass(agent_type, PredictionAgent)
-    step_size = p.MONTE_CARLO_STEP_SIZE if p.SAMPLE_MEAN in own_parameters else None
+    is_off_policy = p.TARGET_POLICY in own_parameters  # it has its own policies and no step size
+    step_size = (
+        p.MONTE_CARLO_STEP_SIZE if p.SAMPLE_MEAN in own_parameters else (p.ALPHA, p.ALPHA_EXPONENT)
+    )
     parameters = (
-        *((EVALUATED,) if evaluates else ()),
+        *((EVALUATED,) if evaluates and not is_off_policy else ()),
         *own_parameters,
-        *(step_size or (p.ALPHA, p.ALPHA_EXPONENT)),
+        *(() if is_off_policy else step_size),
         *(p.EPISODES, p.MAX_STEPS, p.INITIAL_VALUE, SEED),
         *(p.EXPLORATION if is_control else ()),
         *(() if p.EXPLORING_STARTS in own_parameters else (p.START_ANYWHERE,)),
@@ -100,7 +137,7 @@ def _define_learner(
     return Algorithm(
         factory=partial(_call_training, agent_type),
         parameters=parameters,
-        primary=(*(p.EPSILON, p.TEMPERATURE) * is_control, (step_size or (p.ALPHA,))[0]),
+        primary=(*(p.EPSILON, p.TEMPERATURE) * is_control, step_size[0], p.BEHAVIOR_EPSILON),
         views=("values", *("q",) * is_control, "visits", "error", "exact"),
         charts=charts if evaluates else ("policy_value", *charts[1:], "error"),
         tuned=_load_tuned_values(fields["key"], parameters),
@@ -132,6 +169,16 @@ LEARNERS = (
         label=N_("Monte Carlo prediction"),
         family=_PREDICTION,
         rule=_format_rule(_V, r"\reward{G}"),
+    ),
+    _define_learner(
+        engine.OffPolicyMonteCarlo,
+        p.TARGET_POLICY,
+        p.BEHAVIOR_EPSILON,
+        p.WEIGHTED,
+        key="off_policy_monte_carlo",
+        label=N_("Off-policy Monte Carlo"),
+        family=_PREDICTION,
+        rule=_format_importance_rule,
     ),
     _define_learner(
         engine.TDPrediction,
@@ -193,7 +240,7 @@ LEARNERS = (
         key="q_learning",
         label=N_("Q-learning"),
         family=_CONTROL,
-        rule=_format_q_learning_rule,
+        rule=lambda values: _format_rule(_Q, _format_greedy_target(values)),
         other_target="next_action",
     ),
     _define_learner(
@@ -223,6 +270,25 @@ LEARNERS = (
         rule=_format_rule(
             _Q, _GREEDY_TARGET.replace("{r}", r"{\hat r}").replace(r"\max", r"\hat{\mathbb E}\max")
         ),
+    ),
+    _define_learner(
+        engine.SemiGradientTD,
+        p.FEATURES,
+        p.BLOCK_SIZE,
+        key="semi_gradient_td",
+        label=N_("Semi-gradient TD"),
+        family=_APPROXIMATION,
+        rule=_format_linear_rule("w", _V, _ONE_STEP % "V(s')"),
+    ),
+    _define_learner(
+        engine.SemiGradientQLearning,
+        p.FEATURES,
+        p.BLOCK_SIZE,
+        p.TARGET_INTERVAL,
+        key="semi_gradient_q_learning",
+        label=N_("Semi-gradient Q-learning"),
+        family=_APPROXIMATION,
+        rule=lambda values: _format_linear_rule("w_a", _Q, _format_greedy_target(values)),
     ),
     _define_learner(
         engine.ActorCritic,

@@ -9,8 +9,10 @@ import numpy as np
 
 from ...engine import Episode, TrainingSession, exploring
 from ...engine.errors import NoLimitError
+from ...engine.learning.features import fit_table
 from ...engine.learning.replay import ReplayableRun
 from ...engine.markov.evaluation import compute_start_value, evaluate_from_start, policy_of
+from ...engine.model.arrays import Array
 from ...engine.model.mdp import MDP
 from ...engine.solvers.solution import solve
 from ..registry import ALGORITHMS, Call, RunSetup
@@ -45,7 +47,7 @@ class CurveRecorder:
         self._lengths: list[int] = []
         self._truncations: list[bool] = []
         self._points: list[tuple[float, ...]] = []
-        self._seconds = 0.0
+        self._seconds, self._has_diverged = 0.0, False
         self._references: dict[MDP, Reference] = {}
         self._evaluate_mask = lru_cache(8)(
             self._evaluate_mask_bytes
@@ -62,16 +64,30 @@ class CurveRecorder:
             start_time = time.perf_counter()
             frame = next(frames)
             self._seconds += time.perf_counter() - start_time
+            self._has_diverged = frame.has_diverged
             if episode:
                 self._rewards.append(frame.total_reward)
                 self._lengths.append(frame.step_count)
                 self._truncations.append(not frame.terminated)
-            if episode in self._measured:
+            if episode in self._measured or frame.has_diverged:
                 measures = self._compute_error(frame), self._compute_finite_value(frame)
                 estimate = compute_start_value(frame.mdp, frame.values)
                 optimum = self.get_reference(frame).optimal_start_value
                 self._points.append((episode, frame.total_step_count, estimate, optimum, *measures))
             yield frame
+            if frame.has_diverged:
+                return
+
+    def compute_best_fit(self, frame: Episode) -> Array | None:
+        """By least squares in the states that the error counts: those in which the agent acts."""
+        reference = self.get_reference(frame)
+        if not frame.linear_table or reference.values is None:
+            return None
+        is_control = frame.policy is None and reference.optimum
+        exact = reference.optimum.q if is_control else reference.values[:, None]  # type: ignore[union-attr]
+        if not np.isfinite(exact).all():
+            return None
+        return np.array(fit_table(frame.linear_table.features, exact, frame.mdp.decision_mask))
 
     def compute_policy_value(self, frame: Episode) -> float:
         if frame.policy is not None:
@@ -99,7 +115,7 @@ class CurveRecorder:
             "policy_value": (episodes, policy_values),
             "total_steps": (episodes, total_steps),
         }
-        return LearningRecord(curves, self._seconds)
+        return LearningRecord(curves, self._seconds, self._has_diverged)
 
     def _compute_finite_value(self, frame: Episode) -> float:
         if frame.policy is not None:
@@ -126,7 +142,8 @@ def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
     has_route = not ALGORITHMS[setup.method].evaluates
     session, deadline = start_session(setup), time.monotonic() + _PREVIEW_SECONDS
     while session.episode < setup.episode_count and time.monotonic() < deadline:
-        session.run_episode()
+        if session.run_episode().has_diverged:
+            break
     if not setup.changes:  # a preview could still be in an earlier world
         track = build_snapshot_track([session.episode], [take_snapshot(session)], has_route)
         yield Report(0.0, RunResult(setup, track))
@@ -136,7 +153,7 @@ def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
     kept_episodes = _choose_episodes(setup, share)
     snapshots: dict[int, Snapshot] = {}
     for frame in recorder.record_frames(iter(replay)):
-        is_done = frame.episode == setup.episode_count
+        is_done = frame.episode == setup.episode_count or frame.has_diverged
         fraction = 1.0 if is_done else compute_fraction(frame.episode, setup.episode_count)
         if frame.episode in kept_episodes:
             snapshots[frame.episode] = take_snapshot(replay.session)
@@ -147,12 +164,13 @@ def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
         result = RunResult(
             setup,
             build_snapshot_track(list(shown), list(shown.values()), has_route),
-            "cap" if is_done else None,
+            "diverged" if frame.has_diverged else "cap" if is_done else None,
             recorder.get_reference(frame),
             frame.episode,
             recorder.compute_policy_value(frame),
             record=recorder.build_record(),
             replay=replay if is_done else None,
+            best_fit=recorder.compute_best_fit(frame) if is_done else None,
         )
         yield Report(fraction, result)
         throttle.restart_interval()

@@ -35,7 +35,7 @@ class EpisodeReplay(NamedTuple):
     move_count: int
     substep_count: int
     moves: list[tuple[int, int, float]]  # Monte Carlo's table: (s, a, r) for each t
-    returns: dict[int, float]  # and G for each t
+    updates: dict[int, Update]  # and the update for each t, whose target is G
 
 
 def get_window_length(state_count: int) -> int:
@@ -61,12 +61,12 @@ def compute_replay(
 
     moves: list[tuple[int, int, float]] = []
     substeps, snapshots = [], []
-    returns: dict[int, float] = {}
+    updates: dict[int, Update] = {}
     for step, (substep, snapshot) in enumerate(islice(_replay_steps(session, steps), steps.stop)):
         if substep.transition and is_monte_carlo:
             moves.append(substep.transition[:3])
         if substep.update and substep.update.time is not None:
-            returns[substep.update.time] = substep.update.target
+            updates[substep.update.time] = substep.update
         if snapshot:
             substeps.append(
                 substep._replace(next_action=actions[step] if step < move_count else None)
@@ -74,7 +74,7 @@ def compute_replay(
             snapshots.append(snapshot)
         yield Report(step / total)
     track = build_snapshot_track(steps, snapshots, has_route=False)
-    yield Report(1.0, EpisodeReplay(track, substeps, move_count, total, moves, returns))
+    yield Report(1.0, EpisodeReplay(track, substeps, move_count, total, moves, updates))
 
 
 def _replay_steps(

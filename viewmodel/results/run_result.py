@@ -73,6 +73,7 @@ class LearningRecord(NamedTuple):
 
     curves: dict[str, tuple[Array, Array]]
     seconds: float  # spent in the agent itself
+    has_diverged: bool = False  # the run stopped early
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +92,7 @@ class RunResult:
 
     record: LearningRecord | None = None
     replay: ReplayableRun | None = None
+    best_fit: Array | None = None  # (S, columns): the exact V or Q, as near as the features allow
 
     @property
     def algorithm(self) -> Algorithm:

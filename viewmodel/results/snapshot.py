@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engine import TrainingSession, Update
+from ...engine import Features, TrainingSession, Update
 from ...engine.learning.agent import ControlAgent
 from ...engine.learning.updates import UpdateFields, build_update
 from ...engine.model.arrays import Array
@@ -30,18 +30,29 @@ class Snapshot:
     path: Sequence[int]  # the start of this episode
     total_step_count: int
     initial_value: float
+    features: Features | None  # of a linear agent
 
     def get_latest_update(self, state: int) -> Update | None:
         fields = self.updates[state]
         return build_update(fields) if fields else None
 
+    def list_overlaps(self, state: int) -> list[tuple[int, float]]:
+        """The states that an update in `state` moves, and by what fraction of the largest move."""
+        if not (self.features and self.mdp.active_mask[state]):
+            return []
+        overlap = abs(self.features.compute_overlap(state)) * self.mdp.active_mask
+        fractions = (overlap / overlap.max()).round(2)
+        return [(other, fractions.item(other)) for other in np.flatnonzero(fractions).tolist()]
+
 
 def take_snapshot(session: TrainingSession) -> Snapshot:
     frame, agent = session.get_frame(), session.agent
-    is_known = (frame.visits > 0) | ~frame.mdp.active_mask
+    # A linear agent also changes the estimates of states that it has not visited.
+    is_known = (frame.visits > 0) | ~frame.mdp.active_mask | (frame.values != agent.initial)
     q = None
     if isinstance(agent, ControlAgent):
         is_touched = (frame.counts > 0) | (frame.q != agent.initial)
+        is_known |= is_touched.any(axis=1)
         q = np.where(is_touched | ~frame.mdp.active_mask[:, None], frame.q, np.nan)
     return Snapshot(
         frame.mdp,
@@ -55,6 +66,7 @@ def take_snapshot(session: TrainingSession) -> Snapshot:
         frame.path[:_MAX_PATH_LENGTH],
         frame.total_step_count,
         float(np.asarray(agent.initial).mean()),
+        frame.linear_table and frame.linear_table.features,
     )
 
 

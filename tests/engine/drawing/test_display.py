@@ -38,10 +38,53 @@ def test_name_is_escaped():
     assert list_texts(world)[0] == world.name
 
 
+def build_ring(count):
+    return engine.MDP.from_table(
+        {
+            f"<s{s}>": {
+                "stay": [(1, f"<s{s}>", 0, False)],
+                "go": [(0.75, f"<s{(s + 1) % count}>", 2, False), (0.25, None, 0, True)],
+            }
+            for s in range(count)
+        }
+    )
+
+
+def list_results(mdp):
+    planned = engine.run(engine.value_iteration(mdp, 0), cap=1)
+    learned = engine.run(engine.q_learning(mdp, 0), cap=1)
+    return [mdp, engine.solve(mdp, 0), planned, planned.frames[1], learned, learned.frames[1]]
+
+
+@pytest.mark.parametrize("count", [1, 2, 12])
+def test_small_mdp_displays_as_graph(count):
+    results = list_results(build_ring(count))
+    for result in results:
+        texts = list_texts(result)
+        assert texts.count("0.75, +2") == texts.count("stay") == count
+        assert f"<s{count - 1}>" in texts
+        assert result._repr_html_() is None
+    assert [list_texts(result).count("1.5") for result in results[:4]] == [0, *[count] * 3]
+    labels = ElementTree.fromstring(results[1]._repr_svg_()).findall(".//{*}text")
+    assert {one.text for one in labels if one.get("fill") == "#6236d9"} == {
+        "go",
+        "0.75, +2",
+        "0.25, 0",
+    }
+
+
+def test_larger_mdp_displays_as_table():
+    results = list_results(build_ring(13))
+    assert [result._repr_svg_() for result in results] == [None] * 6
+    tables = [ElementTree.fromstring(result._repr_html_()) for result in results]
+    assert [len(table.findall("tr")) for table in tables] == [1 + 3 * 13] + [1 + 13] * 5
+    assert [cell.text for cell in tables[1].findall("tr")[-1]] == ["<s12>", "1.5", "go"]
+    assert "the first 200 rows" in build_ring(100)._repr_html_()
+
+
 def test_repr_without_grid():
-    table = engine.MDP.from_table([[[(1.0, 0, 1.0, True)]]])
     own_run = engine.run([np.zeros(900), np.ones(900)])
-    for undrawable in (engine.solve(table, 0.9), own_run, engine.World(("." * 200,) * 200)):
+    for undrawable in (own_run, engine.World(("." * 200,) * 200)):
         assert undrawable._repr_svg_() is None
     assert repr(own_run.frames[1]) == "<ValueFrame of 900 values, Δ = 1>"
 

@@ -23,7 +23,7 @@ def start_session(build_agent, **options):
 
 
 def assert_same_frame(frame, expected):
-    assert frame[3:] == expected[3:]
+    assert frame[3:-1] == expected[3:-1]  # `values` stands for the last, `linear_table`
     for name in ("values", "best", "counts", "visits"):
         assert_array_equal(getattr(frame, name), getattr(expected, name))
     for state in range(frame.mdp.states):

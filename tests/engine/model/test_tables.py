@@ -139,13 +139,67 @@ def test_start_goals_and_terminations_without_next_state():
     assert MDP.from_arrays([[[0, 1], [0, 1]]], [3, 0]).decision_mask.tolist() == [True, False]
 
 
+def test_names_follow_first_appearance():
+    table = {
+        "low": {"wait": [(1, "low", 1, False)], "charge": [(1, ("high", 1), 0, False)]},
+        ("high", 1): {"sell": [(0.5, "end", 8, True), (0.5, "off", 0, False)], "wait": END},
+        "off": {},
+    }
+    mdp = MDP.from_table(table, start=("high", 1), goals=["off"])
+    assert mdp.state_names == ("low", ("high", 1), "off")
+    assert mdp.action_names == ("wait", "charge", "sell")
+    assert (mdp.start.tolist(), mdp.goal.tolist()) == ([0, 1, 0], [False, False, True])
+    assert solve(mdp, 0.6).values == approx([2.5, 4, 0])
+    assert engine.exploring(mdp, 0.1).state_names == mdp.state_names
+    assert MDP.from_table([[END, END]]).action_names == (0, 1)
+
+
+@pytest.mark.parametrize("rewards", [[1, 2], [[1], [2]], [[1, 1], [2, 2]]])
+def test_reward_process_has_one_action(rewards):
+    p = np.array([[0.5, 0.5], [0.1, 0.9]])
+    mdp = MDP.from_arrays(p, rewards)
+    assert mdp.actions == 1
+    assert solve(mdp, 0.9).values == approx(np.linalg.solve(np.eye(2) - 0.9 * p, [1, 2]))
+
+
+class Sparse:
+    """SciPy's `tocoo`, with each entry stored as two halves and in reverse order."""
+
+    def __init__(self, dense):
+        row, col = np.tile(np.nonzero(dense), 2)[:, ::-1]
+        self.coo = SimpleNamespace(row=row, col=col, data=dense[row, col] / 2, shape=dense.shape)
+
+    def tocoo(self):
+        return self.coo
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sparse_matrices_equal_dense_arrays(seed):
+    rng = np.random.default_rng(seed)
+    p = rng.random((4, 4, 4)) * (rng.random((4, 4, 4)) < 0.4) + np.eye(4)[::-1]
+    p /= p.sum(axis=2, keepdims=True)
+    r = rng.integers(-1, 2, p.shape)
+    for dense, sparse in ((r, list(map(Sparse, r))), (r[0], Sparse(r[0])), (r, r)):
+        expected = solve(MDP.from_arrays(p, dense, action_axis=0), 0.9).q
+        assert_allclose(solve(MDP.from_arrays(list(map(Sparse, p)), sparse), 0.9).q, expected)
+
+
+def test_sparse_process_is_never_made_dense():
+    states, chain = np.arange(200_000), Sparse(np.eye(1))
+    chain.coo = SimpleNamespace(
+        row=states, col=(states - 1).clip(0), data=np.ones(len(states)), shape=(len(states),) * 2
+    )
+    mdp = MDP.from_arrays(chain, states > 0)
+    assert (mdp.states, mdp.get_outcomes(1, 0)) == (200_000, [(1, 0, 1, True)])
+
+
 @pytest.mark.parametrize(
     ("build", "message"),
     [
         (lambda: MDP.from_table({}), "P is empty"),
         (lambda: MDP.from_table(5), "P must be a dict or a list"),
         (lambda: MDP.from_table({1: [END]}), r"no entry P\[0\]"),
-        (lambda: MDP.from_table([{"left": END}]), r"P\[0\] has the key 'left'"),
+        (lambda: MDP.from_table([{-1: END}]), r"P\[0\] has the key -1"),
         (lambda: MDP.from_table([{10**7: END}] * 3), "the limit"),
         (lambda: MDP.from_table([[END, [(1, 0, 0)]]]), r"P\[0\]\[1\] must be a list of"),
         (lambda: MDP.from_table([[[(0.9, 0, 0, True)]]]), r"P\[0\]\[0\] sum to 0.9; expected 1"),
@@ -154,13 +208,20 @@ def test_start_goals_and_terminations_without_next_state():
         (lambda: MDP.from_table([[END, [(1, 0, np.nan, True)]]]), r"P\[0\]\[1\] has reward"),
         (lambda: MDP.from_table([[END]], start=1), "start must be"),
         (lambda: MDP.from_table([[END]], goals=[2]), "goals must"),
+        (lambda: MDP.from_table([{"left": END}, [END]]), r"P\[1\] must be a dict"),
+        (lambda: MDP.from_table({"a": {"go": [(1, "b", 0, False)]}}), r"\['go'\] is 'b', which"),
+        (lambda: MDP.from_table({"a": {"go": [(0.5, "a", 0, False)]}}), r"P\['a'\]\['go'\] sum"),
+        (lambda: MDP.from_table({"a": {"go": (1, "a", 0, False)}}), "must be a list of"),
+        (lambda: MDP.from_table({"a": {"go": END}}, start="b"), "start is 'b'"),
+        (lambda: MDP.from_arrays([[1, 0], [0.5, 0]], [0, 1]), r"P\[1\] sum to 0.5"),
+        (lambda: MDP.from_arrays([Sparse(np.eye(2)), Sparse(np.eye(3))], [0, 1]), "one shape"),
         (lambda: MDP.from_arrays(np.ones((2, 2, 2)) / 2, [0, 1]), "Pass action_axis"),
         (lambda: MDP.from_arrays(np.ones((1, 2, 2)) / 2, [0, 1], 1), "action_axis must be 0"),
         (lambda: MDP.from_arrays([[[1, 0], [0, 0]]], [0, 1]), r"P\[0\]\[1\] sum to 0;"),
         (lambda: MDP.from_arrays([[[1, 0], [2, -1]]], [0, 1]), "has probability = 2"),
         (lambda: MDP.from_arrays([np.eye(2)], [0, 1, 2]), "R must have shape"),
         (lambda: MDP.from_arrays([np.eye(2)], [0, -np.inf]), "every action of state 1"),
-        (lambda: MDP.from_arrays(np.eye(2), [0, 1]), "P must have shape"),
+        (lambda: MDP.from_arrays(np.ones((2, 3)), [0, 1]), "P must have shape"),
         (lambda: engine.random_world(100, 100).mdp.to_arrays(), "the limit is 1 GB"),
     ],
 )
