@@ -61,14 +61,14 @@ def defer_picture(
 def _build_panel(
     state: SessionState, selection: Selection, route: ShownRoute, board: DialBoard | None
 ) -> PanelData:
-    title = _("Optimal route") if route.index is None else name_route(route.index)
+    title = _("Optimal route") if route.band_index is None else name_route(route.band_index)
     panel, shows_visits = create_blank_panel(state.world, title), state.settings.traffic
     message = N_("Visits at {setting}") if shows_visits else N_("Values at {setting}")
     panel.captions = [_(message, setting=selection.describe_value(route.value))]
     if board:
         panel.values, panel.action_masks = board.values[None], board.action_mask[None]
         panel.terminal_text = "probability" if shows_visits else None
-        band_route = board.route if route.index is None else selection.bands[route.index].route
+        band_route = board.route if route.band_index is None else selection.bands[route.band_index].route
         is_optimal = band_route.is_allowed_by(state.world.mdp, board.action_mask)
         panel.routes = [band_route if is_optimal else board.route]  # of tied routes, the band's
     return panel
@@ -78,8 +78,8 @@ def _build_card(selection: Selection, route: ShownRoute) -> PanelCard:
     is_selected = route.value == selection.value
     event = {"kind": "set_value", "name": selection.parameter.name, "value": route.value}
     return PanelCard(
-        colorIndex=route.index or 0,
-        subtitle="" if route.index is None else _describe_range(selection, route.index),
+        colorIndex=route.band_index or 0,
+        subtitle="" if route.band_index is None else _describe_range(selection, route.band_index),
         isSelected=is_selected,
         event=None if is_selected else event,
     )

@@ -49,9 +49,9 @@ def build_return_figure(state: SessionState, selection: Selection) -> Figure:
     curves = {}
     for index in selection.indices:
         band = selection.bands[index]
-        x = _sample_axis(selection, *get_inner_bounds(band))
-        if y := request_result(state, selection, tasks.compute_band_values, band, x):
-            curves[index] = np.array(x), np.array(y)
+        samples = _sample_axis(selection, *get_inner_bounds(band))
+        if y := request_result(state, selection, tasks.compute_band_values, band, samples):
+            curves[index] = np.array(samples), np.array(y)
     for index, (x, y) in curves.items():
         band, color = selection.bands[index], get_color(index % ROUTE_COLOR_COUNT)
         thin, thick = ({"color": color, "width": width} for width in (1.5, 4))
@@ -125,8 +125,9 @@ def build_outcome_figures(state: SessionState, selection: Selection) -> list[Fig
     """With both sides of each switch, if they are few, to draw a jump as a jump."""
     bands = selection.bands if len(selection.bands) <= 20 else ()
     x = _sample_axis(selection, *(side for band in bands for side in get_inner_bounds(band)))
-    if not (outcomes := request_result(state, selection, tasks.compute_prospects, x)):
+    if not (found := request_result(state, selection, tasks.compute_prospects, x)):
         return []
+    x, outcomes = tuple(found), found.values()
     x_title = translate_text(DIALS[selection.dial.name])
     endings = Figure(
         _("How episodes end"), x_title, y_axis={"tickformat": ".0%", "range": [-0.03, 1.03]}

@@ -25,7 +25,7 @@ _END_TOLERANCE = 1e-5  # the search stops this short of γ = 0 and γ = 1
 
 
 class ShownRoute(NamedTuple):
-    index: int | None  # of its band; None where the search has not come yet
+    band_index: int | None  # None where the search has not come yet
     value: float  # at which its board is solved
 
 
@@ -55,7 +55,7 @@ class Selection:
         values = dict.fromkeys(v for v in (self.value, self.second_value) if v is not None)
         routes = [ShownRoute(self.find_band(value), value) for value in values]
         if (current := self.index) is not None:
-            others = set(range(len(self.bands))) - {route.index for route in routes}
+            others = set(range(len(self.bands))) - {route.band_index for route in routes}
             nearest = sorted(others, key=lambda index: (abs(index - current), -index))
             added = nearest[: _BOARD_COUNT - len(routes)]
             routes += [ShownRoute(index, choose_inner_value(self.bands[index])) for index in added]
@@ -63,7 +63,7 @@ class Selection:
 
     @property
     def indices(self) -> list[int]:
-        return sorted({route.index for route in self.routes if route.index is not None})
+        return sorted({route.band_index for route in self.routes if route.band_index is not None})
 
     @property
     def parameter(self) -> Parameter:

@@ -16,7 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from gridsweep.viewmodel.state.links import decode_link
 
 ROOT = Path(__file__).parents[2]
-GAMMA = "γ: discount each later reward"
+GAMMA = "γ Discount factor"
 expect.set_options(timeout=30_000)
 
 

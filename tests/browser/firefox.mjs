@@ -36,7 +36,8 @@ try {
   await waitForBoard("1 by 4");
   const restored = await readBoard();
 
-  await page.click("[data-testid=open-export]");
+  await page.click("[data-testid=open-share]");
+  await page.locator("[data-testid=more-formats]").click();
   await page.locator("[data-testid=video]").click();
   let videoSize = 0;
   for (let attempt = 0; attempt < 100 && !videoSize; attempt++) {

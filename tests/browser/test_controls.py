@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from gridsweep import engine
 from tests.browser.driver import GAMMA, App
 
-THETA = "ε, or θ: stop when Δ < ε"
+THETA = "ε Stopping threshold"
 
 
 @pytest.mark.parametrize("size", [(1024, 768), (1366, 768), (1920, 1080)])
@@ -12,11 +12,11 @@ def test_it_opens_playing_with_everything_in_view(open_url, server_url, size):
     app = open_url(server_url, size, App.wait_until_playing)
     parts = [app.page.get_by_test_id(name) for name in ("board", "method", "gamma", "epsilon")]
     parts += [app.page.get_by_role("heading", name="gridsweep"), app.get_button("Hole")]
-    for part in (*parts, app.get_slider("Timeline"), app.get_button("Try this policy")):
+    for part in (*parts, app.get_slider("Timeline"), app.get_button("Run episodes")):
         expect(part).to_be_in_viewport(ratio=0.99)
     expect(app.page.get_by_test_id("frame-label")).to_have_text("Sweep 32")
     assert app.read_cell(2, 1) == "start 3.08 right"
-    expect(app.page.locator(".tick")).to_have_count(2)
+    expect(app.page.locator(".band")).to_have_count(3)
 
 
 def test_reduced_motion_opens_on_the_answer(open_url, server_url):
@@ -60,13 +60,13 @@ def test_a_refused_entry_does_not_stay_in_its_box(open_app):
 
 def test_the_minus_button_subtracts_one_step_beside_the_results(open_app):
     app = open_app("russell-norvig")
-    app.press_button("Edit")
+    app.press_button("Edit world")
     app.press_button("Decrease Step reward")
     assert app.read_link().world.step == -0.05
     drawer, board = (
         app.page.locator(selector).bounding_box() for selector in (".drawer", ".board")
     )
-    assert drawer["x"] + drawer["width"] <= board["x"]
+    assert board["x"] + board["width"] <= drawer["x"]
 
 
 def test_the_timeline_scrubs_and_steps_and_the_charts_cursor_follows(open_app):
@@ -99,7 +99,7 @@ def test_the_keys_step_after_every_control(open_app):
         lambda: app.select_option("World", "Frozen Lake 4×4"),
         lambda: app.select_option("Method", "Truncated policy iteration"),
         lambda: app.select_option("Speed", "4/s"),
-        lambda: app.select_option("Show", "Q"),
+        lambda: app.press_button("Q"),
         lambda: app.get_slider(GAMMA).click(),
         lambda: app.get_slider(THETA).click(),
         lambda: app.get_slider("Timeline").click(),
@@ -112,7 +112,7 @@ def test_the_keys_step_after_every_control(open_app):
         lambda: app.select_option("Method", "Value iteration"),
         lambda: app.page.get_by_label("In place").click(),
         lambda: app.open_page("Compare"),
-        lambda: app.press_button("Presenter view"),
+        lambda: app.press_button("Present"),
     ]
     for use_control in uses:
         use_control()
@@ -144,14 +144,14 @@ def test_page_down_steps_even_in_a_text_field(open_app):
 
 def test_the_presenter_view_names_the_run_and_a_click_does_not_paint(open_app):
     app = open_app("sutton-barto-3-5", gamma=0.999)
-    app.press_button("Presenter view")
+    app.press_button("Present")
     assert app.board.bounding_box()["width"] > 1250
     for text in ("Value iteration · γ = 0.999", "Stopped by the sweep limit"):
         expect(app.get_text(text)).to_be_in_viewport()
     app.click_cell(2, 2)
     assert "H" not in "".join(app.read_link().world.rows)
     for key, part in (
-        ("b", app.get_text("Backup at row 2, column 2")),
+        ("b", app.get_text("How cell (2, 2) got its value")),
         ("c", app.page.locator(".plot")),
     ):
         expect(part).to_be_hidden()
@@ -161,7 +161,7 @@ def test_the_presenter_view_names_the_run_and_a_click_does_not_paint(open_app):
 
 def test_stepping_past_an_episode_opens_the_next(open_app):
     app = open_app("S.G", method="q_learning", episodes=20, frame=5)
-    app.press_button("Step by step")
+    app.press_button("Steps")
     for key in ("End", "ArrowRight"):
         app.page.keyboard.press(key)
     expect(app.page.get_by_test_id("frame-label")).to_contain_text("Episode 6 · step 0")
@@ -171,7 +171,7 @@ def test_a_trial_during_playback_is_of_the_frame_on_screen(open_app):
     app = open_app("frozen-lake-4x4")
     app.select_option("Speed", "1/s")
     app.press_button("Play")
-    app.press_button("Try this policy")
+    app.press_button("Run episodes")
     assert app.read_link().settings.frame == int(app.board.get_attribute("data-step")) < 4
     expect(app.page.get_by_role("table")).not_to_contain_text("74%")
 

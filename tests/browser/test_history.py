@@ -80,7 +80,7 @@ def test_a_dense_world_has_a_link_that_survives_a_restart_and_no_edit_is_lost(op
 
 @pytest.mark.parametrize("path", ["", "discount", "compare", "lessons"])
 def test_a_link_of_version_1_opens_its_page(open_url, server_url, path):
-    case = json.loads((ROOT / "tests" / "released" / "links.json").read_text("utf-8"))[3]
+    case = json.loads((ROOT / "tests" / "released/0.1.0/links.json").read_text("utf-8"))[3]
     app = open_url(f"{server_url}/{path}?w={case['link']}")
     expect(app.page.locator(".gridsweep")).to_have_attribute("data-page", path or "playground")
     assert app.read_link().settings.policy == case["settings"]["policy"]

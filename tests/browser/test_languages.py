@@ -26,7 +26,7 @@ def test_the_menu_changes_the_page_the_link_and_the_canvas(open_app, open_url):
     app.select_option("Language", "繁體中文")
     assert app.read_link().world == world
     app.page.evaluate(RECORD_CANVAS_LANGUAGES)
-    app.press_button("匯出")
-    assert app.download_file("盤面（PNG）").startswith(b"\x89PNG")
+    app.press_button("分享")
+    assert app.download_file("圖片").startswith(b"\x89PNG")
     assert app.page.evaluate("[...canvasLanguages]") == ["zh-Hant"]
     expect(open_url(app.page.evaluate("location.href")).get_button("復原")).to_be_visible()

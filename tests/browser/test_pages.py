@@ -10,7 +10,7 @@ PAGES = ["playground", "discount", "compare", "lessons"]
 
 
 def upload_file(app, data):
-    app.press_button("Edit")
+    app.press_button("Edit world")
     app.press_button("File")
     file = {"name": "world.toml", "mimeType": "text/plain", "buffer": data}
     app.page.locator("input[type=file]").set_input_files(file)
@@ -68,7 +68,7 @@ def test_a_lesson_plays_once_it_is_guessed(open_url, server_url):
 
 def test_a_saved_file_opens_with_its_text_as_text_and_opening_can_be_undone(open_app):
     app = open_app('name = "湖 <b>"\nabout = "<img src=x> **bold**"\nmap = "S.G"')
-    app.press_button("Export")
+    app.press_button("Share")
     saved = app.download_file("The world's file")
     upload_file(other := open_app(), saved)
     expect(other.get_text("<img src=x> **bold**").last).to_be_visible()
@@ -79,8 +79,8 @@ def test_a_saved_file_opens_with_its_text_as_text_and_opening_can_be_undone(open
 
 def test_the_board_is_saved_as_a_sharp_png_and_a_run_as_a_video(open_app):
     app = open_app("S..G")
-    app.press_button("Export")
-    png = app.download_file("The board as a PNG")
+    app.press_button("Share")
+    png = app.download_file("Picture")
     assert png.startswith(b"\x89PNG")
     assert struct.unpack(">I", png[16:20])[0] > 2000
     video = app.download_file("The run as a video")
@@ -91,9 +91,9 @@ def test_the_board_is_saved_as_a_sharp_png_and_a_run_as_a_video(open_app):
 def test_pictures_that_differ_only_in_gamma_have_different_captions(open_app):
     apps = [open_app("SG", gamma=gamma, frame=0) for gamma in (0.3, 0.6)]
     for app in apps:
-        app.press_button("Export")
+        app.press_button("Share")
     assert apps[0].read_board() == apps[1].read_board()
-    assert len({app.download_file("The board as a PNG") for app in apps}) == 2
+    assert len({app.download_file("Picture") for app in apps}) == 2
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

@@ -37,9 +37,9 @@ def test_redo_right_after_undo_is_kept(open_app):
 
 def test_a_tile_with_a_reward_of_ones_own(open_app):
     app = open_app("S..G")
-    app.press_button("Reward")
+    app.select_option("Brush: More", "Reward tile")
     app.page.get_by_label("The tile's reward").fill("5")
-    app.page.get_by_label("ends the episode").check()
+    app.page.get_by_label("It ends the episode").check()
     app.wait_until_idle()
     app.click_cell(0, 1)
     assert (app.read_cell(0, 0), app.read_cell(0, 1)) == ("start 5 right", "goal +5")
@@ -71,7 +71,7 @@ def test_a_stroke_is_kept_when_another_page_is_opened_at_once(open_app):
 def test_hovering_inspects_without_painting(open_app):
     app = open_app("S..G")
     app.page.mouse.move(*app.get_point(0, 2))
-    expect(app.get_text("Backup at row 0, column 2")).to_be_visible()
+    expect(app.get_text("How cell (0, 2) got its value")).to_be_visible()
     assert app.read_link().world.rows == ("S..G",)
 
 
@@ -95,7 +95,7 @@ def test_drawing_a_policy(open_app):
 
 def test_steering(open_app):
     app = open_app("S.G")
-    app.press_button("Steer")
+    app.press_button("Be the agent")
     expect(app.get_button("Hole")).to_be_hidden()
     app.page.keyboard.press("ArrowRight")
     app.click_cell(0, 2)
@@ -119,7 +119,7 @@ def test_small_cells_show_their_tiles_and_arrows(open_app, side):
         const { data } = canvas.getContext("2d").getImageData(...corner, size - 2, size - 2);
         return [...new Set(new Uint32Array(data.buffer))];
     }"""
-    assert app.board.evaluate(read_colors, [side - 1, 0]) == [0xFF70635C]  # a wall, as ABGR
+    assert app.board.evaluate(read_colors, [side - 1, 0]) == [0xFFD7CEC9]  # a wall, as ABGR
     assert len(app.board.evaluate(read_colors, [side - 1, 5])) > 1  # a fill and an arrow
 
 

@@ -19,7 +19,7 @@ def test_a_saved_run_plays_steps_and_inspects_from_disk(open_url, saved_file):
     assert app.read_cell(2, 1) == "start 3.08 right"
     app.page.keyboard.press("ArrowLeft")
     app.click_cell(0, 3)
-    expect(app.get_text("Backup at row 0, column 3")).to_be_visible()
+    expect(app.get_text("How cell (0, 3) got its value")).to_be_visible()
     app.expect_step(31)
 
 
@@ -37,7 +37,8 @@ def test_a_saved_run_works_in_a_sandboxed_iframe(browser, saved_file):
 
 def test_the_drawer_saves_a_strip_of_typed_steps(open_app):
     app = open_app()
-    app.press_button("Export")
+    app.press_button("Share")
+    app.press_button("More")
     app.page.get_by_role("textbox", name="These steps side by side, as SVG").fill("4 7")
     svg = app.download_file("Save").decode()
     assert svg.index(">Sweep 4<") < svg.index(">Sweep 7<")

@@ -116,7 +116,7 @@ CLAIMS = {
     r"With ε = \S+, the best ε-greedy policy's value at the start is (\S+)\.": lambda f, value: (
         is_near(value, f.average_starts(f.exact))
     ),
-    r"Your policy's value at the start is (\S+?)(?:, which is \S+ below the optimal value)?\.(?= |$)": lambda f, value: (
+    r"Your policy's value at the start is (\S+?)(?:, which is (?:\S+ below )?the optimal value)?\.(?= |$)": lambda f, value: (
         is_near(value, f.average_starts(f.exact))
     ),
     r"It is optimal in every cell\.": lambda f: f.is_optimal(),

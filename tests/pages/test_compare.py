@@ -101,4 +101,4 @@ def test_differences_are_named_and_reset():
     assert "The learners share these settings: episodes = 5, α = 1." in driver.text
     driver.press_button("Textbook settings for all")
     assert [panel["title"] for panel in driver.picture["panels"]] == ["SARSA", "Q-learning"]
-    assert "episodes = 3,000, ε = 0.1, α = 0.1." in driver.text
+    assert "episodes = 3000, ε = 0.1, α = 0.1." in driver.text

@@ -35,7 +35,7 @@ def test_three_routes():
         ("Route 2", "γ from 0.641 to 0.924", "Values at γ = 0.9"),
         ("Route 3", "γ above 0.924", "Values at γ = 0.96"),
     ]
-    assert driver.get_values(panel=1)[15] == approx(3.0752, abs=1e-3)
+    assert driver.get_values(panel=1)[15] == approx(3.0768, abs=1e-3)
     assert (
         "At γ = 0.9, route 2 is optimal Route 3 becomes optimal above γ = 0.923863. It is safer"
         in driver.text

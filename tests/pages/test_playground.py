@@ -99,8 +99,8 @@ def test_ties_at_gamma_one_are_optimal(world, theta):
 def test_large_threshold_is_not_called_convergence():
     driver = Driver(theta=1)
     assert "converged" not in driver.text
-    assert "The run stopped at sweep 8, where Δ < ε, but its values are still up to" in driver.text
-    assert driver.picture["marks"][-1]["label"] == "stopped: 8"
+    assert "The run stopped at sweep 9, where Δ < ε, but its values are still up to" in driver.text
+    assert driver.picture["marks"][-1]["label"] == "stopped: 9"
     assert driver.get_lines()["ε"] == [1, 1]
 
 

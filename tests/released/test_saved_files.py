@@ -21,7 +21,11 @@ def test_version_1_links_open_whole(case):
     state = Driver(url=f"?w={case['link']}").state
     expected = dict(case["settings"])
     assert state.world == engine.World.parse(case["world"])
-    assert [dict(changes) for changes in state.settings.contenders] == expected.pop("contenders")
+    for changes, saved in zip(state.settings.contenders, expected.pop("contenders"), strict=True):
+        # Version 1's Monte Carlo always had exploring starts.
+        assert dict(changes) == saved | (
+            {"exploring_starts": True} if saved["method"] == "monte_carlo" else {}
+        )
     assert {name: state.settings[name] for name in expected} == expected
 
 

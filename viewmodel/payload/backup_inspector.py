@@ -102,7 +102,7 @@ def _build_action(
     backup: Explanation,
     indices: dict[int, int],
 ) -> InspectorAction:
-    is_choice, outcomes = frame.mdp.decision_mask[state], backup.outcomes[action]
+    is_choice, outcomes = bool(frame.mdp.decision_mask[state]), backup.outcomes[action]
     name, sign = ACTIONS[world.action_names[action]] if is_choice else (N_("any action"), "✣")
     intended = frame.mdp.next_state.item(get_intended_move(frame.mdp, state, action))
     lines = []

@@ -9,7 +9,7 @@ from ...engine.errors import UNKNOWN_STATE
 from ...engine.markov.evaluation import compute_start_value
 from ...engine.worlds.world import World
 from ..formatting import format_number, format_position, format_setting
-from ..messages import _, ngettext
+from ..messages import N_, _, ngettext
 from ..registry import planners
 from ..results.reference import Reference
 from ..results.run_result import RunResult
@@ -226,11 +226,13 @@ def _describe_drawn_policy(result: RunResult) -> Diagnostic:
             "Your policy's value at the start is {value}. It is optimal in every cell.", value=value
         )
         return Diagnostic(text, "status")
-    text = _(
-        "Your policy's value at the start is {value}, which is {loss} below the optimal value.",
-        value=value,
-        loss=format_number(compute_start_value(mdp, loss)),
+    start_loss = compute_start_value(mdp, loss)
+    message = (
+        N_("Your policy's value at the start is {value}, which is {loss} below the optimal value.")
+        if start_loss
+        else N_("Your policy's value at the start is {value}, which is the optimal value.")
     )
+    text = _(message, value=value, loss=format_number(start_loss))
     if count := int(better_actions.any(axis=1).sum()):
         text += " " + ngettext(
             "In {count} cell, a violet arrow shows an action with q(s, a) > v(s).",

@@ -172,7 +172,7 @@ def choose_scale(data: PictureData) -> Scale:
     if data.quantity == "q" and (ends.low or ends.high):
         low = max(low, round_outwards(-_Q_HEADROOM * max(-ends.low, ends.high)))
     lowest, highest = (
-        bound.reduce([bound.reduce(table, axis=None) for table in tables])
+        float(bound.reduce([bound.reduce(table, axis=None) for table in tables]))
         for bound in (np.fmin, np.fmax)
     )
     low = low or (max(round_outwards(lowest), -high) if lowest < -high / 50 else 0.0)

@@ -193,6 +193,8 @@ def _choose_step_caption(results: Sequence[RunResult]) -> str:
 
 def _list_marks(result: RunResult, view: str) -> list[TimelineMark]:
     marks, first, last = [], result.trace.optimal_from, f"{result.step_count:,}"
+    if result.algorithm.draws_policy:
+        return []
     if first is not None and not result.shows_policy(view):
         label = _("policy optimal: {k}", k=f"{first:,}")
         marks.append(TimelineMark(step=first, label=label, kind="optimal"))

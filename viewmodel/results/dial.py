@@ -1,6 +1,7 @@
 """The searches and evaluations along a dial, for the Discount page and the γ slider's marks."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import tee
@@ -121,24 +122,25 @@ def compute_board(
     mdp, gamma = setup.build_dial().build_problem(value)
     try:
         solution = solve(mdp, gamma)
+        outcome = prospects(mdp, policy_of(solution.best)) if shows_visits else None
     except NoLimitError as error:
         no_arrows = np.zeros((mdp.states, mdp.actions), bool)
         yield Report(1.0, DialBoard(np.full(mdp.states, np.nan), no_arrows, NO_ROUTE, error.state))
         return
     values = solution.values
-    if shows_visits:
-        outcome = prospects(mdp, policy_of(solution.best))
+    if outcome:
         values = np.where(outcome.ending > 0, outcome.ending, outcome.visits)
     yield Report(1.0, DialBoard(values, solution.best, find_route(mdp, solution.best)))
 
 
 def compute_prospects(
     setup: DialSetup, values: tuple[float, ...]
-) -> Iterator[Report[list[Prospects]]]:
-    """Of the optimal policy at each of the dial's `values`."""
-    dial, found = setup.build_dial(), []
+) -> Iterator[Report[dict[float, Prospects]]]:
+    """Of the optimal policy at each of the dial's `values` where they can be computed."""
+    dial, found = setup.build_dial(), {}
     for value in values:
-        found.append(prospects(*compute_optimal_policy(dial, value)))
+        with suppress(NoLimitError):
+            found[value] = prospects(*compute_optimal_policy(dial, value))
         yield Report(compute_fraction(len(found), len(values)))
     yield Report(1.0, found)
 
@@ -149,7 +151,10 @@ def compute_summary(
     """The policy that is optimal at `policy_value`, evaluated at `value`."""
     dial = setup.build_dial()
     policy, (mdp, gamma) = _compute_cached_policy(setup, policy_value), dial.build_problem(value)
-    yield Report(1.0, summarize_policy(mdp, policy, gamma))
+    try:
+        yield Report(1.0, summarize_policy(mdp, policy, gamma))
+    except NoLimitError:
+        yield Report(1.0)
 
 
 @lru_cache(maxsize=4)

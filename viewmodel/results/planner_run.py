@@ -52,7 +52,7 @@ def compute_planner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
     policy = first.policy if algorithm.evaluates else None
     reference = compute_reference(setup.world, first.mdp, setup.gamma, policy)
     optimum = reference.optimum
-    trace = Trace(reference.values, optimum and mask_tied_actions(setup.gamma, optimum))
+    trace = Trace(reference.values, mask_tied_actions(setup.gamma, optimum) if optimum else None)
     improvement_steps: list[int] = []
 
     def record_improvement(frame: Frame) -> None:

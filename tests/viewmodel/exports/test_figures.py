@@ -131,7 +131,8 @@ def test_latex_escapes_every_special_character():
 def test_the_chart_csv_has_every_point_and_exact_zeros():
     driver = Driver("frozen-lake-4x4", gamma=0.99, theta=1e-9)
     rows = csv.DictReader(io.StringIO(driver.export_file("charts").removeprefix("\ufeff")))
-    deltas = [float(row["y"]) for row in rows if row["line"] == "change Δ"]
+    line = driver.get_chart()["name"], "change Δ"
+    deltas = [float(row["y"]) for row in rows if (row["chart"], row["line"]) == line]
     run = engine.run(engine.value_iteration(driver.state.world.mdp, 0.99), theta=1e-9)
     assert len(deltas) > 400
     assert deltas == [frame.delta for frame in run.frames[1:]]
