@@ -40,6 +40,18 @@ _PAGE_BUILDERS = {
 
 def build_payload(state: SessionState, held_versions: Collection[str] = ()) -> Payload:
     """From the results that are ready. The others are left as unfinished jobs in `state.jobs`."""
+    try:
+        return _assemble_payload(state, _PAGE_BUILDERS[state.page], held_versions)
+    except Exception:
+        logging.getLogger(__name__).exception("The page %s could not be built.", state.page)
+    return _assemble_payload(state, _build_failure_page, held_versions)
+
+
+def _assemble_payload(
+    state: SessionState,
+    build_page: Callable[[SessionState], PageContent],
+    held_versions: Collection[str],
+) -> Payload:
     language = current_language.get()
 
     def build_part[Content](version: str, build: Callable[[], Content]) -> Part[Content]:
@@ -47,7 +59,7 @@ def build_payload(state: SessionState, held_versions: Collection[str] = ()) -> P
         return Part(version=version, content=None if version in held_versions else build())
 
     state.jobs.begin_payload()
-    page = _build_page(state)
+    page = build_page(state)
     state.jobs.end_payload()
     download = _build_download(state, page)
     messages = _list_messages(state)
@@ -87,12 +99,8 @@ def build_payload(state: SessionState, held_versions: Collection[str] = ()) -> P
     )
 
 
-def _build_page(state: SessionState) -> PageContent:
+def _build_failure_page(state: SessionState) -> PageContent:
     """After a fault in one page, the user can still undo, edit, or save the world."""
-    try:
-        return _PAGE_BUILDERS[state.page](state)
-    except Exception:
-        logging.getLogger(__name__).exception("The page %s could not be built.", state.page)
     picture = PictureData([create_blank_panel(state.world)], "failure")
     page = PageContent(Deferred(f"failure {hash(state.world)}", lambda: picture))
     page.toolbar = [build_world_bar(state)]

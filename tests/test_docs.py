@@ -21,7 +21,7 @@ def list_code_blocks(page, language):
 
 
 @pytest.mark.parametrize("page", sorted(page for page in PAGES if list_code_blocks(page, "python")))
-def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path):
+def test_documented_python_runs(page, tmp_path):
     script = tmp_path / "examples.py"
     script.write_text("\n".join(list_code_blocks(page, "python")), "utf-8")
     process = subprocess.run(
@@ -34,13 +34,13 @@ def test_a_pages_python_runs_from_top_to_bottom(page, tmp_path):
     assert (process.returncode, process.stderr) == (0, "")
 
 
-def test_the_example_world_is_the_cliff():
+def test_example_world_is_cliff():
     (text,) = list_code_blocks("world-file.md", "toml")
     world, cliff = engine.World.parse(text), engine.preset("cliff")
     assert (world.rows, world.tiles, world.step) == (cliff.rows, cliff.tiles, cliff.step)
 
 
-def test_the_example_lesson_loads_and_its_claim_holds(tmp_path, monkeypatch):
+def test_example_lesson_loads_and_its_claim_holds(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "lessons").mkdir()
     (tmp_path / "lessons" / "ice.toml").write_text(

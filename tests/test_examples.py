@@ -27,13 +27,13 @@ def run_example(monkeypatch, tmp_path):
     return run_script
 
 
-def test_the_gambler_has_the_values_of_bold_play(run_example):
+def test_gambler_has_values_of_bold_play(run_example):
     solution = run_example("gambler").solution
     assert solution.values[[25, 50, 75]] == approx([0.16, 0.4, 0.64])
     assert np.flatnonzero(solution.best[51]).tolist() == [1, 49]
 
 
-def test_the_car_rental_has_its_known_values_and_builds_in_200_mb(run_example):
+def test_car_rental_has_its_known_values_and_builds_in_200_mb(run_example):
     example = run_example("car_rental")
     assert example.values[[0, 20], [0, 20]] == approx([421.414, 636.990], abs=5e-4)
     assert example.policy[[20, 0, 10], [0, 20, 10]].tolist() == [5, -4, 0]
@@ -45,7 +45,7 @@ def test_the_car_rental_has_its_known_values_and_builds_in_200_mb(run_example):
         tracemalloc.stop()
 
 
-def test_the_inventory_policy_orders_up_to_one_level_below_a_threshold(run_example):
+def test_inventory_policy_orders_up_to_one_level_below_threshold(run_example):
     orders = run_example("inventory").orders
     stocks = np.flatnonzero(orders)
     assert stocks.tolist() == list(range(len(stocks)))

@@ -34,8 +34,9 @@ def build_discount_page(state: SessionState) -> PageContent:
     world, settings = state.world, state.settings
     fixed_gamma = 0.0 if settings.dial == "gamma" else settings.gamma
     setup = tasks.DialSetup(world, settings.dial, fixed_gamma)
-    search, switches = _request_search(state, setup) if world.mdp.start.any() else (None, [])
-    selection = create_selection(state, setup, search)
+    selection = create_selection(state, setup)
+    search, switches = _request_search(state, selection) if world.mdp.start.any() else (None, [])
+    selection = replace(selection, search=search)
     boards = request_boards(state, selection)
     caption = (
         describe_world(world)
@@ -75,10 +76,15 @@ def _name_complete_search(setup: tasks.DialSetup) -> str:
 
 
 def _request_search(
-    state: SessionState, setup: tasks.DialSetup
+    state: SessionState, selection: Selection
 ) -> tuple[SearchProgress[Band] | None, list[float]]:
     """The bands so far; and, if the user has asked for them, the switches of every cell."""
-    first = state.jobs.request_job(tasks.create_bands_task(setup, is_background=False)).result
+    setup, is_quick = selection.setup, tasks.has_quick_search(state.world.mdp)
+    first = state.jobs.request_job(tasks.create_bands_task(setup, not is_quick)).result
+    has_neighbours = first and first.items and first.items[-1].low > selection.value
+    if not (is_quick or has_neighbours or (first and first.is_finished)):
+        label, arguments = N_("Searching for the routes…"), (setup, selection.value)
+        first = state.jobs.request_job(Task(tasks.compute_nearby_bands, arguments, label)).result
     if _name_complete_search(setup) not in state.expanded:
         return first, []
     task = Task(tasks.compute_switches, (setup,), N_("Searching every cell…"), is_background=True)

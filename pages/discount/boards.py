@@ -68,7 +68,9 @@ def _build_panel(
     if board:
         panel.values, panel.action_masks = board.values[None], board.action_mask[None]
         panel.terminal_text = "probability" if shows_visits else None
-        band_route = board.route if route.band_index is None else selection.bands[route.band_index].route
+        band_route = (
+            board.route if route.band_index is None else selection.bands[route.band_index].route
+        )
         is_optimal = band_route.is_allowed_by(state.world.mdp, board.action_mask)
         panel.routes = [band_route if is_optimal else board.route]  # of tied routes, the band's
     return panel

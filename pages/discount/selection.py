@@ -105,15 +105,14 @@ class Selection:
         return f"{self.symbol} = {format_setting(value)}"
 
 
-def create_selection(
-    state: SessionState, setup: DialSetup, search: SearchProgress[Band] | None
-) -> Selection:
+def create_selection(state: SessionState, setup: DialSetup) -> Selection:
+    """Without a search result yet."""
     dial, settings = setup.build_dial(), state.settings
     low, high = (dial.low, dial.high) if dial.name == "step" else (0, 1)
     value = settings.gamma if dial.name == "gamma" else settings.left
     value = min(max(get_rule(state.world, dial.name) if value is None else value, low), high)
     second = None if settings.right is None else min(max(settings.right, low), high)
-    return Selection(setup, dial, search, float(value), second)
+    return Selection(setup, dial, None, float(value), second)
 
 
 def choose_inner_value(band: Band) -> float:

@@ -31,6 +31,7 @@ def open_url(browser):
         viewport = {"width": size[0], "height": size[1]}
         contexts.append(browser.new_context(viewport=viewport, **options))
         page = contexts[-1].new_page()
+        page.set_default_timeout(int(__import__("os").environ.get("BROWSER_TIMEOUT_MS", 30_000)))
         page.on("pageerror", faults.append)
         page.on("request", check_request)
         return App(page, url, wait_until_ready)

@@ -17,7 +17,7 @@ from gridsweep.viewmodel.state.links import decode_link
 
 ROOT = Path(__file__).parents[2]
 GAMMA = "γ Discount factor"
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=int(os.environ.get("BROWSER_TIMEOUT_MS", 30_000)))
 
 
 def find_free_port():

@@ -8,7 +8,7 @@ THETA = "ε Stopping threshold"
 
 
 @pytest.mark.parametrize("size", [(1024, 768), (1366, 768), (1920, 1080)])
-def test_it_opens_playing_with_everything_in_view(open_url, server_url, size):
+def test_first_screen_autoplays_within_viewport(open_url, server_url, size):
     app = open_url(server_url, size, App.wait_until_playing)
     parts = [app.page.get_by_test_id(name) for name in ("board", "method", "gamma", "epsilon")]
     parts += [app.page.get_by_role("heading", name="gridsweep"), app.get_button("Hole")]
@@ -19,7 +19,7 @@ def test_it_opens_playing_with_everything_in_view(open_url, server_url, size):
     expect(app.page.locator(".band")).to_have_count(3)
 
 
-def test_reduced_motion_opens_on_the_answer(open_url, server_url):
+def test_reduced_motion_opens_last_frame(open_url, server_url):
     assert open_url(server_url, reduced_motion="reduce").board.get_attribute("data-step") == "32"
 
 
@@ -34,7 +34,7 @@ def drag_slider(app, name, start, end):
     return float(app.page.get_by_label(f"{name}, exact value").input_value())
 
 
-def test_gamma_answers_while_it_is_dragged(open_app):
+def test_gamma_updates_during_drag(open_app):
     app = open_app("S..G")
     gamma = drag_slider(app, GAMMA, 0.56, 0.3)
     assert 0.4 < gamma < 0.6
@@ -44,7 +44,7 @@ def test_gamma_answers_while_it_is_dragged(open_app):
     assert app.read_link().settings.gamma == gamma
 
 
-def test_epsilon_answers_while_it_is_dragged(open_app):
+def test_epsilon_updates_during_drag(open_app):
     app = open_app()
     assert drag_slider(app, THETA, 0.66, 0.94) == 0.1
     frames = engine.value_iteration(engine.preset("three-routes").mdp, 0.9)
@@ -52,13 +52,23 @@ def test_epsilon_answers_while_it_is_dragged(open_app):
     expect(app.page.get_by_test_id("frame-label")).to_have_text(f"Sweep {expected}")
 
 
-def test_a_refused_entry_does_not_stay_in_its_box(open_app):
+def test_rejected_input_is_reverted(open_app):
     app = open_app()
     expect(app.enter_text(f"{GAMMA}, exact value", "1.5")).to_have_value("0.9")
     expect(app.get_text("must be a number from 0 to 1, not 1.5")).to_be_visible()
 
 
-def test_the_minus_button_subtracts_one_step_beside_the_results(open_app):
+def test_wind_field_reverts_refused_text(open_app):
+    app = open_app("windy")
+    app.press_button("Edit world")
+    before = (field := app.page.get_by_test_id("wind")).input_value()
+    field.fill("strong")
+    field.press("Enter")
+    expect(app.page.locator(".drawer .error")).to_be_visible()
+    expect(field).to_have_value(before)
+
+
+def test_decrement_button_and_drawer_position(open_app):
     app = open_app("russell-norvig")
     app.press_button("Edit world")
     app.press_button("Decrease Step reward")
@@ -69,7 +79,7 @@ def test_the_minus_button_subtracts_one_step_beside_the_results(open_app):
     assert board["x"] + board["width"] <= drawer["x"]
 
 
-def test_the_timeline_scrubs_and_steps_and_the_charts_cursor_follows(open_app):
+def test_chart_cursor_tracks_timeline(open_app):
     app = open_app("S..G")
     cursor = app.page.get_by_test_id("chart-cursor")
     expect(cursor).to_be_visible()
@@ -93,7 +103,7 @@ def test_keys_jump_to_policy_iterations_improvements(open_app):
         app.expect_step(step)
 
 
-def test_the_keys_step_after_every_control(open_app):
+def test_keys_step_after_every_control(open_app):
     app = open_app(browser={"reduced_motion": "reduce"})
     uses = [
         lambda: app.select_option("World", "Frozen Lake 4×4"),
@@ -134,7 +144,7 @@ def test_the_keys_step_after_every_control(open_app):
         assert after.settings.build_setup(after.world) == before.settings.build_setup(before.world)
 
 
-def test_page_down_steps_even_in_a_text_field(open_app):
+def test_page_down_steps_even_in_text_field(open_app):
     app = open_app(frame=3)
     app.page.get_by_label(f"{GAMMA}, exact value").click()
     for key in ("ArrowRight", "PageDown"):
@@ -142,7 +152,7 @@ def test_page_down_steps_even_in_a_text_field(open_app):
     app.expect_step(4)
 
 
-def test_the_presenter_view_names_the_run_and_a_click_does_not_paint(open_app):
+def test_presenter_view_names_run_and_click_does_not_paint(open_app):
     app = open_app("sutton-barto-3-5", gamma=0.999)
     app.press_button("Present")
     assert app.board.bounding_box()["width"] > 1250
@@ -159,7 +169,7 @@ def test_the_presenter_view_names_the_run_and_a_click_does_not_paint(open_app):
         expect(part).to_be_in_viewport()
 
 
-def test_stepping_past_an_episode_opens_the_next(open_app):
+def test_stepping_past_episode_opens_next(open_app):
     app = open_app("S.G", method="q_learning", episodes=20, frame=5)
     app.press_button("Steps")
     for key in ("End", "ArrowRight"):
@@ -167,7 +177,7 @@ def test_stepping_past_an_episode_opens_the_next(open_app):
     expect(app.page.get_by_test_id("frame-label")).to_contain_text("Episode 6 · step 0")
 
 
-def test_a_trial_during_playback_is_of_the_frame_on_screen(open_app):
+def test_trial_during_playback_is_of_frame_on_screen(open_app):
     app = open_app("frozen-lake-4x4")
     app.select_option("Speed", "1/s")
     app.press_button("Play")

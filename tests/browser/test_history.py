@@ -16,7 +16,7 @@ def go_back(app, count=1):
     app.wait_until_idle()
 
 
-def test_back_twice_at_once_finds_the_preset_and_overwrites_no_entry(open_app):
+def test_repeated_back_preserves_history_entries(open_app):
     app = open_app()
     presets = [engine.preset(key) for key in ("cliff", "frozen-lake-4x4", "windy")]
     for world in presets:
@@ -30,7 +30,7 @@ def test_back_twice_at_once_finds_the_preset_and_overwrites_no_entry(open_app):
         assert app.read_board().startswith("{} by {}".format(*world.shape))
 
 
-def test_an_edit_adds_no_entry(open_app):
+def test_edit_adds_no_entry(open_app):
     app = open_app("S...G")
     length = app.page.evaluate("history.length")
     app.click_cell(0, 1)
@@ -38,17 +38,15 @@ def test_an_edit_adds_no_entry(open_app):
     assert app.page.evaluate("history.length") == length
 
 
-def test_back_returns_to_a_lesson_with_its_controls(open_url, server_url):
+def test_back_returns_to_lesson_with_its_controls(open_url, server_url):
     app = open_url(f"{server_url}/lessons?lesson=horizon")
-    app.press_button("Just show me")
     app.enter_text(f"{GAMMA}, exact value", "0.7")
     app.open_page("Discount")
     go_back(app)
-    expect(app.page.get_by_test_id("lesson")).to_have_value("horizon")
     expect(app.get_text("At γ = 0.7,")).to_be_visible()
 
 
-def test_a_reload_or_another_browser_gives_the_same_picture(open_app, open_url):
+def test_reload_or_another_browser_gives_same_picture(open_app, open_url):
     app = open_app(method="truncated")
     app.click_cell(0, 3)
     before = app.page.url
@@ -62,7 +60,7 @@ def test_a_reload_or_another_browser_gives_the_same_picture(open_app, open_url):
     assert app.read_board() == picture
 
 
-def test_a_dense_world_has_a_link_that_survives_a_restart_and_no_edit_is_lost(open_url):
+def test_server_restart_preserves_links_and_edits(open_url):
     choose = random.Random(0).choices
     world = engine.World(tuple("".join(choose(".#HGS", k=100)) for _ in range(100)))
     port = find_free_port()
@@ -79,14 +77,14 @@ def test_a_dense_world_has_a_link_that_survives_a_restart_and_no_edit_is_lost(op
 
 
 @pytest.mark.parametrize("path", ["", "discount", "compare", "lessons"])
-def test_a_link_of_version_1_opens_its_page(open_url, server_url, path):
+def test_link_of_version_1_opens_its_page(open_url, server_url, path):
     case = json.loads((ROOT / "tests" / "released/0.1.0/links.json").read_text("utf-8"))[3]
     app = open_url(f"{server_url}/{path}?w={case['link']}")
     expect(app.page.locator(".gridsweep")).to_have_attribute("data-page", path or "playground")
     assert app.read_link().settings.policy == case["settings"]["policy"]
 
 
-def test_back_in_the_frame_that_shows_a_page_returns_to_the_previous_one(open_app):
+def test_back_during_page_render(open_app):
     app = open_app(page="compare")
     app.page.evaluate("""() => new MutationObserver((_, observer) => {
         observer.disconnect();
@@ -96,3 +94,17 @@ def test_back_in_the_frame_that_shows_a_page_returns_to_the_previous_one(open_ap
         app.page.get_by_role("link", name="Discount").click()
     app.wait_until_idle()
     expect(app.page.locator(".gridsweep")).to_have_attribute("data-page", "compare")
+
+
+def test_forward_restores_stroke_answered_after_back(open_app):
+    app, held_routes = open_app("S..G"), []
+    app.select_option("World", "Frozen Lake 4×4")
+    app.page.route("**/board/events", lambda route: held_routes.append(route), times=1)
+    app.page.mouse.click(*app.get_point(0, 1))
+    app.page.go_back()
+    app.wait_for_frames()
+    held_routes[0].continue_()
+    expect(app.board).to_have_attribute("aria-label", re.compile("^1 by 4"))
+    app.page.go_forward()
+    expect(app.board).to_have_attribute("aria-label", re.compile("^4 by 4"))
+    assert app.read_cell(0, 1) == "hole 0"

@@ -10,7 +10,7 @@ RECORD_CANVAS_LANGUAGES = """() => {
 }"""
 
 
-def test_two_users_of_one_server_each_have_their_language(open_url, server_url):
+def test_language_is_per_session(open_url, server_url):
     traditional = open_url(server_url, locale="zh-TW")
     simplified = open_url(f"{server_url}/?lang=zh-Hans", locale="zh-TW")
     traditional.open_page("比較")
@@ -19,7 +19,7 @@ def test_two_users_of_one_server_each_have_their_language(open_url, server_url):
     expect(simplified.get_text("扫描次数").first).to_be_visible()
 
 
-def test_the_menu_changes_the_page_the_link_and_the_canvas(open_app, open_url):
+def test_menu_changes_page_link_and_canvas(open_app, open_url):
     app = open_app("S.G")
     app.click_cell(0, 1)
     world = app.read_link().world
@@ -30,3 +30,12 @@ def test_the_menu_changes_the_page_the_link_and_the_canvas(open_app, open_url):
     assert app.download_file("圖片").startswith(b"\x89PNG")
     assert app.page.evaluate("[...canvasLanguages]") == ["zh-Hant"]
     expect(open_url(app.page.evaluate("location.href")).get_button("復原")).to_be_visible()
+
+
+def test_language_change_keeps_chart_and_updates_timeline(open_app):
+    app = open_app(frame=3)
+    app.page.locator(".charts select").select_option(index=1)
+    for label, expected in (("繁體中文", "掃描"), ("简体中文", "扫描")):
+        app.page.get_by_test_id("language").select_option(label=label)
+        expect(app.page.get_by_test_id("frame-label")).to_contain_text(expected)
+        expect(app.page.locator(".charts select")).to_have_js_property("selectedIndex", 1)

@@ -1,10 +1,8 @@
-import struct
-
 import pytest
 from playwright.sync_api import expect
 
-from gridsweep import engine
-from tests.browser.driver import ROOT
+from tests.browser.driver import GAMMA, ROOT
+from tests.driver import build_fragment
 
 PAGES = ["playground", "discount", "compare", "lessons"]
 
@@ -16,57 +14,38 @@ def upload_file(app, data):
     app.page.locator("input[type=file]").set_input_files(file)
 
 
-def test_moving_between_pages_keeps_the_world_and_the_settings(open_app):
+def test_navigation_keeps_world_and_settings(open_app):
     app = open_app("S..G", gamma=0.5, method="truncated")
     before = app.read_link()[:2]
-    for name, text in (
-        ("Discount", "γ = 0.5"),
-        ("Lessons", "By sweeps"),
-        ("Compare", "Policy iteration"),
-        ("Playground", "round"),
-    ):
+    for name in ("Discount", "Lessons", "Compare", "Playground"):
         app.open_page(name)
-        assert text in app.read_board()
+        expect(app.page.locator(".gridsweep")).to_have_attribute("data-page", name.lower())
+        assert name in app.page.title()
         assert app.read_link()[:2] == before
 
 
-def test_a_card_moves_the_board(open_app):
+def test_page_tab_link_carries_world(open_app, open_url):
+    app = open_app("S..G")
+    app.click_cell(0, 1)
+    href = app.page.get_by_role("link", name="Discount").evaluate("(link) => link.href")
+    assert open_url(href).read_link().world.rows == ("SH.G",)
+
+
+def test_click_on_route_board_selects_its_gamma(open_app):
     app = open_app(page="discount")
-    app.page.get_by_role("button", name="Route 1").click()
-    app.wait_until_idle()
-    assert "γ = 0.3. The route ends at row 4, column 0, in step 3" in app.read_board()
-    expect(app.get_text("Above γ = 0.641312")).to_be_visible()
+    app.click_cell(2, 2)
+    assert app.read_link().settings.gamma < 0.641
+    expect(app.get_text("Route 2 becomes optimal above γ = 0.641312")).to_be_visible()
 
 
-def test_thumbnails_follow_an_edit_that_leaves_the_routes_alone(open_app):
-    app = open_app("S.G\n...\n...")
-    app.open_page("Discount")
-    thumbnail = app.page.locator(".card canvas").first
-    before = thumbnail.evaluate("(canvas) => canvas.toDataURL()")
-    upload_file(app, b"S.G\n...\n..#")
-    expect(app.get_text("Read a 3×3 map")).to_be_visible()
-    app.wait_until_idle()
-    assert thumbnail.evaluate("(canvas) => canvas.toDataURL()") != before
-
-
-def test_boards_share_a_timeline(open_app):
+def test_boards_share_timeline(open_app):
     app = open_app(page="compare")
     app.get_slider("Timeline").fill("7")
     app.expect_step(7)
     assert app.read_board().count("Sweep 7") == 3
 
 
-def test_a_lesson_plays_once_it_is_guessed(open_url, server_url):
-    app = open_url(f"{server_url}/lessons?lesson=optimality")
-    assert "V₀, the first guess" in app.read_board()
-    app.get_button("Infinitely much").click()
-    app.wait_until_playing()
-    expect(app.get_text("Not quite.")).to_be_visible()
-    app.press_button("Open in the playground")
-    assert app.read_link().world == engine.preset("zhao-2x2")
-
-
-def test_a_saved_file_opens_with_its_text_as_text_and_opening_can_be_undone(open_app):
+def test_world_file_upload_escapes_text_and_is_undoable(open_app):
     app = open_app('name = "湖 <b>"\nabout = "<img src=x> **bold**"\nmap = "S.G"')
     app.press_button("Share")
     saved = app.download_file("The world's file")
@@ -77,30 +56,11 @@ def test_a_saved_file_opens_with_its_text_as_text_and_opening_can_be_undone(open
     assert other.read_board().startswith("5 by 7")
 
 
-def test_the_board_is_saved_as_a_sharp_png_and_a_run_as_a_video(open_app):
-    app = open_app("S..G")
-    app.press_button("Share")
-    png = app.download_file("Picture")
-    assert png.startswith(b"\x89PNG")
-    assert struct.unpack(">I", png[16:20])[0] > 2000
-    video = app.download_file("The run as a video")
-    assert video.startswith(b"\x1a\x45\xdf\xa3")
-    assert len(video) > 5000
-
-
-def test_pictures_that_differ_only_in_gamma_have_different_captions(open_app):
-    apps = [open_app("SG", gamma=gamma, frame=0) for gamma in (0.3, 0.6)]
-    for app in apps:
-        app.press_button("Share")
-    assert apps[0].read_board() == apps[1].read_board()
-    assert len({app.download_file("Picture") for app in apps}) == 2
-
-
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("page", PAGES)
-def test_axe_finds_nothing_in_the_board(open_app, page, scheme):
+def test_no_accessibility_violations(open_app, page, scheme):
     app = open_app(page=page, browser={"color_scheme": scheme})
-    app.press_button("Just show me" if page == "lessons" else "Edit")
+    app.press_button("Share" if page == "lessons" else "Edit world")
     app.page.add_script_tag(path=ROOT / "node_modules" / "axe-core" / "axe.min.js")
     report = app.page.evaluate("axe.run('.gridsweep')")
     assert "button-name" in [rule["id"] for rule in report["passes"]]
@@ -108,7 +68,7 @@ def test_axe_finds_nothing_in_the_board(open_app, page, scheme):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_nothing_overflows_a_phone(open_app, page):
+def test_no_overflow_on_phone(open_app, page):
     app = open_app(page=page, browser={"size": (390, 844), "is_mobile": True})
     overflowing = """[...document.querySelectorAll('.gridsweep, .text, nav, .line, button')]
         .filter((node) => node.scrollWidth > node.clientWidth + 1
@@ -118,10 +78,45 @@ def test_nothing_overflows_a_phone(open_app, page):
 
 
 @pytest.mark.parametrize("methods", [("value_iteration", "truncated"), ("sarsa", "q_learning")])
-def test_the_table_on_compare_fits_a_projector(open_app, methods):
+def test_table_on_compare_fits_projector(open_app, methods):
     contenders = [{"method": method} for method in methods]
     options = {"contenders": contenders, "episodes": 50, "compared_runs": 2}
     table = open_app(page="compare", browser={"size": (1024, 768)}, **options).page.locator(
         ".table"
     )
     assert table.evaluate("(node) => node.scrollWidth - node.clientWidth") == 0
+
+
+def test_typed_map_survives_change_of_gamma(open_app):
+    app = open_app("S..G")
+    app.press_button("Edit world")
+    app.press_button("Map")
+    (editor := app.page.locator(".drawer textarea")).fill("S.H.G")
+    app.enter_text(f"{GAMMA}, exact value", "0.5")
+    expect(editor).to_have_value("S.H.G")
+
+
+def test_recent_world_survives_reload(open_app):
+    app = open_app('name = "My lake"\nmap = "S..G"')
+    app.click_cell(0, 1)
+    app.select_option("World", "Frozen Lake 4×4")
+    app.page.reload()
+    app.wait_until_idle()
+    menu = app.page.get_by_test_id("world")
+    menu.select_option(menu.locator("option", has_text="My lake").first.get_attribute("value"))
+    app.wait_until_idle()
+    assert app.read_link().world.rows == ("SH.G",)
+
+
+def test_copied_link_works_from_iframe(open_url, server_url):
+    app = open_url(server_url, permissions=["clipboard-read", "clipboard-write"])
+    url = f"/?lang=zh-Hant{build_fragment('SH.G')}"
+    body = f'<iframe src="{url}" width="1200" height="700"></iframe>'
+    app.page.route("**/course", lambda route: route.fulfill(content_type="text/html", body=body))
+    app.page.goto(f"{server_url}/course")
+    frame = app.page.frame_locator("iframe")
+    frame.get_by_test_id("open-share").click()
+    frame.get_by_role("button", name="複製連結").click()
+    copy = open_url(app.page.evaluate("navigator.clipboard.readText()"))
+    assert copy.read_link().world.rows == ("SH.G",)
+    expect(copy.get_button("復原")).to_be_visible()

@@ -8,13 +8,13 @@ from gridsweep import engine
 PHONE = {"size": (390, 844), "has_touch": True, "is_mobile": True}
 
 
-def test_the_first_click_paints_a_hole(open_app):
+def test_first_click_paints_hole(open_app):
     app = open_app("S..G")
     app.click_cell(0, 2)
     assert app.read_cell(0, 2) == "hole 0"
 
 
-def test_painting_changes_the_numbers_and_undo_brings_them_back(open_app):
+def test_paint_undo_redo(open_app):
     app = open_app("S..G\n....")
     app.press_button("Wall")
     app.drag_cells((0, 1), (0, 2))
@@ -35,7 +35,7 @@ def test_redo_right_after_undo_is_kept(open_app):
     assert app.read_link().world.rows == ("SH.G",)
 
 
-def test_a_tile_with_a_reward_of_ones_own(open_app):
+def test_custom_reward_tile(open_app):
     app = open_app("S..G")
     app.select_option("Brush: More", "Reward tile")
     app.page.get_by_label("The tile's reward").fill("5")
@@ -45,7 +45,7 @@ def test_a_tile_with_a_reward_of_ones_own(open_app):
     assert (app.read_cell(0, 0), app.read_cell(0, 1)) == ("start 5 right", "goal +5")
 
 
-def test_no_stroke_of_a_burst_is_lost(open_app):
+def test_stroke_burst_is_applied(open_app):
     app = open_app(engine.random_world(8, 8, holes=0))
     for point in [app.get_point(*divmod(state, 8)) for state in range(8, 38)]:
         app.page.mouse.click(*point)
@@ -54,14 +54,14 @@ def test_no_stroke_of_a_burst_is_lost(open_app):
     assert "".join(app.read_link().world.rows)[8:39] == "H" * 30 + "."
 
 
-def test_edits_go_through_the_script_when_the_route_is_unreachable(open_app):
+def test_edits_go_through_script_when_route_is_unreachable(open_app):
     app = open_app("S..G")
     app.page.route("**/board/events", lambda route: route.abort())
     app.click_cell(0, 1)
     assert app.read_cell(0, 0).startswith("start 0 ")
 
 
-def test_a_stroke_is_kept_when_another_page_is_opened_at_once(open_app):
+def test_stroke_is_kept_when_another_page_is_opened_at_once(open_app):
     app = open_app("S..G")
     app.page.mouse.click(*app.get_point(0, 1))
     app.open_page("Compare")
@@ -84,7 +84,7 @@ def test_painting_by_keyboard(open_app):
     assert app.read_link().world.rows == ("S##G",)
 
 
-def test_drawing_a_policy(open_app):
+def test_drawing_policy(open_app):
     app = open_app("S..G", method="own")
     app.drag_cells((0, 0), (0, 2))
     assert app.read_cell(0, 0) == "start 0.81 right"
@@ -102,7 +102,7 @@ def test_steering(open_app):
     expect(app.get_text("You reached a goal. Steps: 2.")).to_be_visible()
 
 
-def test_a_large_map_gets_its_whole_timeline_after_an_edit(open_app):
+def test_large_map_gets_its_whole_timeline_after_edit(open_app):
     app = open_app(engine.random_world(40, 40, holes=0))
     app.click_cell(5, 5)
     app.page.keyboard.press("Home")
@@ -133,7 +133,7 @@ def touch_screen(app, points, hold_ms=0):
     app.wait_until_idle()
 
 
-def test_on_a_phone_a_tap_paints_a_long_press_inspects_and_scrolling_does_neither(open_app):
+def test_touch_gestures(open_app):
     app = open_app("S...\n....\n...G", browser=PHONE)
     app.page.touchscreen.tap(*app.get_point(0, 2))
     app.wait_until_idle()
@@ -148,7 +148,7 @@ def test_on_a_phone_a_tap_paints_a_long_press_inspects_and_scrolling_does_neithe
     expect(app.board).to_be_in_viewport(ratio=0.99)
 
 
-def test_the_first_stroke_does_not_move_the_board(open_app):
+def test_first_stroke_does_not_move_board(open_app):
     app = open_app(browser={"size": (1024, 768)})
     before = app.board.bounding_box()
     app.click_cell(0, 3)

@@ -12,7 +12,7 @@ def saved_file(tmp_path_factory):
     return path
 
 
-def test_a_saved_run_plays_steps_and_inspects_from_disk(open_url, saved_file):
+def test_saved_run_plays_steps_and_inspects_from_disk(open_url, saved_file):
     app = open_url(saved_file.as_uri(), wait_until_ready=App.wait_until_playing)
     app.page.keyboard.press("End")
     app.expect_step(32)
@@ -23,7 +23,7 @@ def test_a_saved_run_plays_steps_and_inspects_from_disk(open_url, saved_file):
     app.expect_step(31)
 
 
-def test_a_saved_run_works_in_a_sandboxed_iframe(browser, saved_file):
+def test_saved_run_works_in_sandboxed_iframe(browser, saved_file):
     course_page = saved_file.with_name("course.html")
     course_page.write_text(
         '<iframe src="gridsweep.html" sandbox="allow-scripts" width="1000" height="600"></iframe>'
@@ -35,7 +35,7 @@ def test_a_saved_run_works_in_a_sandboxed_iframe(browser, saved_file):
         expect(frame.get_by_test_id("frame-label")).to_have_text("Sweep 31")
 
 
-def test_the_drawer_saves_a_strip_of_typed_steps(open_app):
+def test_drawer_saves_strip_of_typed_steps(open_app):
     app = open_app()
     app.press_button("Share")
     app.press_button("More")

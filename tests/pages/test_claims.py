@@ -91,7 +91,8 @@ def check_best_fit(facts, error):
 
 # Every sentence on a run must match one of these patterns, and then pass its check.
 CLAIMS = {
-    r"The policy is optimal from \w+ \S+, and (?:the values converged|stable) at \w+ (\S+)\.": lambda f, k: (
+    r"The policy is optimal from \w+ \S+, "
+    r"and (?:the values converged|stable) at \w+ (\S+)\.": lambda f, k: (
         has_converged(f, k) and f.is_optimal()
     ),
     r"The (?:policy's )?values converged at sweep (\S+)\.": has_converged,
@@ -99,25 +100,29 @@ CLAIMS = {
     r"The run reached its limit of (\S+) sweeps before it converged\.": lambda f, k: (
         read_number(k) == f.settings["cap"]
     ),
-    r"The run stopped at sweep (\S+), where Δ < ε, but .*? up to (\S+) away from the exact ones\.": lambda f, k, error: (
+    r"The run stopped at sweep (\S+), where Δ < ε, "
+    r"but .*? up to (\S+) away from the exact ones\.": lambda f, k, error: (
         read_number(k) == f.last_step and is_near(error, f.error, 0.06)
     ),
     r"(\S+) outlined cells? still ha\w+ an action that is not optimal\.": lambda f, count: (
         read_number(count) == f.marked.sum() and f.is_worse[f.marked].all()
     ),
-    r"At γ = 1 the value is (.∞) in (\S+) cell.*? in each step(?:, for ever)?\.": lambda f, value, count: (
+    r"At γ = 1 the value is (.∞) in (\S+) cell"
+    r".*? in each step(?:, for ever)?\.": lambda f, value, count: (
         read_number(count) == (f.exact == read_number(value)).sum()
     ),
     r"No number of sweeps reaches that\.": lambda f: not np.isfinite(f.exact).all(),
-    r"After (\S+) episodes?, the greedy policy's value at the start is \S+\. The optimal value is (\S+)\.": check_optimum,
+    r"After (\S+) episodes?, the greedy policy's value at the start is \S+\. "
+    r"The optimal value is (\S+)\.": check_optimum,
     r"After (\S+) episodes?, the RMS error against the exact values is \S+\.": lambda f, count: (
         read_number(count) == f.last_step
     ),
     r"With ε = \S+, the best ε-greedy policy's value at the start is (\S+)\.": lambda f, value: (
         is_near(value, f.average_starts(f.exact))
     ),
-    r"Your policy's value at the start is (\S+?)(?:, which is (?:\S+ below )?the optimal value)?\.(?= |$)": lambda f, value: (
-        is_near(value, f.average_starts(f.exact))
+    r"Your policy's value at the start is (\S+?)"
+    r"(?:, which is (?:\S+ below )?the optimal value)?\.(?= |$)": lambda f, value: is_near(
+        value, f.average_starts(f.exact)
     ),
     r"It is optimal in every cell\.": lambda f: f.is_optimal(),
     r"In \S+ cells?, (?:a )?violet arrow.*? > v\(s\)\.": lambda f: not f.is_optimal(),
@@ -127,7 +132,8 @@ CLAIMS = {
     ),
     r"Their action values differ by less than[^.]*\.": lambda f: f.marked.any(),
     r"One evaluation did not converge by sweeps[^.]*\.": lambda f: not f.settings["exact"],
-    r"The agent explored too little: it tried an action of the optimal route (\S+) times?\.": lambda f, count: (
+    r"The agent explored too little: "
+    r"it tried an action of the optimal route (\S+) times?\.": lambda f, count: (
         read_number(count) < 30
     ),
     r"With a constant ε it learns[^.]*\.": lambda f: not f.settings["decay"],
@@ -177,13 +183,13 @@ def test_reworded_or_false_sentence_fails(text):
 
 @pytest.mark.parametrize("method", ALGORITHMS)
 @pytest.mark.parametrize("world", engine.load_presets())
-def test_every_preset_and_method_at_the_ends_of_gamma(world, method):
+def test_claims_hold_at_gamma_bounds(world, method):
     for gamma in (0, 0.999, 1):
         check_claims(Driver(world, method=method, gamma=gamma, **SHORT_RUNS))
 
 
 @pytest.mark.parametrize("method", ALGORITHMS)
-def test_every_parameter_at_its_ends(method):
+def test_claims_hold_at_parameter_bounds(method):
     presets = list(engine.load_presets())
     for index, parameter in enumerate(ALGORITHMS[method].parameters):
         for offset, value in enumerate(list_extremes(parameter)):
@@ -221,7 +227,7 @@ def test_every_parameter_at_its_ends(method):
         }
     ),
 )
-def test_no_world_and_settings_fail(world, page, changes):
+def test_pages_build_for_random_worlds_and_settings(world, page, changes):
     driver = Driver(world, page, episodes=3, max_steps=20, compared_runs=2, **changes)
     for kind in ("try_policy", "toggle_steering", "steer_agent"):
         driver.send_event(kind, value=True, action=1)

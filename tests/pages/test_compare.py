@@ -10,7 +10,7 @@ def list_methods(driver):
     return [settings.method for settings in driver.state.settings.list_compared_methods()]
 
 
-def test_it_opens_on_the_family_of_planners():
+def test_default_comparison_lists_planners():
     text = Driver(page="compare").text
     for row in (
         "Value iteration 32 32",
@@ -20,14 +20,14 @@ def test_it_opens_on_the_family_of_planners():
         assert row in text
 
 
-def test_two_settings_of_one_method_are_told_apart():
+def test_labels_distinguish_settings_of_one_method():
     contenders = [{"method": "value_iteration"}, {"method": "value_iteration", "in_place": True}]
     text = Driver("frozen-lake-4x4", "compare", contenders=contenders, theta=1e-8).text
     assert "Value iteration, update in place: off 438 438" in text
     assert "Value iteration, update in place 324 324" in text
 
 
-def test_add_picks_a_new_method_and_there_are_two_to_four_boards():
+def test_add_picks_new_method_and_there_are_two_to_four_boards():
     driver = Driver("SG", "compare", episodes=5).press_button("Add a method")
     assert len(set(list_methods(driver))) == 4
     assert not driver.find_control("Add a method")
@@ -37,14 +37,14 @@ def test_add_picks_a_new_method_and_there_are_two_to_four_boards():
     assert not driver.send_event("toggle_drawer", drawer="compared-0").find_control("Remove")
 
 
-def test_a_stopped_run_is_named():
+def test_sweep_limit_is_reported():
     assert (
         "Policy iteration: The run reached its limit of 100 sweeps"
         in Driver(page="compare", cap=100).text
     )
 
 
-def test_on_the_cliff_sarsa_earns_more_while_it_learns():
+def test_sarsa_has_higher_online_reward_on_cliff():
     contenders = [{"method": "sarsa"}, {"method": "q_learning"}]
     driver = Driver(
         "cliff",
@@ -60,7 +60,7 @@ def test_on_the_cliff_sarsa_earns_more_while_it_learns():
     assert "the mean of 3 runs" in driver.text
 
 
-def test_one_method_can_be_set_against_itself():
+def test_parameter_comparison():
     contenders = [{"method": "sarsa"}, {"method": "q_learning"}]
     driver = Driver("S.G", "compare", contenders=contenders, episodes=5)
     driver.press_button("SARSA").press_button("n")
@@ -69,7 +69,7 @@ def test_one_method_can_be_set_against_itself():
     ]
 
 
-def test_a_capped_run_is_optimal_only_so_far():
+def test_truncated_run_qualifies_optimality():
     text = Driver("sutton-barto-3-5", "compare", gamma=0.9999).text
     assert "1,999, so far" in text
     assert "never" not in text

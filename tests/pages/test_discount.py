@@ -53,7 +53,7 @@ def test_complete_search_waits_to_be_asked():
     assert get_axis(driver.enter_value("World", "bridge").wait_for_jobs())["ticks"] == []
 
 
-def test_returns_cross_at_the_switch_over_the_slider():
+def test_returns_cross_at_switch_over_slider():
     driver = Driver(page="discount")
     chart, axis = driver.get_chart(), get_axis(driver)
     curves = {trace["name"]: (trace["x"], trace["y"]) for trace in chart["figure"]["data"]}
@@ -64,7 +64,7 @@ def test_returns_cross_at_the_switch_over_the_slider():
     assert chart["cursor"] == approx(axis["positions"][axis["stops"].index(0.9)], abs=1e-4)
 
 
-def test_many_routes_show_the_neighbors():
+def test_many_routes_show_neighbors():
     driver = Driver("frozen-lake-8x8", "discount", gamma=0.95)
     number = int(re.search(r"route (\d+) is optimal", driver.text)[1])
     assert len(get_axis(driver)["bands"]) >= 5
@@ -78,7 +78,7 @@ def test_link_with_two_gammas():
     assert captions == ["Values at γ = 0.5", "Values at γ = 0.8", "Values at γ = 0.95"]
 
 
-def test_switch_at_a_tiny_gamma():
+def test_switch_at_tiny_gamma():
     tiles = (
         "[tiles]\na = { kind = 'terminal', reward = 1 }\nb = { kind = 'terminal', reward = 200 }"
     )
@@ -107,7 +107,7 @@ def test_step_reward_range():
     assert slider["stops"][-1] > 0 in slider["stops"]
 
 
-def test_slip_range_keeps_the_backward_slip():
+def test_slip_range_keeps_backward_slip():
     world = replace(engine.preset("three-routes"), slip={"left": 0.1, "right": 0.1, "back": 0.3})
     driver = Driver(world, "discount", dial="slip")
     index = [panel["card"]["isSelected"] for panel in driver.picture["panels"]].index(True)
@@ -117,7 +117,7 @@ def test_slip_range_keeps_the_backward_slip():
     )
 
 
-def test_complete_search_replaces_a_sampled_one():
+def test_complete_search_replaces_sampled_one():
     (case,) = (case for case in load_cases("solver") if "includes_band" in case)
     driver = Driver(case["world"], "discount")
     assert "The search sampled γ" in driver.text
@@ -147,7 +147,7 @@ def test_unfinished_search_claims_only_its_range(band_count, title, monkeypatch)
     assert list_cards(driver)[-1][0] == title
 
 
-def test_table_describes_the_current_board():
+def test_table_describes_current_board():
     assert "Expected steps 27.6 48.7" in Driver("frozen-lake-4x4", "discount").text
 
 

@@ -134,7 +134,7 @@ def test_working_is_correct_arithmetic(name, kind):
         ("sutton-barto-3-5", {"puts the agent", "blocked move"}),
     ],
 )
-def test_sheet_states_only_the_rules_that_are_on(name, expected):
+def test_sheet_states_only_rules_that_are_on(name, expected):
     rules = re.search(r"<p>(A cell is written.*?)</p>", save_sheet(Driver(name)))[1]
     phrases = ("ends the episode", "each side", "a wall", "wind", "puts the agent", "blocked move")
     assert {phrase for phrase in phrases if phrase in rules} == expected

@@ -66,7 +66,7 @@ def walk_drawers(driver):
             driver.send_event("open_drawer", value="")
 
 
-def test_the_walk_notices_english():
+def test_untranslated_text_is_detected():
     with pytest.raises(AssertionError, match="Playground"):
         open_app("en")
 
@@ -86,7 +86,7 @@ def test_every_method_is_translated(language, method):
 
 
 @each_language
-def test_every_preset_and_a_random_map_are_translated(language):
+def test_every_preset_and_random_map_are_translated(language):
     for world in (*engine.load_presets(), engine.random_world(8, 8), "S.", "S#G", "#"):
         open_app(language, world)
 
@@ -145,11 +145,11 @@ def test_errors_are_translated(language):
         ("?lang=xx", ["zh-TW"], "zh-Hant"),
     ],
 )
-def test_the_url_wins_over_the_browser(query, browser_languages, expected):
+def test_url_language_overrides_browser_language(query, browser_languages, expected):
     assert Driver(url=query, languages=browser_languages).payload["language"] == expected
 
 
-def test_the_menu_loses_nothing_and_a_link_keeps_its_choice():
+def test_language_change_preserves_state_and_updates_link():
     driver = Driver("S.G").paint_cells("hole", 1).set_value("gamma", 0.5)
     world, settings = driver.state.world, driver.state.settings
     driver.send_event("set_language", value="zh-Hans")
@@ -158,7 +158,7 @@ def test_the_menu_loses_nothing_and_a_link_keeps_its_choice():
     assert driver.press_button("撤销").state.world.rows == ("S.G",)
 
 
-def test_concurrent_users_each_have_their_own_language():
+def test_language_is_isolated_between_concurrent_sessions():
     def list_headlines(language):
         driver = Driver("S.G", languages=[language])
         banners = [driver.set_value("cell", n % 2).payload["banner"] for n in range(20)]

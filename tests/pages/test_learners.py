@@ -29,7 +29,7 @@ def test_visits_count_every_step():
 
 
 @pytest.mark.parametrize("method", LEARNERS)
-def test_a_replayed_episode_leads_from_one_frame_of_the_run_to_the_next(method):
+def test_replay_connects_consecutive_frames(method):
     driver = open_learner("book-grid", method)
     before, after = driver.get_values(11), driver.get_values(12)
     driver.set_value("opened", 12)
@@ -38,7 +38,7 @@ def test_a_replayed_episode_leads_from_one_frame_of_the_run_to_the_next(method):
     np.testing.assert_allclose(driver.get_values(-1), after, atol=1e-6)
 
 
-def test_an_episode_that_the_timeline_dropped_can_be_opened():
+def test_dropped_episode_can_be_replayed():
     driver = open_learner("book-grid", "sarsa", episodes=1000)
     assert 501 not in driver.panel["steps"]
     driver.enter_value("Timeline", "steps").enter_value("Episode", 501)
@@ -48,7 +48,7 @@ def test_an_episode_that_the_timeline_dropped_can_be_opened():
     assert driver.send_event(**driver.payload["timeline"]["afterLast"]).state.settings.opened == 502
 
 
-def test_a_long_episode_comes_in_windows():
+def test_long_episode_is_paginated():
     driver = open_learner("S#G", "q_learning", max_steps=700, opened=1)
     assert driver.panel["steps"] == list(range(300))
     driver.send_event(**driver.payload["timeline"]["afterLast"])
@@ -58,7 +58,7 @@ def test_a_long_episode_comes_in_windows():
     )
 
 
-def test_monte_carlo_fills_in_its_returns_backwards():
+def test_monte_carlo_computes_returns_in_reverse_order():
     driver = open_learner(
         "S..G", "monte_carlo_prediction", evaluated="drawn", policy="DDD", opened=1
     )
@@ -72,13 +72,13 @@ def test_monte_carlo_fills_in_its_returns_backwards():
 @pytest.mark.parametrize(
     ("method", "label"), [("sarsa_lambda", "Eligibility trace"), ("dyna_q", "Planning update")]
 )
-def test_a_step_shows_its_other_updates_on_the_board(method, label):
+def test_step_shows_its_other_updates_on_board(method, label):
     driver = open_learner("dyna-maze", method, opened=1)
     assert len(driver.panel["highlights"][30]) > 1
     assert {"symbol": "highlight", "label": label} in driver.picture["legend"]
 
 
-def test_a_sweep_can_be_stepped_cell_by_cell_with_its_running_delta():
+def test_sweep_can_be_stepped_cell_by_cell_with_its_running_delta():
     driver = Driver("G..S", in_place=True).press_button("Cell by cell")
     assert [driver.get_values(i).round(4).tolist() for i in range(3)] == [
         [0, 1, 0, 0],
@@ -88,7 +88,7 @@ def test_a_sweep_can_be_stepped_cell_by_cell_with_its_running_delta():
     assert driver.panel["notes"][2] == "Cell 3 of 3. The largest change so far is 1."
 
 
-def test_steering_teaches_the_chosen_agent():
+def test_steering_teaches_chosen_agent():
     driver = open_learner("S.G", "q_learning", alpha=0.5).press_button("Be the agent")
     for _ in range(5):  # the third move starts the next episode
         driver.press_button("→")
@@ -96,12 +96,12 @@ def test_steering_teaches_the_chosen_agent():
     assert "You reached a goal." in driver.text
 
 
-def test_steering_towards_a_cell_takes_a_diagonal():
+def test_steering_towards_cell_takes_diagonal():
     driver = Driver('moves = 8\nmap = ["S..", "...", "..G"]').press_button("Be the agent")
     assert driver.send_event("steer_towards", state=8).payload["steeredState"] == 4
 
 
-def test_painting_can_keep_what_was_learned_and_the_link_holds_the_change():
+def test_mid_run_edit_preserves_estimates_and_link():
     driver = open_learner("S..G\n....", "q_learning", keep_learning=True, frame=20)
     learned = driver.get_values(20)
     driver.paint_cells("wall", [0, 1]).paint_cells("wall", [0, 2])
@@ -114,7 +114,7 @@ def test_painting_can_keep_what_was_learned_and_the_link_holds_the_change():
     assert driver.press_button("Undo").press_button("Undo").state.settings.stages == ()
 
 
-def test_curves_are_means_over_runs_with_a_labelled_interval():
+def test_curves_are_means_over_runs_with_labelled_interval():
     driver = open_learner("cliff", "sarsa", runs=3, episodes=20)
     mdp = engine.preset("cliff").mdp
     runs = [engine.run(engine.sarsa(mdp, 1, seed=seed), cap=20).frames[1:] for seed in range(3)]
@@ -130,7 +130,7 @@ def test_curves_are_means_over_runs_with_a_labelled_interval():
     )
 
 
-def test_a_poor_policy_is_explained_and_the_offered_change_helps():
+def test_suboptimal_policy_diagnostic_and_remedy():
     driver = Driver(method="q_learning").press_button("Settings").press_button("Textbook settings")
     assert "random cells" not in driver.text
     assert "explored too little" in driver.text
@@ -140,12 +140,12 @@ def test_a_poor_policy_is_explained_and_the_offered_change_helps():
     assert "explored" not in driver.text
 
 
-def test_the_exact_answer_can_stand_beside_the_estimate():
+def test_exact_values_panel():
     driver = open_learner("random-walk", "td_prediction", view="exact")
     assert driver.get_values(panel=1)[1:6] == approx(np.arange(1, 6) / 6, abs=1e-6)
 
 
-def test_the_actor_critics_arrows_show_its_probabilities():
+def test_actor_critics_arrows_show_its_probabilities():
     probabilities = (
         open_learner("SG", "actor_critic", episodes=200).panel["probabilities"].reshape(-1, 2, 4)
     )
@@ -157,21 +157,21 @@ def test_the_actor_critics_arrows_show_its_probabilities():
     "method",
     [key for key, entry in ALGORITHMS.items() if entry.tuned and not entry.evaluates],
 )
-def test_every_control_method_learns_the_opening_world_as_shipped(method):
+def test_control_methods_learn_default_world(method):
     driver = Driver(url="").enter_value("Method", method)
     optimum = engine.solve(driver.state.world.mdp, 0.9).values @ driver.state.world.mdp.start
     assert float(re.search(r"start is (\S+)\. ", driver.text)[1]) > 0.8 * optimum
 
 
 @pytest.mark.parametrize("page", ["playground", "compare"])
-def test_with_no_floor_no_method_reports_a_run(page):
+def test_with_no_floor_no_method_reports_run(page):
     contenders = [{"method": "sarsa"}, {"method": "q_learning"}]
     driver = Driver("##G", page, method="q_learning", view="visits", contenders=contenders)
     assert "no floor cell" in driver.text
     assert "weep" not in driver.text
 
 
-def test_trial_ends_when_a_sweep_is_opened():
+def test_trial_ends_when_sweep_is_opened():
     driver = Driver("cliff").press_button("Run episodes").press_button("Cell by cell")
     assert driver.payload["animation"] is None
 
@@ -188,7 +188,7 @@ def test_learner_opens_on_q_at_its_first_episode():
     assert driver.enter_value("Method", "value_iteration").state.settings.view == "values"
 
 
-def test_textbook_preset_brings_its_settings():
+def test_textbook_preset_applies_example_settings():
     driver = Driver("S.G", method="sarsa", alpha=0.3, episodes=5).enter_value("World", "dyna-maze")
     settings = driver.state.settings
     assert [settings[name] for name in ("alpha", "epsilon", "episodes", "decay")] == [
@@ -226,7 +226,7 @@ def test_update_shows_both_targets(method):
     assert differing_count > 3
 
 
-def test_optimum_line_follows_the_world():
+def test_optimum_line_follows_world():
     driver = open_learner("S.G\n...", "q_learning", keep_learning=True, frame=20).paint_cells(
         "wall", [0, 1]
     )
@@ -245,7 +245,7 @@ def test_steering_survives_settings_and_trials():
     assert f"expected return: {value:.3g}." in driver.text
 
 
-def test_steered_sarsa_uses_the_next_move():
+def test_steered_sarsa_uses_next_move():
     driver = open_learner("S.G", "sarsa", alpha=1).press_button("Be the agent")
     for sign in "→→→→":  # the third move starts the next episode
         driver.press_button(sign)
@@ -253,7 +253,7 @@ def test_steered_sarsa_uses_the_next_move():
     assert driver.press_button("←").get_values()[0] == 0  # a′ = → would give 0.9
 
 
-def test_steering_hides_values_and_adds_up_the_return():
+def test_steering_hides_values_and_adds_up_return():
     driver = Driver('step = -1\nmap = "S..G"', gamma=0.5).press_button("Be the agent")
     assert np.isnan(driver.get_values()).all()
     assert (driver.panel["routes"][0]["shape"], driver.panel["actionMasks"].any()) == (None, False)

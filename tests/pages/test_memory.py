@@ -22,7 +22,7 @@ CORRIDOR = engine.World(("S" + "." * 29, *["#" * 29 + "."] * 28, "G" + "." * 29)
         (CORRIDOR, {"method": "dyna_q", "episodes": 30}),
     ],
 )
-def test_a_run_keeps_less_than_128_megabytes(world, changes):
+def test_run_memory_limit(world, changes):
     tracemalloc.start()
     try:
         driver = Driver(world, **changes)

@@ -17,7 +17,7 @@ def evaluate_line(line):
     return eval(terms.replace("⅓", "(1/3)").replace("⅔", "(2/3)").replace("×", "*")), float(total)
 
 
-def test_it_opens_on_three_routes_and_plays():
+def test_default_world_autoplays():
     driver = Driver(url="").wait_for_jobs()
     assert driver.payload["timeline"]["playId"]
     assert "optimal from sweep 13, and the values converged at sweep 32" in driver.text
@@ -30,7 +30,7 @@ def test_it_opens_on_three_routes_and_plays():
 
 
 @pytest.mark.parametrize(("in_place", "sweeps"), [(False, 438), (True, 324)])
-def test_the_lake_takes_the_known_sweeps(in_place, sweeps):
+def test_frozen_lake_sweep_count(in_place, sweeps):
     assert (
         f"converged at sweep {sweeps}"
         in Driver("frozen-lake-4x4", theta=1e-8, in_place=in_place).text
@@ -60,22 +60,22 @@ def test_the_lake_takes_the_known_sweeps(in_place, sweeps):
         ('step = -1\ngamma = 1\nmap = ".#SG"', {}, "−∞ in 1 cell, where an episode may never end"),
     ],
 )
-def test_a_sentence_says_why_there_is_no_ordinary_answer(world, changes, sentence):
+def test_degenerate_world_diagnostics(world, changes, sentence):
     assert sentence in Driver(world, **changes).text
 
 
-def test_unbounded_values_end_the_timeline_as_infinities():
+def test_unbounded_values_end_timeline_as_infinities():
     assert Driver('step = -1\ngamma = 1\nmap = ".#SG"').get_values().tolist() == [-np.inf, 0, 1, 0]
 
 
-def test_the_presenter_view_shows_that_a_run_was_stopped():
+def test_presenter_view_reports_sweep_limit():
     banner = flatten_blocks(Driver("sutton-barto-3-5", gamma=0.999).payload["banner"])
     text = " ".join(block.get("text", "") for block in banner)
     assert "Value iteration · γ = 0.999" in text
     assert "reached its limit" in text
 
 
-def test_a_false_stop_is_not_called_optimal_and_can_run_on():
+def test_premature_stop_is_reported_and_resumable():
     driver = Driver(OPEN_32, gamma=0.5)
     assert "outlined cells still have an action that is not optimal" in driver.text
     assert (
@@ -121,14 +121,14 @@ def test_change_to_linear_solves_is_announced():
     assert "Round 2: policy evaluation by a linear solve." in driver.panel["notes"]
 
 
-def test_policy_evaluation_draws_the_evaluated_policy():
+def test_policy_evaluation_draws_evaluated_policy():
     driver = Driver("S..G", method="policy_evaluation", evaluated="drawn", policy="DAD")
     assert driver.panel["actionMasks"].reshape(-1, 4).tolist()[-1] == [4, 1, 4, 0]
     assert driver.picture["legend"][0]["label"] == "The evaluated policy"
     assert driver.set_value("view", "greedy").panel["actionMasks"][-4:].tolist() == [15, 4, 4, 0]
 
 
-def test_inspector_shows_the_previous_sweep():
+def test_inspector_shows_previous_sweep():
     driver = Driver(cell=4)
     layout, numbers = driver.get_inspector(8)
     shown = {one["state"]: numbers[one["valueIndex"]] for one in layout["neighbors"][:3]}
@@ -139,7 +139,7 @@ def test_inspector_shows_the_previous_sweep():
     ]
 
 
-def test_the_chart_keeps_the_error_under_its_bound_and_shows_zero():
+def test_chart_error_respects_bound_and_includes_zero():
     lines = Driver().get_lines(1)
     assert all(
         e <= b * (1 + 1e-9) for e, b in zip(lines["true error"], lines["γᵏ bound"], strict=True)
@@ -154,14 +154,14 @@ def test_the_chart_keeps_the_error_under_its_bound_and_shows_zero():
 
 
 @pytest.mark.parametrize("in_place", [False, True])
-def test_a_backup_adds_up_to_the_value_on_the_board(in_place):
+def test_backup_sum_equals_board_value(in_place):
     driver = Driver("frozen-lake-4x4", in_place=in_place, cell=10)
     sums = [evaluate_line(line) for line in driver.get_inspector_lines(6)[1:5]]
     assert [left for left, _ in sums] == approx([right for _, right in sums], abs=1e-5)
     assert max(right for _, right in sums) == approx(driver.get_values(6)[10], abs=1e-5)
 
 
-def test_no_two_learners_share_a_rule_except_with_their_planning_variant():
+def test_update_rules_are_distinct():
     rules = {
         key: Driver("SG", method=key, episodes=2).payload["inspector"]["content"]["layouts"][0][
             "rule"
@@ -172,7 +172,7 @@ def test_no_two_learners_share_a_rule_except_with_their_planning_variant():
     assert len(set(rules.values())) == len(rules)
 
 
-def test_only_the_methods_own_settings_are_shown():
+def test_settings_are_filtered_by_method():
     def list_labels(method):
         driver = Driver("cliff", method=method, episodes=20, tuned=False).press_button("Settings")
         return {block.get("label"): block.get("value") for block in driver.blocks}
@@ -183,7 +183,7 @@ def test_only_the_methods_own_settings_are_shown():
     assert list_labels("sarsa")["Step limit of an episode"] == 192
 
 
-def test_a_drawn_policy_improves_to_the_optimum():
+def test_drawn_policy_improves_to_optimum():
     driver = Driver("S..G", method="own")
     assert "In 3 cells, violet arrows" in driver.text
     assert (
@@ -192,19 +192,19 @@ def test_a_drawn_policy_improves_to_the_optimum():
     )
 
 
-def test_a_drawn_policy_can_have_unequal_probabilities():
+def test_drawn_policy_can_have_unequal_probabilities():
     weights = {"weight0": 1, "weight1": 0, "weight2": 3, "weight3": 0}
     driver = Driver("HSG", method="own").paint_cells(weights, [0, 1])
     assert driver.panel["probabilities"][4:8].tolist() == [64, 0, 192, 0]
     assert Driver(url=driver.history[-1]["url"]).get_values()[1] == 0.75
 
 
-def test_policy_iteration_starts_from_the_policy_that_was_drawn():
+def test_policy_iteration_starts_from_drawn_policy():
     driver = Driver("S..G", method="policy_iteration", first_policy="drawn", policy="AAA")
     assert driver.panel["actionMasks"][:3].tolist() == [1, 1, 1]
 
 
-def test_the_best_epsilon_greedy_policy_is_a_planner():
+def test_best_epsilon_greedy_policy_is_planner():
     mdp = engine.exploring(engine.preset("cliff").mdp, 0.1)
     value = engine.solve(mdp, 1).values[36]
     assert (
@@ -212,7 +212,7 @@ def test_the_best_epsilon_greedy_policy_is_a_planner():
     )
 
 
-def test_the_successor_row_counts_discounted_visits():
+def test_successor_row_counts_discounted_visits():
     assert Driver("S..G", gamma=0.5, view="successor").get_values().tolist() == [1, 0.5, 0.25, 0]
 
 
@@ -226,14 +226,14 @@ def run_episodes(driver):
     return driver.press_button("Run episodes").press_button("How the episodes ended")
 
 
-def test_trial_follows_the_frame():
+def test_trial_follows_frame():
     assert re.search(r"Goal [^)]+\) 82.4% 1.39%", run_episodes(Driver("frozen-lake-4x4")).text)
     driver = run_episodes(Driver("frozen-lake-4x4", frame=2))
     assert float(re.search(r"Goal [^)]+\) ([\d.]+)%", driver.text)[1]) < 10
     assert "Goal" not in driver.set_value("frame", 3).text
 
 
-def test_histogram_mean_is_near_the_value():
+def test_histogram_mean_is_near_value():
     driver = Driver().press_button("Run episodes")
     mean = float(re.search(r"mean return is (\S+)\. ", driver.text)[1])
     assert "V(S), is the expected return: 3.08." in driver.text
@@ -248,14 +248,14 @@ def test_trial_without_terminal_reports_truncation():
     assert re.search(r"Return [^)]+\) 9.75", text)
 
 
-def test_scale_names_the_values_beyond_it():
+def test_scale_names_values_beyond_it():
     driver = Driver("cliff", view="q")
     assert driver.picture["scale"]["labels"][0] == "−30 or less"
     assert driver.set_value("view", "values").picture["scale"]["labels"][0] == "−15"
     assert Driver(OPEN_32, gamma=0.5).picture["scale"]["logFloor"] < 1e-5
 
 
-def test_the_export_of_a_world_without_floor_does_not_name_a_method_that_never_ran():
+def test_export_without_floor_omits_method():
     document = Driver("#G", method="sarsa").send_event("export_file", format="latex").download
     assert "Value iteration" in document
     assert "SARSA" not in document

@@ -31,20 +31,20 @@ def send_events(session, *events, **fields):
     return session.handle_request({"clientId": "a", "events": list(events), **fields})
 
 
-def test_a_repeated_event_is_applied_once():
+def test_duplicate_event_is_applied_once():
     session, undo = Session(), {"kind": "undo_edit", "number": 3}
     send_events(session, build_stroke(1, 1), build_stroke(2, 2), undo, url=build_fragment("S...G"))
     reply = send_events(session, undo, build_stroke(4, 3))
     assert (session.state.world.rows, reply["appliedCount"]) == (("SH.HG",), 4)
 
 
-def test_a_new_host_restores_the_session_from_its_url():
+def test_new_host_restores_session_from_its_url():
     url = Driver("S...G").paint_cells("wall", [0, 1]).history[-1]["url"]
     send_events(session := Session(), build_stroke(7, 2), url=url)
     assert session.state.world.rows == ("S#H.G",)
 
 
-def test_a_preview_is_the_last_frame_of_the_picture_that_follows():
+def test_preview_equals_final_frame():
     session = Session()
     preview = send_events(session, build_stroke(1, 3))["payload"]
     while (reply := send_events(session))["payload"]["results"] is None:
@@ -58,7 +58,7 @@ def test_a_preview_is_the_last_frame_of_the_picture_that_follows():
     assert first["panels"][0]["worlds"][0]["cells"][3] == 4  # the hole
 
 
-def test_a_held_picture_is_not_sent_again():
+def test_cached_picture_is_not_resent():
     driver = Driver()
     versions = [driver.payload["picture"]["version"]]
     event = {"kind": "set_value", "name": "cell", "value": 0, "number": 2}
@@ -68,14 +68,14 @@ def test_a_held_picture_is_not_sent_again():
     )
 
 
-def test_only_a_choice_of_page_preset_or_lesson_adds_a_history_entry():
+def test_only_choice_of_page_preset_or_lesson_adds_history_entry():
     driver = Driver().paint_cells("wall", [0, 0]).set_value("gamma", 0.5)
     driver.send_event("open_world", value="cliff").send_event("open_page", value="lessons")
     driver.send_event("open_lesson", value="horizon").send_event("guess_answer", value=0)
     assert [entry["isNew"] for entry in driver.history] == [False] * 3 + [True] * 3 + [False]
 
 
-def test_events_in_one_request_get_an_entry_each():
+def test_events_in_one_request_get_entry_each():
     presets = [
         {"kind": "open_world", "value": key, "number": n} for n, key in ((2, "cliff"), (3, "windy"))
     ]
@@ -86,7 +86,7 @@ def test_events_in_one_request_get_an_entry_each():
 
 
 @given(st.sampled_from(sorted(HANDLERS)), JSON, JSON, st.sampled_from(list(SETTINGS)))
-def test_a_malformed_event_raises_nothing(kind, first, second, name):
+def test_malformed_event_does_not_raise(kind, first, second, name):
     fields = dict.fromkeys(
         ("value", "cells", "action", "index", "state", "drawer", "format"), first
     )
@@ -99,6 +99,6 @@ def test_a_malformed_event_raises_nothing(kind, first, second, name):
 @pytest.mark.parametrize(
     "message", [[], {"clientId": 1, "events": []}, {"clientId": "a", "events": [{}]}]
 )
-def test_a_malformed_request_is_refused(message):
+def test_malformed_request_is_refused(message):
     with pytest.raises(ValueError, match="Expected a clientId"):
         check_request(message)

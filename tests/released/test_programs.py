@@ -29,7 +29,7 @@ def test_documented_examples_pass_their_own_assertions(name):
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
-def test_exported_scripts_compute_the_same_values(name):
+def test_exported_scripts_compute_same_values(name):
     expected = np.array(SCRIPTS[name], float)
     np.testing.assert_allclose(run_program(name)["values"], expected, 1e-9, 1e-12)
 

@@ -42,7 +42,7 @@ def test_translations_keep_their_placeholders(language):
                 assert list_fields(text, is_lesson) == list_fields(source, is_lesson), text
 
 
-def test_the_compiled_catalog_is_current(language):
+def test_compiled_catalog_is_current(language):
     def read_translations(data):
         return {str(message.id): message.string for message in read_mo(BytesIO(data)) if message.id}
 
@@ -51,7 +51,7 @@ def test_the_compiled_catalog_is_current(language):
     assert read_translations(compiled) == read_translations(expected)
 
 
-def test_each_script_keeps_to_its_own_glossary(language):
+def test_catalog_follows_glossary(language):
     glossaries = {
         "zh-Hant": ["價值迭代", "貝爾曼", "機率", "獎勵", "回報", "收縮映射", "貪婪", "掃描"],
         "zh-Hans": ["贝尔曼", "概率", "奖励", "回报", "收缩映射", "贪心", "扫描"],

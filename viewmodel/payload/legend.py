@@ -55,7 +55,7 @@ def find_symbols(panel: PanelData) -> dict[str, Array]:
         "hint": np.full(frame_count, bool(np.any(panel.hints))),
         "policy": masks.any(axis=1) & (panel.card is None),
         "agent": np.full(frame_count, bool(panel.trails)),
-        "highlight": np.array([bool(cells) for cells in panel.highlights] or [False] * frame_count),
+        "highlight": np.array([bool(cells) for cells in panel.highlights or [[]] * frame_count]),
         "route": has_route[list(panel.route_indices or [0] * frame_count)] & (panel.card is None),
         "changed": np.append(False, has_changed),
         "unknown": is_unknown.any(axis=1) & ~is_unknown.all(axis=1),

@@ -17,6 +17,7 @@ from ...engine.analysis.switching.band_values import (
 )
 from ...engine.analysis.switching.bands import Band, collect_bands, search_bands
 from ...engine.analysis.switching.dials import Dial
+from ...engine.analysis.switching.nearby import search_nearby_bands
 from ...engine.analysis.switching.switches import (
     SearchProgress,
     Switch,
@@ -98,12 +99,20 @@ def create_bands_task(setup: DialSetup, is_background: bool) -> Task[SearchProgr
     return Task(compute_bands, (setup,), label, is_light, is_background)
 
 
+def has_quick_search(mdp: MDP) -> bool:
+    return mdp.states <= _MAX_QUICK_STATES or mdp.is_deterministic
+
+
 def compute_bands(setup: DialSetup) -> Iterator[Report[SearchProgress[Band]]]:
     """The first search, which is sampled where the complete one would take seconds."""
-    dial, mdp = setup.build_dial(), setup.world.mdp
-    is_quick = mdp.states <= _MAX_QUICK_STATES or mdp.is_deterministic
-    search = search_bands(dial, exhaustive=None if is_quick else False)
+    dial = setup.build_dial()
+    search = search_bands(dial, exhaustive=None if has_quick_search(setup.world.mdp) else False)
     yield from _publish_search(dial, ((step.high, step) for step in search))
+
+
+def compute_nearby_bands(setup: DialSetup, value: float) -> Iterator[Report[SearchProgress[Band]]]:
+    for result in search_nearby_bands(setup.build_dial(), value):
+        yield Report(1.0, result) if result else Report(0.0)
 
 
 def compute_switches(setup: DialSetup) -> Iterator[Report[ExhaustiveSearch]]:

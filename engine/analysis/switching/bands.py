@@ -9,7 +9,7 @@ from ...model.mdp import MDP
 from ...solvers.solution import solve
 from ..routes import Route, route
 from .dials import Dial, check_dial
-from .scan import SearchEvent, scan_dial
+from .scan import SearchEvent, list_samples, scan_dial
 from .switches import SAMPLE_COUNT, SearchProgress, are_simultaneous, generate_events
 
 # A complete search visits every switch of every state. These sizes keep that to seconds.
@@ -64,8 +64,12 @@ def search_bands(dial: Dial, exhaustive: bool | None = None) -> Iterator[SearchP
     if exhaustive:
         return collect_bands(dial, generate_events(dial))
     sample_count = SAMPLE_COUNT if mdp.states <= _MAX_FINE_SCAN_STATES else SAMPLE_COUNT // 4
-    events = scan_dial(dial, sample_count, lambda mdp, greedy_mask: route(mdp, greedy_mask).states)
-    return collect_bands(dial, events)
+    return collect_bands(dial, scan_route(dial, list_samples(dial, sample_count)))
+
+
+def scan_route(dial: Dial, samples: list[float]) -> Iterator[SearchEvent]:
+    """A sampled search that follows only the states of the optimal route."""
+    return scan_dial(dial, samples, lambda mdp, greedy_mask: route(mdp, greedy_mask).states)
 
 
 def collect_bands(dial: Dial, events: Iterator[SearchEvent]) -> Iterator[SearchProgress[Band]]:

@@ -60,15 +60,21 @@ class _Sample:
         ).min(axis=0)
 
 
+def list_samples(dial: Dial, count: int) -> list[float]:
+    """`count` values along the dial, and for γ a few more in each decade of the horizon."""
+    samples: list[float] = dial.sample_values(count).tolist()
+    if dial.name == "gamma" and count > 2 and dial.high < 1:
+        far, near = 1 - samples[-2], 1 - dial.high
+        extra_count = int(_SAMPLES_PER_DECADE * np.log10(far / near)) + 2
+        samples[-1:-1] = (1 - np.geomspace(far, near, extra_count)[1:-1]).tolist()
+    return samples
+
+
 def scan_dial(
-    dial: Dial, sample_count: int, select_states: StateFilter | None = None
+    dial: Dial, samples: Sequence[float], select_states: StateFilter | None = None
 ) -> Iterator[SearchEvent]:
     """Events in ascending order. `select_states` restricts the switches to a policy's states."""
-    first, *others = dial.sample_values(sample_count).tolist()
-    if dial.name == "gamma" and len(others) > 1 and dial.high < 1:
-        far, near = 1 - others[-2], 1 - dial.high
-        count = int(_SAMPLES_PER_DECADE * np.log10(far / near)) + 2
-        others[-1:-1] = (1 - np.geomspace(far, near, count)[1:-1]).tolist()
+    first, *others = samples
     low = _solve_sample(dial, first, None)
     for value in others:
         current_actions, end = low.greedy_mask, _solve_sample(dial, value, low)

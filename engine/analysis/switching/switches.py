@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...model.mdp import MDP
 from .continuation import follow_optimal_policy
 from .dials import Dial, check_dial
-from .scan import RESOLUTION, SearchEvent, scan_dial
+from .scan import RESOLUTION, SearchEvent, list_samples, scan_dial
 
 SAMPLE_COUNT = 200
 
@@ -85,7 +85,8 @@ def generate_events(dial: Dial) -> Iterator[SearchEvent]:
     """The switches in all states, by the most thorough method that the dial has."""
     if isinstance(dial.source, MDP):
         return follow_optimal_policy(dial.source, dial.low, dial.high)
-    return scan_dial(dial, SAMPLE_COUNT // 4 if dial.name == "step" else SAMPLE_COUNT)
+    sample_count = SAMPLE_COUNT // 4 if dial.name == "step" else SAMPLE_COUNT
+    return scan_dial(dial, list_samples(dial, sample_count))
 
 
 def are_simultaneous(dial: Dial, earlier: float, later: float) -> bool:

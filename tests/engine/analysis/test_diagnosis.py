@@ -56,7 +56,7 @@ def test_each_mistake_is_identified(mistake, sweep):
             assert (diagnosis.cause, diagnosis.is_correct) == (expected, expected is None)
 
 
-def test_the_first_wrong_state_has_its_backup():
+def test_first_wrong_state_has_its_backup():
     diagnosis = diagnose_values(World.parse("S..G").mdp, 0.9, [[0.81, 0.7, 1, 0]])
     assert (diagnosis.state, diagnosis.cause) == (1, "unknown")
     assert diagnosis.wrong_states.tolist() == [False, True, False, False]
@@ -78,7 +78,7 @@ def test_the_first_wrong_state_has_its_backup():
         ([0, 0, 0, 0, 0], False),
     ],
 )
-def test_a_rounded_value_is_correct_to_its_last_digit(values, is_correct):
+def test_rounded_value_is_correct_to_its_last_digit(values, is_correct):
     assert diagnose_values(World.parse("S...G").mdp, 0.9, values).is_correct == is_correct
 
 
@@ -88,7 +88,7 @@ def test_significant_digits_and_infinities_are_accepted():
     assert diagnose_values(World(("S.",), step=-1.0).mdp, 1, ["−∞", -np.inf]).is_correct
 
 
-def test_exact_ones_are_a_missing_discount_and_not_rounded_values():
+def test_unit_values_are_diagnosed_as_missing_discount():
     assert (
         diagnose_values(World.parse("S..G").mdp, 0.99, [1.0, 1, 1, 0]).cause == "missing_discount"
     )
@@ -105,7 +105,7 @@ def test_whole_numbers_pass_as_rounded_only_where_they_say_something(convert):
     assert find_cause(prize, [8, 9, 10, 0]) is None
 
 
-def test_a_rounded_float_is_correct_even_if_a_mistake_gives_it():
+def test_rounded_float_is_correct_even_if_mistake_gives_it():
     assert diagnose_values(LAKE, 0.9, [0.0] * 14 + [0.3, 0.0], sweep=1).is_correct
 
 
@@ -114,6 +114,6 @@ def test_rounded_values_may_be_float32():
     assert diagnose_values(mdp, 0.9, solve(mdp, 0.9).values.astype("float32").round(2)).is_correct
 
 
-def test_a_dict_of_values_is_refused_by_its_type():
+def test_dict_of_values_is_refused_by_its_type():
     with pytest.raises(ValueError, match="must be a list or an array"):
         diagnose_values(World.parse("SG").mdp, 0.9, {0: 1.0, 1: 0.0})

@@ -176,7 +176,7 @@ def test_walls_and_unreachable_cells_are_ignored():
     ).is_correct
 
 
-def test_q_at_a_sweep_in_both_conventions():
+def test_q_at_sweep_in_both_conventions():
     for sweeps, is_correct in ((1, False), (2, True), (3, True), (4, False)):
         q = LAKE.compute_q(run_program(LAKE, 0.9, sweeps=sweeps), 0.9).T
         assert diagnose_values(LAKE, 0.9, q, 3).is_correct == is_correct

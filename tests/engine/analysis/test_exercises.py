@@ -13,7 +13,7 @@ def get_answer(exercise, entry):
 
 @pytest.mark.parametrize("kind", ["values", "evaluation"])
 @pytest.mark.parametrize("name", engine.load_presets())
-def test_checker_accepts_the_key(name, kind):
+def test_checker_accepts_key(name, kind):
     world = engine.preset(name)
     policy = engine.uniform_policy(world.mdp) if kind == "evaluation" else None
     exercise = create_exercise(world, world.gamma, kind)
@@ -36,7 +36,7 @@ def test_variants_differ_and_have_equal_size(kind):
 
 @pytest.mark.parametrize("name", ["three-routes", "russell-norvig", "cliff", "zhao-2x2"])
 @pytest.mark.parametrize("kind", ["td", "sarsa", "q_learning"])
-def test_updates_follow_from_the_given_numbers(name, kind):
+def test_updates_follow_from_given_numbers(name, kind):
     world = engine.preset(name)
     for seed in range(4):
         exercise = create_exercise(world, 0.9, kind, seed=seed)

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import gymnasium
 import pytest
 
-from gridsweep.engine import MDP, Dial, World, preset, route, route_bands, solve
+from gridsweep.engine import MDP, Dial, World, preset, random_world, route, route_bands, solve
+from gridsweep.engine.analysis.switching.nearby import search_nearby_bands
 
 
 def test_route_uses_slips_to_reach_goal():
@@ -36,3 +39,17 @@ def test_route_begins_at_first_start_unless_one_is_given():
     best = solve(mdp, 0.9).best
     assert route(mdp, best).states == (1, 2, 3, 4)
     assert route(mdp, best.tolist(), 3).states == (3, 4)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("gamma", [0, 0.5, 0.9, 0.99, 1])
+def test_outward_search_matches_complete_search(seed, gamma):
+    world = replace(random_world(8, 8, 0.12, seed), slip=0.2)
+    dial = Dial.gamma(world.mdp)
+    expected = route_bands(dial, exhaustive=True)
+    index = sum(band.high <= gamma for band in expected[:-1])
+    expected = expected[max(index - 1, 0) : index + 2]
+    *_, result = search_nearby_bands(dial, gamma)
+    assert [band.route for band in result.items] == [band.route for band in expected]
+    switches = [band.low for band in expected[1:]]
+    assert [band.low for band in result.items[1:]] == pytest.approx(switches, abs=1e-7)

@@ -89,7 +89,7 @@ def test_repr_without_grid():
     assert repr(own_run.frames[1]) == "<ValueFrame of 900 values, Δ = 1>"
 
 
-def test_each_cell_has_the_color_of_its_meaning():
+def test_each_cell_has_color_of_its_meaning():
     world = engine.World.parse(
         'step = -1.0\nmap = "H#S.G"\n[tiles]\nG = { kind = "terminal", reward = 3.0 }'
     )
@@ -105,7 +105,7 @@ def test_each_cell_has_the_color_of_its_meaning():
     ]
 
 
-def test_tints_mix_by_the_power_of_three_quarters():
+def test_tints_mix_by_power_of_three_quarters():
     assert Scale(0, 16).compute_color(1) == "#e3ecf6"  # an eighth of the way to #74aeeb
     assert Scale().compute_color(1) == Scale(0, 16).compute_color(0) == "#f3f5f8"
 

@@ -21,13 +21,13 @@ def run_script(driver):
 
 @pytest.mark.parametrize("method", ALGORITHMS)
 @pytest.mark.parametrize("options", [{}, OPTIONS], ids=["defaults", "options"])
-def test_the_python_reproduces_the_screen(method, options):
+def test_python_reproduces_screen(method, options):
     driver = Driver(WORLD, method=method, episodes=30, **options)
     shown = driver.get_values(min(options.get("frame", -1), len(driver.panel["steps"]) - 1))
     np.testing.assert_allclose(run_script(driver), np.nan_to_num(shown), 2e-6)
 
 
-def test_the_python_reproduces_a_changed_world():
+def test_python_reproduces_changed_world():
     driver = Driver(WORLD, method="dyna_q", episodes=30, keep_learning=True).paint_cells(
         "wall", [0, 1]
     )
@@ -36,11 +36,11 @@ def test_the_python_reproduces_a_changed_world():
     )
 
 
-def test_the_python_reproduces_infinities():
+def test_python_reproduces_infinities():
     assert run_script(Driver("zhao-2x2", gamma=1, cap=5)).tolist() == [np.inf] * 4
 
 
-def test_the_csv_holds_v_q_and_the_policy_and_no_text_of_the_users():
+def test_csv_columns_exclude_user_text():
     driver = Driver(replace(engine.World.parse("S.G"), name="=1+1"), gamma=0.5)
     text = driver.open_all_formats().press_button("V, Q and the policy as CSV").download
     assert "=" not in text
@@ -50,7 +50,7 @@ def test_the_csv_holds_v_q_and_the_policy_and_no_text_of_the_users():
     ]
 
 
-def test_the_csv_leaves_unvisited_cells_blank():
+def test_csv_leaves_unvisited_cells_blank():
     text = (
         Driver("SG#.", method="sarsa", tuned=False, episodes=5)
         .send_event("export_file", format="csv")
@@ -59,7 +59,7 @@ def test_the_csv_leaves_unvisited_cells_blank():
     assert text.split()[-1] == "0,3,floor,,,,,,"
 
 
-def test_the_saved_world_has_the_gamma_on_screen():
+def test_saved_world_has_gamma_on_screen():
     text = Driver(WORLD, gamma=0.3).send_event("export_file", format="world").download
     assert engine.World.parse(text) == replace(WORLD, gamma=0.3)
 
@@ -71,7 +71,7 @@ def test_the_saved_world_has_the_gamma_on_screen():
     "position", [{"frame": 2}, {"opened": 3, "substep": 2}], ids=["frame", "substep"]
 )
 @pytest.mark.parametrize("view", ["values", "q"])
-def test_every_export_describes_the_screen(method, position, view):
+def test_every_export_describes_screen(method, position, view):
     driver = Driver("book-grid", method=method, episodes=5, view=view, **position)
     shown, mdp = driver.get_values(2), driver.state.world.mdp
     masks = driver.panel["actionMasks"].reshape(-1, mdp.states)[2]
@@ -87,11 +87,11 @@ def test_latex_has_every_action_value():
     assert r"${\leftarrow}$ & 0.50 \\ ${\downarrow}$ & 0.50 \\ ${\rightarrow}$ & 1.00" in text
 
 
-def test_matrices_follow_the_frame():
+def test_matrices_follow_frame():
     driver = Driver("S..G", view="matrices", frame=1)
     assert r"\begin{bmatrix}0.75&0.25&\cdot" in driver.text
     assert r"\begin{bmatrix}\cdot&1&\cdot" in driver.set_value("frame", -1).text
 
 
-def test_chinese_csv_has_a_byte_order_mark():
+def test_chinese_csv_has_byte_order_mark():
     assert Driver("SG", languages=["zh-TW"]).export_file("charts").startswith("\ufeffchart,")

@@ -36,19 +36,19 @@ def read_recording(html):
     return decode_message(gzip.decompress(base64.b64decode(packed)))
 
 
-def test_the_svg_has_the_frame_its_caption_and_its_legend():
+def test_svg_has_frame_its_caption_and_its_legend():
     (texts,) = list_texts(Driver(CORRIDOR, frame=2).export_file("svg"))
     assert texts[:2] == ["Your world · Value iteration · γ = 0.5", "Sweep 2"]
     assert select_numbers(texts) == ["0.50", "1.00"]
     assert {"Value", "Greedy action", "Route from S"} <= set(texts)
 
 
-def test_legend_lists_only_what_is_drawn():
+def test_legend_lists_only_drawn_marks():
     (texts,) = list_texts(Driver(frame=0).export_file("svg"))
     assert not {"Route from S", "Action changed", "Action is not optimal"} & set(texts)
 
 
-def test_a_strip_has_the_typed_steps_in_order():
+def test_strip_has_typed_steps_in_order():
     (texts,) = list_texts(Driver(CORRIDOR).export_file("strip", value="3, 1"))
     assert [text for text in texts if text.startswith("Sweep")] == ["Sweep 3", "Sweep 1"]
     assert select_numbers(texts) == ["0.25", "0.50", "1.00", "1.00"]
@@ -58,20 +58,20 @@ def test_a_strip_has_the_typed_steps_in_order():
     ("typed", "expected"),
     [("", "Type 1 to 12"), ("-1", "Type 1 to 12"), ("1 " * 13, "Type 1"), ("99", "nearest is 4")],
 )
-def test_a_strip_refuses_steps_that_the_timeline_lacks(typed, expected):
+def test_strip_rejects_missing_steps(typed, expected):
     driver = Driver(CORRIDOR)
     assert driver.export_file("strip", value=typed) is None
     assert expected in driver.text
 
 
-def test_the_latex_table_has_the_values_and_the_policy():
+def test_latex_table_has_values_and_policy():
     text = Driver(CORRIDOR).export_file("latex")
     assert r"0.25 & 0.50 & 1.00 & 0 \\" in text
     assert r"${\rightarrow}$ & " * 3 + "G" in text
     assert text.isascii()
 
 
-def test_the_latex_file_is_a_document_whose_tables_scale_to_the_page():
+def test_latex_document_scales_tables():
     text = Driver("windy-kings", "discount", right=0.5).export_file("latex")
     assert text.startswith("\\documentclass{article}\n\\usepackage{graphicx}\n\\begin{document}")
     assert text.endswith("\\end{document}\n")
@@ -89,7 +89,7 @@ def test_the_latex_file_is_a_document_whose_tables_scale_to_the_page():
         ("Maze", "zh-Hans", True, "SC"),
     ],
 )
-def test_the_latex_preamble_follows_the_characters(name, language, needs_xelatex, font):
+def test_latex_preamble_follows_characters(name, language, needs_xelatex, font):
     driver = Driver(replace(engine.World.parse(CORRIDOR), name=name), languages=[language])
     text = driver.export_file("latex")
     assert text.startswith("% !TeX program = xelatex\n") == needs_xelatex
@@ -103,14 +103,14 @@ def test_latex_stacks_eight_tied_arrows():
     assert [row.count("arrow") for row in cell.split(r"\\")] == [3, 3, 2]
 
 
-def test_latex_refuses_a_board_too_large_to_read():
+def test_latex_refuses_board_too_large_to_read():
     driver = Driver("\n".join(["S" + "G" * 33] * 33))
     assert driver.export_file("latex") is None
     assert "at most 1,100 cells" in driver.text
 
 
 @pytest.mark.parametrize("page", ["playground", "discount", "compare"])
-def test_every_page_exports_figures_in_which_a_name_stays_text(page):
+def test_figure_exports_escape_world_name(page):
     driver = Driver(replace(engine.preset("three-routes"), name=MARKUP), page)
     driver.open_all_formats()
     offered = {block.get("key") for block in driver.blocks}
@@ -128,7 +128,7 @@ def test_latex_escapes_every_special_character():
     assert escape_latex('--"?`') == r"-{}-\texttt{\symbol{34}}?\textasciigrave{}"
 
 
-def test_the_chart_csv_has_every_point_and_exact_zeros():
+def test_chart_csv_has_every_point_and_exact_zeros():
     driver = Driver("frozen-lake-4x4", gamma=0.99, theta=1e-9)
     rows = csv.DictReader(io.StringIO(driver.export_file("charts").removeprefix("\ufeff")))
     line = driver.get_chart()["name"], "change Δ"
@@ -139,7 +139,7 @@ def test_the_chart_csv_has_every_point_and_exact_zeros():
     assert "change Δ,sweep,4.0,0.0," in Driver(CORRIDOR).export_file("charts")
 
 
-def test_the_chart_csv_has_bands_and_no_formula():
+def test_chart_csv_has_bands_and_no_formula():
     figure = Figure("=1+1", "x")
     figure.add_interval([0], [-2], [2], "@ink")
     figure.add_line("@name", [0], [-1], "@ink")
@@ -147,7 +147,7 @@ def test_the_chart_csv_has_bands_and_no_formula():
 
 
 @pytest.mark.parametrize("name", engine.load_presets())
-def test_the_html_file_of_a_preset_is_under_1_mb_and_inspects_every_cell(name):
+def test_html_file_of_preset_is_under_1_mb_and_inspects_every_cell(name):
     driver = Driver(name)
     html = driver.export_file("html")
     assert len(html.encode()) < 1e6
@@ -160,7 +160,7 @@ def test_the_html_file_of_a_preset_is_under_1_mb_and_inspects_every_cell(name):
     assert last_numbers[0] == approx(driver.get_values()[start], rel=1e-3)
 
 
-def test_a_long_run_is_thinned_to_fit():
+def test_long_run_is_subsampled():
     driver = Driver(
         replace(engine.preset("windy-kings"), slip=0.3, name=MARKUP), method="sarsa", episodes=300
     )

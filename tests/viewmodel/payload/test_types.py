@@ -44,7 +44,7 @@ def check_replies(tmp_path):
     return run_compiler
 
 
-def test_replies_match_the_boards_types(check_replies):
+def test_replies_match_boards_types(check_replies):
     drivers = [
         Driver(view="q").press_button("Run episodes").send_event("open_drawer", value="edit-text"),
         Driver(method="own").send_event("export_file", format="csv"),
@@ -57,5 +57,5 @@ def test_replies_match_the_boards_types(check_replies):
     assert check_replies([driver.reply | {"payload": driver.payload} for driver in drivers]) == ""
 
 
-def test_an_undeclared_field_is_noticed(check_replies):
+def test_undeclared_field_is_detected(check_replies):
     assert "undeclared" in check_replies([Driver("SG").reply | {"undeclared": 1}])

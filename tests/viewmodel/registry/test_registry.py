@@ -19,7 +19,7 @@ def test_parameters_with_one_name_have_one_default_and_range():
             assert PARAMETERS[name].validate_value(value) == value
 
 
-def test_an_entry_is_all_that_a_new_planner_needs(monkeypatch):
+def test_new_planner_needs_only_registry_entry(monkeypatch):
     algorithm = Algorithm(
         key="optimistic",
         label="Optimistic value iteration",
@@ -38,7 +38,7 @@ def test_an_entry_is_all_that_a_new_planner_needs(monkeypatch):
     assert "Optimistic value iteration" in Driver("S.G", "compare", contenders=contenders).text
 
 
-def test_no_module_outside_the_registry_compares_a_methods_key():
+def test_no_module_outside_registry_compares_methods_key():
     root = Path(planners.__file__).parents[2]
     paths = [*root.glob("viewmodel/**/*.py"), *root.glob("pages/**/*.py")]
     sources = [path for path in paths if path.parent.name != "registry"]

@@ -25,7 +25,7 @@ def test_undo_and_redo_go_through_every_stroke():
 @pytest.mark.parametrize(
     ("name", "value"), [("method", "truncated"), ("gamma", 0.5), ("theta", 0.1), ("view", "q")]
 )
-def test_undo_takes_back_the_last_setting(name, value):
+def test_undo_takes_back_last_setting(name, value):
     driver = Driver("S..G").paint_cells("goal", [0, 1])
     before = driver.state.settings[name]
     state = undo_edit(driver.set_value(name, value).set_value("frame", 1).set_value("cell", 2))
@@ -41,7 +41,7 @@ def test_drag_is_one_change():
     assert [undo_edit(driver).settings.gamma for _ in range(3)] == [0.6, 0.9, 0.9]
 
 
-def test_recent_world_survives_a_reload():
+def test_recent_world_survives_reload():
     driver = Driver().paint_cells("wall", [0, 0])
     painted = driver.state.world
     reloaded = Driver(
@@ -89,13 +89,13 @@ def test_unclear_numbers_are_refused(text, expected):
 
 
 @pytest.mark.parametrize("key", ["bridge", "cliff"])
-def test_undoing_a_preset_restores_gamma(key):
+def test_undoing_preset_restores_gamma(key):
     driver = Driver(gamma=0.5).enter_value("World", key)
     assert driver.state.settings.gamma == engine.preset(key).gamma
     assert undo_edit(driver).settings.gamma == 0.5
 
 
-def test_the_undo_history_keeps_no_mdp_alive():
+def test_undo_history_releases_mdps():
     state = Driver("S..G").state
     state.jobs.drop_all_jobs()
     state.edit_world(engine.World.parse("S.G"))
@@ -105,18 +105,18 @@ def test_the_undo_history_keeps_no_mdp_alive():
     assert (len(state.history.past), mdp()) == (1, None)
 
 
-def test_what_one_resize_cuts_off_the_next_brings_back():
+def test_resize_round_trip():
     driver = open_tab(Driver("S.H\n..G"), "size").enter_value("Rows", 1).enter_value("Rows", 2)
     assert driver.enter_value("Columns", 4).state.world.rows == ("S.H.", "..G.")
 
 
-def test_a_refused_change_keeps_everything():
+def test_rejected_change_preserves_state():
     driver = open_tab(Driver("cliff"), "size").enter_value("Rows", 101)
     assert "Rows must be a whole number from 1 to 100, not 101" in driver.text
     assert (driver.state.world, list(driver.state.history.past)) == (engine.preset("cliff"), [])
 
 
-def test_a_hole_that_pays_is_still_a_hole():
+def test_hole_with_positive_reward_keeps_role():
     driver = Driver("S..G").press_button("Edit world").enter_value("Hole reward", 2)
     world = driver.paint_cells("hole", [0, 1]).state.world
     symbol = world.rows[0][1]
@@ -124,11 +124,11 @@ def test_a_hole_that_pays_is_still_a_hole():
     assert driver.find_control("Hole reward")["value"] == 2
 
 
-def test_clear_drops_the_description():
+def test_clear_drops_description():
     assert not open_tab(Driver(), "size").press_button("Clear the map").state.world.about
 
 
-def test_every_rule_of_motion_can_be_edited_and_reaches_the_link():
+def test_every_rule_of_motion_can_be_edited_and_reaches_link():
     driver = open_tab(Driver("S..\n..G"), "motion")
     for label, value in {
         "Moves": "8",
@@ -158,14 +158,14 @@ def test_every_rule_of_motion_can_be_edited_and_reaches_the_link():
         ('gym.make("FrozenLake-v1", desc=["SG"], is_slippery=False)', "The ice is not slippery."),
     ],
 )
-def test_an_import_says_how_the_map_was_read(text, sentence):
+def test_import_reports_interpretation(text, sentence):
     assert (
         sentence
         in Driver().send_event("import_file", value=base64.b64encode(text.encode()).decode()).text
     )
 
 
-def test_unknown_symbols_open_a_legend_form_with_a_preview():
+def test_unknown_symbols_open_legend_form_with_preview():
     driver = open_tab(Driver(), "text").enter_value(
         "Edit the world's file, or paste a map", "2,0,1\n0,0,3"
     )
@@ -181,7 +181,7 @@ def test_unknown_symbols_open_a_legend_form_with_a_preview():
     assert driver.press_button("Use this map").state.world.rows == ("S.#", "..G")
 
 
-def test_bad_text_names_its_position_and_the_world_stays():
+def test_invalid_text_reports_position_and_preserves_world():
     driver = Driver().send_event("import_text", value="S.F\nFG")
     assert "row 1 has length 2" in driver.text
     assert driver.state.world == engine.preset("three-routes")
@@ -193,7 +193,7 @@ def test_bare_map_keeps_gamma():
     assert driver.state.settings.gamma == 0.5
 
 
-def test_an_edited_presets_description_is_marked_as_the_originals():
+def test_edited_presets_description_is_marked_as_originals():
     driver = Driver("frozen-lake-4x4", gamma=0.5).press_button("Edit world")
     assert "Before your edits" not in driver.text
     assert (

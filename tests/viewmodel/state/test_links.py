@@ -30,7 +30,7 @@ def pack_content(content):
     st.floats(0, 1),
     st.sampled_from(list(ALGORITHMS)),
 )
-def test_a_link_gives_back_what_went_in(world, name, gamma, method):
+def test_link_round_trip(world, name, gamma, method):
     link = Link(
         replace(world, name=name),
         Settings().apply_changes({"gamma": gamma, "method": method, "seed": 7}),
@@ -38,7 +38,7 @@ def test_a_link_gives_back_what_went_in(world, name, gamma, method):
     assert decode_link(encode_link(link)) == link
 
 
-def test_a_link_does_not_depend_on_the_defaults(monkeypatch):
+def test_link_does_not_depend_on_defaults(monkeypatch):
     contenders = [{"method": "sarsa"}, {"method": "q_learning"}]
     settings = Settings().apply_changes({"method": "q_learning", "contenders": contenders})
     world = engine.preset("cliff")
@@ -53,7 +53,7 @@ def test_a_link_does_not_depend_on_the_defaults(monkeypatch):
     assert list_setups(decode_link(text).settings) == expected
 
 
-def test_defaults_follow_the_method_after_a_link_is_opened():
+def test_defaults_follow_method_after_link_is_opened():
     settings = Driver(url=build_fragment("SG", method="q_learning", seed=3)).state.settings
     changed = settings.apply_changes({"method": "monte_carlo"})
     assert (changed["episodes"], changed["seed"]) == (
@@ -62,7 +62,7 @@ def test_defaults_follow_the_method_after_a_link_is_opened():
     )
 
 
-def test_the_densest_world_has_a_link_of_its_own():
+def test_incompressible_world_link_round_trip():
     symbols = [chr(0x4E00 + i) for i in range(90)]
     tiles = {symbol: engine.Tile("floor", random.Random(symbol).random()) for symbol in symbols}
     rows = tuple("".join(random.Random(row).choices(symbols, k=100)) for row in range(100))
@@ -71,7 +71,7 @@ def test_the_densest_world_has_a_link_of_its_own():
     assert decode_link(encode_link(Link(world, settings))) == Link(world, settings)
 
 
-def test_every_cut_off_link_says_so():
+def test_truncated_link_raises_error():
     for length in range(2, len(CLIFF)):
         with pytest.raises(ValueError, match=f"cut off or damaged: it stops at character {length}"):
             decode_link(CLIFF[:length])
@@ -111,12 +111,12 @@ def test_any_setting_is_accepted_or_refused(name, value):
     ],
     ids=range(6),
 )
-def test_a_link_past_a_limit_is_refused(text, message):
+def test_oversized_link_is_rejected(text, message):
     with pytest.raises(ValueError, match=message):
         decode_link(text)
 
 
-def test_a_cut_off_link_opens_the_app_with_a_message_and_stays_in_the_address_bar():
+def test_truncated_link_shows_error_and_preserves_url():
     driver = Driver(url=f"#w={CLIFF[:40]}")
     assert "The link is cut off" in driver.text
     assert (driver.state.world, driver.history) == (engine.preset("three-routes"), [])
