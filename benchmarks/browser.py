@@ -4,9 +4,8 @@ import argparse
 import base64
 import json
 import sys
-import time
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -33,6 +32,10 @@ EDITED_CELLS = [(1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (2, 3)]
 VIEWPORT = {"width": 1366, "height": 768}
 FOUR_PLANNERS = [{"method": name} for name in ("value_iteration", "truncated", "policy_iteration")]
 FOUR_PLANNERS += [{"method": "value_iteration", "in_place": True}]
+METHODS = ["Value iteration", "Policy iteration", "Monte Carlo control", "Q-learning"]
+HAS_RETURNS = "document.querySelector('.results').textContent.includes('followed the arrows')"
+HAS_ROUTES = "target.dataset.status === 'full' && /Route \\d.*Route \\d/.test(target.ariaLabel)"
+HAS_SLIDE = "target.dataset.pending === '0' && target.dataset.status !== 'placeholder'"
 
 
 @dataclass
@@ -122,15 +125,8 @@ def measure_frame_rates(fixture: Fixture) -> None:
             print_row(size, *rates, measure_frame_rate(app.board, scrub=True))
 
 
-def measure_until_visible(
-    app: App, action: Callable[[], object], selector: str, text: str
-) -> float:
-    """Polls in every frame, since `wait_for_selector` backs off to half a second."""
-    start_time = time.perf_counter()
-    action()
-    condition = "([selector, text]) => document.querySelector(selector)?.textContent.includes(text)"
-    app.page.wait_for_function(condition, arg=[selector, text], timeout=90_000)
-    return 1000 * (time.perf_counter() - start_time)
+def measure_click(app: App, control: Any, condition: str) -> float:
+    return measure_latency(app.board, condition, control.click)
 
 
 def measure_gamma_move(app: App, name: str = GAMMA) -> float:
@@ -149,24 +145,32 @@ def time_features(fixture: Fixture, size: int) -> Iterator[tuple[str, float]]:
         yield "Paint", measure_median(lambda index: measure_edit(app, index), 5)
     with fixture.open_app(size) as app:
         app.page.wait_for_selector(".plot .main-svg")  # loading Plotly blocks the page once
-        yield (
-            "Try this policy",
-            measure_until_visible(app, app.get_button("Try this policy").click, "table", "Exact"),
-        )
+        yield "Run episodes", measure_click(app, app.get_button("Run episodes"), HAS_RETURNS)
         link = app.page.get_by_role("link", name="Discount")
-        yield (
-            "Discount: all routes",
-            measure_until_visible(app, link.click, ".strip", "steps:"),
-        )
-        yield "Discount: move a board", measure_gamma_move(app, "γ₁")
+        yield "Discount: the route and its neighbours", measure_click(app, link, HAS_ROUTES)
+        app.wait_until_idle()
+        yield "Discount: move γ", measure_gamma_move(app)
         app.page.get_by_role("link", name="Playground").click()
-        for label in ("Value iteration", "Policy iteration", "Monte Carlo control", "Q-learning"):
+        for label in METHODS:
             app.page.get_by_test_id("method").select_option(label=label)
             app.page.wait_for_timeout(PAUSE_MS)
             yield f"Move γ: {label}", measure_gamma_move(app)
         app.page.get_by_role("link", name="Compare").click()
         wait_for_picture(app)
         yield "Move γ: Compare", measure_gamma_move(app)
+
+
+def measure_slides(fixture: Fixture) -> None:
+    """From Next to the first picture of each slide that draws a new one."""
+    print_header("lesson", "median slide, ms", "slowest slide, ms")
+    with fixture.browser.new_page(viewport=VIEWPORT, reduced_motion="reduce") as page:
+        for name in ("optimality", "horizon", "cliff", "model"):
+            app, times = App(page, f"{fixture.url}/#page=lessons&lesson={name}"), []
+            page.wait_for_timeout(PAUSE_MS)
+            while (button := app.get_button("Next")).count():
+                times.append(measure_click(app, button, HAS_SLIDE))
+                app.wait_until_idle()
+            print_row(name, float(np.median(times)), max(times))
 
 
 def measure_features(fixture: Fixture) -> None:
@@ -183,6 +187,7 @@ def run_benchmarks() -> None:
         "plotly": compare_with_plotly,
         "rates": measure_frame_rates,
         "features": measure_features,
+        "slides": measure_slides,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=2027)

@@ -188,7 +188,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
 
   showProgress(progress: Progress | null): void {
     this.#progress.hidden = !progress?.label;
-    this.root.dataset.busy = String(progress !== null);
+    this.root.dataset.busy = String(progress !== null && !progress.isBackground);
     this.stage.canvas.dataset.pending = String(this.client.pendingEvents.length);
     if (!progress?.label) return;
     const bar = createElement("progress", { value: progress.fraction });

@@ -391,6 +391,7 @@ export interface Progress {
   label: string;
   fraction: number;
   pollDelayMs: number;
+  isBackground: boolean;
 }
 
 /** The query and fragment of the URL after an event. */

@@ -102,4 +102,5 @@ class Session:
             label=translate_text(shown[0].task.label),
             fraction=sum(job.fraction for job in shown) / len(shown),
             pollDelayMs=1000 * min(map(queue.executor.get_poll_delay, jobs)),
+            isBackground=all(job.task.is_background for job in jobs),
         )

@@ -36,7 +36,8 @@ export class BrushBar {
     const kept = brushes.findIndex((brush) => isSameSet && brush.name === this.#selected?.name);
     [this.#brushes, this.#theme] = [brushes, theme];
     const segments = brushes.map(({ name, label, sign, isRare }, index) => {
-      const icon = createElement("span", { className: `swatch ${name}`, ariaHidden: "true" }, sign);
+      const icon = createElement("span", { className: `swatch ${name}`, ariaHidden: "true" });
+      icon.dataset.sign = sign; // drawn by CSS, so that it is no part of the button's name
       return { label, isRare, icon, help: index < 9 ? `${label} (${index + 1})` : label };
     });
     this.#segments.root.ariaLabel = strings.brush;

@@ -119,7 +119,8 @@ export function createTable({ label, header, rows, colorIndices = [] }: Table): 
       "tr",
       {},
       createHeader("row", first),
-      ...cells.map((text) => createElement("td", {}, text)),
+      // A narrow table may wrap a number before its power of ten.
+      ...cells.map((text) => createElement("td", {}, text.replace("×10", "\u200b×10"))),
     );
   const head = createElement("tr", {}, ...header.map((text) => createHeader("col", text)));
   for (const [index, colorIndex] of colorIndices.entries()) {

@@ -131,7 +131,7 @@ export function drawTinyCells(renderer: Renderer, grid: Grid, frame: Frame, colo
       const mask = actionMasks[state];
       const isMarked = mask & MARKED_BIT;
       if (side === 1) {
-        if (mask & MARKED_BIT) pixels[corner] = error.pixel;
+        if (isMarked) pixels[corner] = blendPixels(pixel, error.pixel, 64);
         continue;
       }
       const center = corner + 2 * stride + 2;
@@ -141,7 +141,7 @@ export function drawTinyCells(renderer: Renderer, grid: Grid, frame: Frame, colo
       }
       if ((mask & 15) === 15 && !isMarked) continue; // ties everywhere would only be noise
       const shade = isMarked ? error : hasChanged(frame, state) ? inspected : muted;
-      const ink = shade === muted ? blendPixels(pixel, muted.pixel, 150) : shade.pixel;
+      const ink = shade === inspected ? shade.pixel : blendPixels(pixel, shade.pixel, 130);
       for (let action = 0; action < directions.length; action++) {
         if (mask & (1 << action))
           for (const offset of arrows[action]) pixels[center + offset] = ink;

@@ -55,7 +55,9 @@ def defer_picture(
             picture.labels = {"marked": _("Action differs from the selected board's")}
         return picture
 
-    return Deferred(f"{[job.version for job in boards]} {hash(str(cards))}", build_picture)
+    return Deferred(
+        f"{[job.version for job in boards]} {hash(str([routes, cards]))}", build_picture
+    )
 
 
 def _build_panel(

@@ -15,6 +15,7 @@ from ...viewmodel.tasks import Task
 from .selection import Selection, format_bound, name_route
 
 _MAX_FINE_STATES = 400
+_MIN_LINEAR_SHARE = 1e-3  # of the highest return; lower crossings need a logarithmic axis
 _MAX_GROWTH = 6  # beyond this many times its size at the switches, a curve leaves the chart
 
 
@@ -63,10 +64,8 @@ def build_return_figure(state: SessionState, selection: Selection) -> Figure:
         for index in curves
         if index - 1 in curves
     ]
-    low, high = _fit_range(
-        figure, list(curves.values()), [x for x, _y in switches] + [selection.value]
-    )
-    _label_curves(figure, curves, low, high)
+    points = [x for x, _y in switches] + [selection.value]
+    _label_curves(figure, curves, *_fit_range(figure, list(curves.values()), points))
     _mark_switches(figure, selection, switches)
     return figure
 
@@ -74,15 +73,18 @@ def build_return_figure(state: SessionState, selection: Selection) -> Figure:
 def _fit_range(
     figure: Figure, curves: list[tuple[Any, Any]], points: list[float]
 ) -> tuple[float, float]:
-    """A value that grows as 1 / (1 − γ) would otherwise flatten the crossings."""
+    """In the axis's units. Returns that grow with γ would otherwise flatten the crossings."""
     values = np.concatenate([[np.nan], *(y for _x, y in curves)])
     if not len(values := values[np.isfinite(values)]):
         return 0.0, 1.0
     near = np.array([np.interp(points, x, y) for x, y in curves])
-    limit = _MAX_GROWTH * max(
-        abs(near[np.isfinite(near)]).max(initial=0), np.quantile(abs(values), 0.75)
-    )
-    low, high = max(values.min(), -limit), min(values.max(), limit)
+    near = near[np.isfinite(near)]
+    if len(near) > 1 and near.min() > 0 and near.max() < values.max() * _MIN_LINEAR_SHARE:
+        figure.is_logarithmic = True
+        low, high = np.log10(near.min()) - 2, np.log10(values.max())
+    else:
+        limit = _MAX_GROWTH * max(abs(near).max(initial=0), np.quantile(abs(values), 0.75))
+        low, high = max(values.min(), -limit), min(values.max(), limit)
     margin = (high - low) / 14 or 1.0
     figure.y_axis["range"] = [float(low - margin), float(high + 1.5 * margin)]
     return float(low), float(high)
@@ -93,14 +95,15 @@ def _label_curves(
 ) -> None:
     """At the right end, moved apart where two curves end together."""
     ends = {
-        index: np.clip(np.nan_to_num(y[-1], nan=low), low, high)
+        index: high if figure.is_logarithmic else np.clip(np.nan_to_num(y[-1], nan=low), low, high)
         for index, (_x, y) in curves.items()
     }
     ceiling = np.inf
     for index in sorted(ends, key=lambda index: (-ends[index], -index)):
         y, color = min(ends[index], ceiling), get_color(index % ROUTE_COLOR_COUNT)
-        figure.add_label(name_route(index), curves[index][0][-1], y, color, xanchor="right")
-        ceiling = y - (high - low) / 10
+        ceiling, y = y - (high - low) / 10, 10**y if figure.is_logarithmic else y
+        label = {"xanchor": "right", "bgcolor": "@background/cc"}
+        figure.add_label(name_route(index), curves[index][0][-1], y, color, **label)
 
 
 def _mark_switches(

@@ -178,7 +178,10 @@ def _build_return_row(selection: Selection, summaries: Summaries) -> list[str]:
     digits = next(
         (n for n in range(3, 7) if len({format_number(t, n) for t in totals}) == len(totals)), 3
     )
-    cells = ("✓ " * (t == max(totals) > min(totals)) + format_number(t, digits) for t in totals)
+    cells = [
+        "✓\u00a0" * (total == max(totals) > min(totals)) + format_number(total, digits)
+        for total in totals
+    ]
     return [_("Return at {setting}", setting=selection.describe_value(selection.value)), *cells]
 
 

@@ -2,8 +2,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.browser.driver import App, launch_chromium, run_server
+from tests.browser.driver import TIMEOUT_MS, App, launch_chromium, run_server
 from tests.driver import build_fragment
+
+PLOTLY_STUB = "window.Plotly = { react: async () => {} };"
 
 
 @pytest.fixture(scope="session")
@@ -27,13 +29,18 @@ def open_url(browser):
         if urlsplit(request.url).hostname not in ("localhost", None):
             faults.append(request.url)
 
-    def open_in_new_context(url, size=(1366, 768), wait_until_ready=None, **options):
+    def open_in_new_context(
+        url, size=(1366, 768), wait_until_ready=None, has_charts=False, **options
+    ):
         viewport = {"width": size[0], "height": size[1]}
+        options.setdefault("reduced_motion", "reduce")  # without it, every page opens playing
         contexts.append(browser.new_context(viewport=viewport, **options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(int(__import__("os").environ.get("BROWSER_TIMEOUT_MS", 30_000)))
+        page.set_default_timeout(TIMEOUT_MS)
         page.on("pageerror", faults.append)
         page.on("request", check_request)
+        if not has_charts:  # loading Plotly takes longer than most tests
+            page.route("**/board/plotly.min.js", lambda route: route.fulfill(body=PLOTLY_STUB))
         return App(page, url, wait_until_ready)
 
     yield open_in_new_context

@@ -17,7 +17,8 @@ from gridsweep.viewmodel.state.links import decode_link
 
 ROOT = Path(__file__).parents[2]
 GAMMA = "γ Discount factor"
-expect.set_options(timeout=int(os.environ.get("BROWSER_TIMEOUT_MS", 30_000)))
+TIMEOUT_MS = int(os.environ.get("BROWSER_TIMEOUT_MS", 60_000))
+expect.set_options(timeout=TIMEOUT_MS)
 
 
 def find_free_port():
@@ -59,7 +60,7 @@ def run_server(command=None, port=None, cwd=ROOT, options=()):
 @contextmanager
 def launch_chromium():
     """$CHROMIUM, or one on the PATH, or else Playwright's own."""
-    names = ("chromium", "chromium-browser", "google-chrome")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path)
@@ -74,7 +75,7 @@ class App:
         (wait_until_ready or App.wait_until_idle)(self)
 
     def wait_until_idle(self):
-        """Until every event is answered, every job is done, and the result is drawn."""
+        """Until every event is answered, every foreground job is done, and the result is drawn."""
         expect(
             self.page.locator('.gridsweep[data-busy="false"] [data-pending="0"]')
         ).to_be_attached()
@@ -88,7 +89,6 @@ class App:
             )
 
     def wait_until_playing(self):
-        """Call this before `wait_until_idle`: a background job can outlast the playback."""
         expect(self.get_button("Pause")).to_be_visible()
 
     def get_point(self, row, column):

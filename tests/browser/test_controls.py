@@ -9,7 +9,9 @@ THETA = "ε Stopping threshold"
 
 @pytest.mark.parametrize("size", [(1024, 768), (1366, 768), (1920, 1080)])
 def test_first_screen_autoplays_within_viewport(open_url, server_url, size):
-    app = open_url(server_url, size, App.wait_until_playing)
+    app = open_url(
+        server_url, size, App.wait_until_playing, has_charts=True, reduced_motion="no-preference"
+    )
     parts = [app.page.get_by_test_id(name) for name in ("board", "method", "gamma", "epsilon")]
     parts += [app.page.get_by_role("heading", name="gridsweep"), app.get_button("Hole")]
     for part in (*parts, app.get_slider("Timeline"), app.get_button("Run episodes")):
@@ -46,7 +48,7 @@ def test_gamma_updates_during_drag(open_app):
 
 def test_epsilon_updates_during_drag(open_app):
     app = open_app()
-    assert drag_slider(app, THETA, 0.66, 0.94) == 0.1
+    assert drag_slider(app, THETA, 0.5, 0.905) == 0.1
     frames = engine.value_iteration(engine.preset("three-routes").mdp, 0.9)
     expected = engine.run(frames, theta=0.1).sweeps
     expect(app.page.get_by_test_id("frame-label")).to_have_text(f"Sweep {expected}")
@@ -61,6 +63,7 @@ def test_rejected_input_is_reverted(open_app):
 def test_wind_field_reverts_refused_text(open_app):
     app = open_app("windy")
     app.press_button("Edit world")
+    app.press_button("Motion")
     before = (field := app.page.get_by_test_id("wind")).input_value()
     field.fill("strong")
     field.press("Enter")
@@ -80,7 +83,7 @@ def test_decrement_button_and_drawer_position(open_app):
 
 
 def test_chart_cursor_tracks_timeline(open_app):
-    app = open_app("S..G")
+    app = open_app("S..G", browser={"has_charts": True})
     cursor = app.page.get_by_test_id("chart-cursor")
     expect(cursor).to_be_visible()
     positions = {}
@@ -88,9 +91,9 @@ def test_chart_cursor_tracks_timeline(open_app):
         app.page.keyboard.press(key)
         app.expect_step(step)
         positions[step] = cursor.bounding_box()["x"]
-    markers = app.page.locator(".plot .trace").nth(1).locator(".point")
-    for step, x in positions.items():
-        assert markers.nth(step).bounding_box()["x"] + 2 == pytest.approx(x, abs=3)
+    for step in (0, 1, 3):
+        tick = app.page.locator(".plot .xtick", has_text=str(step)).locator("text").bounding_box()
+        assert tick["x"] + tick["width"] / 2 == pytest.approx(positions[step], abs=3)
     app.get_slider("Timeline").fill("2")
     app.expect_step(2)
     assert app.read_cell(0, 1) == "0.9 right"
@@ -104,7 +107,7 @@ def test_keys_jump_to_policy_iterations_improvements(open_app):
 
 
 def test_keys_step_after_every_control(open_app):
-    app = open_app(browser={"reduced_motion": "reduce"})
+    app = open_app()
     uses = [
         lambda: app.select_option("World", "Frozen Lake 4×4"),
         lambda: app.select_option("Method", "Truncated policy iteration"),
@@ -118,7 +121,7 @@ def test_keys_step_after_every_control(open_app):
         lambda: app.click_cell(1, 2),
         lambda: app.press_button("Undo"),
         lambda: app.press_button("Settings"),
-        lambda: app.press_button("Increase Sweeps a round, j"),
+        lambda: app.press_button("Increase Sweeps in each round"),
         lambda: app.select_option("Method", "Value iteration"),
         lambda: app.page.get_by_label("In place").click(),
         lambda: app.open_page("Compare"),
@@ -153,10 +156,10 @@ def test_page_down_steps_even_in_text_field(open_app):
 
 
 def test_presenter_view_names_run_and_click_does_not_paint(open_app):
-    app = open_app("sutton-barto-3-5", gamma=0.999)
+    app = open_app("sutton-barto-3-5", gamma=0.999, browser={"has_charts": True})
     app.press_button("Present")
     assert app.board.bounding_box()["width"] > 1250
-    for text in ("Value iteration · γ = 0.999", "Stopped by the sweep limit"):
+    for text in ("Value iteration · γ = 0.999", "reached its limit of"):
         expect(app.get_text(text)).to_be_in_viewport()
     app.click_cell(2, 2)
     assert "H" not in "".join(app.read_link().world.rows)
@@ -174,7 +177,7 @@ def test_stepping_past_episode_opens_next(open_app):
     app.press_button("Steps")
     for key in ("End", "ArrowRight"):
         app.page.keyboard.press(key)
-    expect(app.page.get_by_test_id("frame-label")).to_contain_text("Episode 6 · step 0")
+    expect(app.page.get_by_test_id("frame-label")).to_contain_text("Episode 6, step 0")
 
 
 def test_trial_during_playback_is_of_frame_on_screen(open_app):
@@ -183,7 +186,7 @@ def test_trial_during_playback_is_of_frame_on_screen(open_app):
     app.press_button("Play")
     app.press_button("Run episodes")
     assert app.read_link().settings.frame == int(app.board.get_attribute("data-step")) < 4
-    expect(app.page.get_by_role("table")).not_to_contain_text("74%")
+    expect(app.get_text("The exact value of this policy")).not_to_contain_text("0.0689")
 
 
 def test_tiny_and_infinite_values_keep_their_digits(open_app):

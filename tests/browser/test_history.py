@@ -22,12 +22,12 @@ def test_repeated_back_preserves_history_entries(open_app):
     for world in presets:
         app.select_option("World", world.name)
     go_back(app, 2)
-    assert app.read_board().startswith("4 by 12")
+    expect(app.board).to_have_attribute("aria-label", re.compile("^4 by 12"))
     for world in presets[1:]:
         app.page.go_forward()
-        app.wait_until_idle()
+        label = re.compile("^{} by {}".format(*world.shape))
+        expect(app.board).to_have_attribute("aria-label", label)
         assert app.read_link().world == world
-        assert app.read_board().startswith("{} by {}".format(*world.shape))
 
 
 def test_edit_adds_no_entry(open_app):
@@ -53,7 +53,7 @@ def test_reload_or_another_browser_gives_same_picture(open_app, open_url):
     app.get_slider("Timeline").fill("5")
     expect(app.page).not_to_have_url(before)
     picture = app.read_board()
-    assert "Sweep 5 " in picture
+    assert "Sweep 5." in picture
     assert open_url(app.page.url).read_board() == picture
     app.page.reload()
     app.wait_until_idle()

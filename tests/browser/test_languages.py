@@ -16,7 +16,7 @@ def test_language_is_per_session(open_url, server_url):
     traditional.open_page("比較")
     simplified.open_page("对比")
     expect(traditional.get_text("價值迭代").first).to_be_visible()
-    expect(simplified.get_text("扫描次数").first).to_be_visible()
+    expect(simplified.get_text("值迭代").first).to_be_visible()
 
 
 def test_menu_changes_page_link_and_canvas(open_app, open_url):
@@ -34,8 +34,9 @@ def test_menu_changes_page_link_and_canvas(open_app, open_url):
 
 def test_language_change_keeps_chart_and_updates_timeline(open_app):
     app = open_app(frame=3)
-    app.page.locator(".charts select").select_option(index=1)
-    for label, expected in (("繁體中文", "掃描"), ("简体中文", "扫描")):
+    app.page.locator(".charts select").select_option(label="Change and true error")
+    languages = ("繁體中文", "掃描", "誤差"), ("简体中文", "扫描", "误差")
+    for label, expected, chart_title in languages:
         app.page.get_by_test_id("language").select_option(label=label)
         expect(app.page.get_by_test_id("frame-label")).to_contain_text(expected)
-        expect(app.page.locator(".charts select")).to_have_js_property("selectedIndex", 1)
+        expect(app.page.locator(".charts .title")).to_contain_text(chart_title)

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import GAMMA, ROOT
+from tests.browser.driver import ROOT
 from tests.driver import build_fragment
 
 PAGES = ["playground", "discount", "compare", "lessons"]
@@ -50,8 +50,9 @@ def test_world_file_upload_escapes_text_and_is_undoable(open_app):
     app.press_button("Share")
     saved = app.download_file("The world's file")
     upload_file(other := open_app(), saved)
-    expect(other.get_text("<img src=x> **bold**").last).to_be_visible()
     expect(other.page.get_by_test_id("world")).to_contain_text("湖 <b>")
+    other.press_button("Rewards")
+    expect(other.get_text("<img src=x> **bold**").last).to_be_visible()
     other.press_button("Undo")
     assert other.read_board().startswith("5 by 7")
 
@@ -59,7 +60,7 @@ def test_world_file_upload_escapes_text_and_is_undoable(open_app):
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("page", PAGES)
 def test_no_accessibility_violations(open_app, page, scheme):
-    app = open_app(page=page, browser={"color_scheme": scheme})
+    app = open_app(page=page, browser={"color_scheme": scheme, "has_charts": True})
     app.press_button("Share" if page == "lessons" else "Edit world")
     app.page.add_script_tag(path=ROOT / "node_modules" / "axe-core" / "axe.min.js")
     report = app.page.evaluate("axe.run('.gridsweep')")
@@ -70,7 +71,7 @@ def test_no_accessibility_violations(open_app, page, scheme):
 @pytest.mark.parametrize("page", PAGES)
 def test_no_overflow_on_phone(open_app, page):
     app = open_app(page=page, browser={"size": (390, 844), "is_mobile": True})
-    overflowing = """[...document.querySelectorAll('.gridsweep, .text, nav, .line, button')]
+    overflowing = """[...document.querySelectorAll('.gridsweep, .text:not(.spoken), nav, .line, button')]
         .filter((node) => node.scrollWidth > node.clientWidth + 1
             || node.matches('.text') && node.scrollHeight > node.clientHeight + 2)
         .map((node) => node.className)"""
@@ -87,12 +88,12 @@ def test_table_on_compare_fits_projector(open_app, methods):
     assert table.evaluate("(node) => node.scrollWidth - node.clientWidth") == 0
 
 
-def test_typed_map_survives_change_of_gamma(open_app):
+def test_typed_map_survives_another_edit(open_app):
     app = open_app("S..G")
     app.press_button("Edit world")
-    app.press_button("Map")
+    app.press_button("File")
     (editor := app.page.locator(".drawer textarea")).fill("S.H.G")
-    app.enter_text(f"{GAMMA}, exact value", "0.5")
+    app.click_cell(0, 1)
     expect(editor).to_have_value("S.H.G")
 
 

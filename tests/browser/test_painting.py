@@ -99,7 +99,7 @@ def test_steering(open_app):
     expect(app.get_button("Hole")).to_be_hidden()
     app.page.keyboard.press("ArrowRight")
     app.click_cell(0, 2)
-    expect(app.get_text("You reached a goal. Steps: 2.")).to_be_visible()
+    expect(app.get_text("Your return so far is G = 0.9.")).to_be_visible()
 
 
 def test_large_map_gets_its_whole_timeline_after_edit(open_app):
@@ -152,5 +152,5 @@ def test_first_stroke_does_not_move_board(open_app):
     app = open_app(browser={"size": (1024, 768)})
     before = app.board.bounding_box()
     app.click_cell(0, 3)
-    expect(app.get_text("Originally:")).to_be_visible()
+    expect(app.page.get_by_test_id("world")).to_contain_text("Three routes, edited")
     assert app.board.bounding_box() == before

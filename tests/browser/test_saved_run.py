@@ -13,7 +13,9 @@ def saved_file(tmp_path_factory):
 
 
 def test_saved_run_plays_steps_and_inspects_from_disk(open_url, saved_file):
-    app = open_url(saved_file.as_uri(), wait_until_ready=App.wait_until_playing)
+    app = open_url(
+        saved_file.as_uri(), wait_until_ready=App.wait_until_playing, reduced_motion="no-preference"
+    )
     app.page.keyboard.press("End")
     app.expect_step(32)
     assert app.read_cell(2, 1) == "start 3.08 right"
@@ -39,6 +41,6 @@ def test_drawer_saves_strip_of_typed_steps(open_app):
     app = open_app()
     app.press_button("Share")
     app.press_button("More")
-    app.page.get_by_role("textbox", name="These steps side by side, as SVG").fill("4 7")
+    app.page.get_by_role("textbox", name="These frames side by side, as SVG").fill("4 7")
     svg = app.download_file("Save").decode()
     assert svg.index(">Sweep 4<") < svg.index(">Sweep 7<")

@@ -71,7 +71,7 @@ def post_events(url, **headers):
 
 def test_proxy_may_strip_prefix(open_url, server_url):
     with run_proxy(int(server_url.rpartition(":")[2])) as url:
-        app = open_url(f"{url}/discount")
+        app = open_url(f"{url}/discount", has_charts=True)
         app.open_page("Playground")
         with app.page.expect_response("**/board/events") as response:
             app.click_cell(0, 0)
@@ -164,7 +164,7 @@ def test_fallback_transport_has_edits_and_charts(browser, server_url):
 
 def test_connection_dialog_does_not_cover_board(open_url):
     with run_server() as (url, _):
-        app = open_url(url, reduced_motion="reduce")
+        app = open_url(url)
         app.page.evaluate(
             """void new MutationObserver((changes) => {
               const nodes = changes.flatMap((change) => [...change.removedNodes]);

@@ -118,7 +118,7 @@ def _describe_reading(world: World, reading: MapReading, has_legend: bool) -> st
         (reading.has_blank_floor, _("Blank cells are floor.")),
         (
             reading.is_cs188,
-            _("It is in CS188's spelling: a number is an exit that pays on leaving."),
+            _("As in CS188, a number is a terminal cell, with that reward for leaving it."),
         ),
         (reading.is_slippery, _("The ice is slippery, as in Gymnasium.")),
         (reading.is_slippery is False, _("The ice is not slippery.")),

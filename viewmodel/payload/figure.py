@@ -21,7 +21,7 @@ INK, MUTED = "@ink", "@muted"
 SERIES_COUNT = 6
 ROUTE_COLOR_COUNT = 3
 _MAX_POINTS = 400
-_TITLE_SHARE = 0.2  # of the x axis, which its title takes at the right end
+_TITLE_SHARE = 0.24  # of the x axis, which its title takes at the right end
 
 
 def get_color(index: int) -> str:
@@ -78,8 +78,9 @@ class Figure:
 
     def add_label(self, text: str, x: float, y: float, color: str = MUTED, **fields: Any) -> None:
         """By default it stands above and to the right of its point."""
-        if math.isfinite(y):
-            position = {"x": float(self.transform_x(x)), "y": float(y)}
+        if math.isfinite(y) and (y > 0 or not self.is_logarithmic):
+            y = math.log10(y) if self.is_logarithmic else float(y)
+            position = {"x": float(self.transform_x(x)), "y": y}
             anchors = {"xanchor": "left", "yanchor": "bottom", "showarrow": False}
             content = {"text": escape(text, quote=False), "font": {"color": color}}
             self.annotations.append(position | anchors | content | fields)
@@ -97,7 +98,9 @@ class Figure:
 
     def build_chart(self) -> Chart:
         traces = [dict(trace) for trace in self.traces]
-        y_axis = _build_log_axis(traces) if self.is_logarithmic else {"exponentformat": "power"}
+        y_axis: dict[str, Any] = {"exponentformat": "power"}
+        if self.is_logarithmic:
+            y_axis |= {"type": "log"} if "range" in self.y_axis else _build_log_axis(traces)
         x_axis = self.x_axis if "type" in self.x_axis else self._build_x_axis() | self.x_axis
         title = {"text": escape(self.x_title), "x": 1, "y": 0, "xref": "paper", "yref": "paper"}
         title |= {"xanchor": "right", "yanchor": "top", "yshift": -4, "showarrow": False}
@@ -133,8 +136,8 @@ class Figure:
         xs = np.concatenate([[0.0] * self.has_cursor, *(trace["x"] for trace in self.traces)])
         low, high = self.x_axis.get("range") or ((xs.min(), xs.max()) if len(xs) else (0, 1))
         span = float(high - low) or 1.0
-        unit = 10.0 ** math.floor(math.log10(span / 5))
-        step = max(next(n * unit for n in (1, 2, 5, 10) if n * unit >= span / 5), self.has_cursor)
+        unit = 10.0 ** math.floor(math.log10(span / 7))
+        step = max(next(n * unit for n in (1, 2, 5, 10) if n * unit >= span / 7), self.has_cursor)
         ticks = step * np.arange(math.ceil(low / step), (high - _TITLE_SHARE * span) // step + 1)
         return {
             "range": [float(low) - 0.015 * span, float(low) + 1.015 * span],

@@ -41,7 +41,7 @@ def build_delta_figure(result: RunResult) -> Figure:
         figure.add_line(
             "ε", [0, max(len(deltas) - 1, 1)], [theta] * 2, MUTED, "dash", showlegend=False
         )
-        figure.add_label(_("ε: stop here"), 0, np.log10(theta))
+        figure.add_label(_("ε: stop here"), 0, theta)
     return figure
 
 

@@ -58,6 +58,8 @@ def build_runs_picture(
     algorithms = [ALGORITHMS[setup.method] for setup in setups]
     if any(algorithm.learns for algorithm in algorithms):
         picture.labels = {"unknown": _("Not tried yet") if view == "q" else _("Not visited yet")}
+        if picture.quantity == "values" and all(algorithm.learns for algorithm in algorithms):
+            picture.description = _("Each number is the agent's estimate of the cell's value V(s).")
     if all(algorithm.evaluates for algorithm in algorithms) and view != "greedy":
         picture.labels = {**picture.labels, "policy": _("The evaluated policy")}
     elif any(algorithm.evaluates for algorithm in algorithms) or any(

@@ -356,6 +356,7 @@ class Progress(TypedDict):
     label: str
     fraction: float
     pollDelayMs: float
+    isBackground: bool  # whether the page is complete without these jobs
 
 
 class HistoryEntry(TypedDict):

@@ -52,7 +52,8 @@ def test_replies_match_boards_types(check_replies):
         Driver(method="sarsa", episodes=3).press_button("Be the agent"),
         Driver(page="discount"),
         Driver(page="compare").open_all_formats(),
-        Driver(page="lessons").press_button("Just show me"),
+        Driver(page="lessons"),
+        *(Driver(url=f"#page=lessons&lesson=horizon&slide={slide}") for slide in range(1, 6)),
     ]
     assert check_replies([driver.reply | {"payload": driver.payload} for driver in drivers]) == ""
 
