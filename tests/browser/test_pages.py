@@ -71,7 +71,8 @@ def test_no_accessibility_violations(open_app, page, scheme):
 @pytest.mark.parametrize("page", PAGES)
 def test_no_overflow_on_phone(open_app, page):
     app = open_app(page=page, browser={"size": (390, 844), "is_mobile": True})
-    overflowing = """[...document.querySelectorAll('.gridsweep, .text:not(.spoken), nav, .line, button')]
+    overflowing = """[...document.querySelectorAll(
+            '.gridsweep, .text:not(.spoken), nav, .line, button')]
         .filter((node) => node.scrollWidth > node.clientWidth + 1
             || node.matches('.text') && node.scrollHeight > node.clientHeight + 2)
         .map((node) => node.className)"""
