@@ -51,6 +51,8 @@ def _extract_from_assets() -> Iterator[tuple[Path, MessageId]]:
             texts += [slide.equation] * ("\\text{" in slide.equation)
             texts += [board.title for board in slide.boards]
             texts += [board.world.name for board in slide.boards if board.world]
+            if slide.graph:
+                texts += map(str, (*slide.graph.state_names, *slide.graph.action_names))
             yield from ((path, text) for text in texts)
 
 

@@ -4,6 +4,8 @@ States lie on a circle. Each action is a dot beside its state, and an arrow lead
 each outcome. A point is the complex number x + yj.
 """
 
+from collections import Counter
+from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,9 +39,18 @@ def can_draw_graph(mdp: MDP) -> bool:
 class GraphPainter:
     """Lays out one graph. The layout depends only on the MDP, so sweeps do not move it."""
 
-    def __init__(self, mdp: MDP, values: Array | None, action_mask: Array | None) -> None:
+    def __init__(
+        self,
+        mdp: MDP,
+        values: Array | None,
+        action_mask: Array | None,
+        format_name: Callable[[Hashable], str] = str,
+    ) -> None:
         self.shapes: list[Shape] = []
         self.occupied = np.zeros(0, complex)  # points that a label should avoid
+        self.traffic: Counter[complex] = (
+            Counter()
+        )  # the points of curves, in cells of a coarse grid
         # A termination in a state that has actions of its own leads to one more node, at index S.
         outcomes = {
             (s, a): [
@@ -49,7 +60,7 @@ class GraphPainter:
             for s, a in np.argwhere(mdp.available_actions & mdp.active_mask[:, None]).tolist()
         }
         count = max([mdp.states, *(n + 1 for row in outcomes.values() for _, n, _ in row)])
-        radius = 150 / np.sin(np.pi / max(count, 2))
+        radius = (150 if count > 4 else 175) / np.sin(np.pi / max(count, 2))
         self.centers = -radius * np.exp(2j * np.pi * np.arange(count) / count)
         self.dots: list[complex] = []
         labels = []
@@ -57,15 +68,15 @@ class GraphPainter:
             is_chosen = action_mask is not None and action_mask[state, action]
             color = "inspected" if is_chosen else "muted"
             dot = self.add_action(state, [n for _, n, _ in row], color)
-            labels.append((str(mdp.action_names[action]), dot, np.array([dot]), color))
-            for index, (p, next_state, reward) in enumerate(row):
-                repeat_count = sum(n == next_state for _, n, _ in row[:index])
-                curve = self.add_arrow(dot, state, next_state, repeat_count, color)
+            labels.append((format_name(mdp.action_names[action]), dot, np.array([dot]), color))
+        for (_, dot, _, color), row in zip(labels.copy(), outcomes.values(), strict=True):
+            for p, next_state, reward in row:
+                curve = self.add_arrow(dot, self.centers[next_state], color)
                 text = f"{format_significant(p)}, {format_signed(reward)}"
                 labels.append((text, curve[len(curve) // 2], curve[4:-4:2], color))
         for state, center in enumerate(self.centers):
             is_terminal = state == mdp.states or not mdp.active_mask[state]
-            lines = [str(mdp.state_names[state]) if state < mdp.states else "∎"]
+            lines = [format_name(mdp.state_names[state] if state < mdp.states else "end")]
             lines += [] if values is None or is_terminal else [format_significant(values[state])]
             self.add_state(center, lines, is_terminal)
         for label in labels:
@@ -86,13 +97,17 @@ class GraphPainter:
         self.shapes.append(Shape("circle", {"cx": dot.real, "cy": dot.imag, "r": 6, "fill": color}))
         return dot
 
-    def add_arrow(self, dot: complex, state: int, next_state: int, index: int, color: str) -> Array:
-        """A parabola, which bends further for each `index` of the same next state."""
-        end, t = self.centers[next_state], _CURVE_POSITIONS
-        side = 1 if ((dot - self.centers[state]) / ((end - dot) or 1)).imag > 0 else -1
-        bend = -0.9 - 0.6 * index if next_state == state else side * (0.15 + 0.2 * index)
-        curve = dot + (end - dot) * (t + 2j * bend * t * (1 - t))
-        curve = curve[abs(curve - end) > _RADIUS + 2]
+    def add_arrow(self, dot: complex, end: complex, color: str) -> Array:
+        """The parabola that best avoids other curves and states."""
+
+        def compute_cost(curve: Array) -> float:
+            crossings = sum(map(self.traffic.__getitem__, _list_cells(curve[5:])))
+            return crossings + 50 * (abs(curve[:, None] - self.centers) < _RADIUS + 2).sum()
+
+        t, is_loop = _CURVE_POSITIONS, abs(end - dot) < _ACTION_DISTANCE + 1
+        bends = (-0.8, 0.8, -1.2, 1.2) if is_loop else (0.1, -0.1, 0.25, -0.25, 0.4, -0.4)
+        curves = (dot + (end - dot) * (t + 2j * bend * t * (1 - t)) for bend in bends)
+        curve = min((one[abs(one - end) > _RADIUS + 2] for one in curves), key=compute_cost)
         self.add_curve(curve[:-1], color)
         direction = (curve[-1] - curve[-3]) / abs(curve[-1] - curve[-3])
         head = curve[-1] + direction * np.array([1, -11 + 5j, -11 - 5j])
@@ -103,6 +118,7 @@ class GraphPainter:
         style = {"fill": "none", "stroke": color, "stroke-width": 1 if color == "muted" else 2.5}
         self.shapes.append(Shape("path", {"d": _format_path(points), **style}))
         self.occupied = np.append(self.occupied, points)
+        self.traffic.update(_list_cells(points))
 
     def add_state(self, center: complex, lines: list[str], is_terminal: bool) -> None:
         box = {"x": center.real - _RADIUS, "y": center.imag - _RADIUS, "width": 2 * _RADIUS}
@@ -130,6 +146,11 @@ class GraphPainter:
     def add_text(self, text: str, center: complex, color: str, size: float) -> None:
         position = {"x": center.real, "y": center.imag + 0.35 * size, "text-anchor": "middle"}
         self.shapes.append(Shape("text", {**position, "font-size": size, "fill": color}, text))
+
+
+def _list_cells(points: Array) -> list[complex]:
+    """On two grids, half a cell apart, so that near points share a cell in at least one."""
+    return [*(points / 24).round().tolist(), *((points / 24 + 0.5 + 0.5j).round() + 0.5).tolist()]
 
 
 def _format_path(points: Array) -> str:

@@ -14,6 +14,7 @@ from ...viewmodel.payload.diagnostics import (
     describe_gamma,
     list_obstacles,
 )
+from ...viewmodel.payload.learner_diagnostics import describe_divergence
 from ...viewmodel.payload.picture import PanelData, PictureData
 from ...viewmodel.payload.run_picture import build_run_panel
 from ...viewmodel.payload.types import Block
@@ -91,16 +92,16 @@ def _build_runs_page(state: SessionState, slide: Slide, is_hidden: bool) -> Page
     settings, titles = boards[0][1], [slide.translate_text(board.title) for board in slide.boards]
     views = {one.shown_view for _world, one in boards}
     view = views.pop() if len(views) == 1 and not is_hidden else "values"
-    picture = runs.defer_picture(titles, view)
+    picture = runs.defer_picture(titles, view, settings.cell if slide.detail == "backup" else None)
 
     def build_picture() -> PictureData:
         data = picture.build()
         if is_hidden:
             return _hide_answer(data)
+        for panel in data.panels if slide.arrows == "none" else ():
+            _remove_arrows(panel)
         for panel, job, (_world, own) in zip(data.panels, runs.jobs, boards, strict=False):
-            if slide.arrows == "none":
-                _remove_arrows(panel)
-            elif slide.arrows == "greedy" and job.result and job.result.shows_policy(view):
+            if slide.arrows == "greedy" and job.result and job.result.shows_policy(view):
                 _show_greedy_arrows(panel, job.result)
                 data.labels = {}
             if (
@@ -124,6 +125,13 @@ def _build_runs_page(state: SessionState, slide: Slide, is_hidden: bool) -> Page
         stop = next(filter(None, map(describe_cap, results)), "")
         obstacles = [one for r in results if r.setup.gamma == 1 for one in list_obstacles(r)]
         stops = [Diagnostic(stop)] if stop else []
+        stops += [
+            Diagnostic(
+                f"{title}: " * bool(title) + describe_divergence(result.step_count), "status"
+            )
+            for result, title in zip(results, titles, strict=True)
+            if result.reason == "diverged"
+        ]
         page.add_diagnostics([*stops, *obstacles[:1], *describe_gamma(settings.gamma)])
         show_detail(state, page, slide, results, [one for _world, one in boards])
     return replace(page, banner=[])

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ...viewmodel.formatting import format_number
 from ...viewmodel.lessons.averages import AVERAGES, count_truncated_episodes, has_diverged
+from ...viewmodel.lessons.graphs import compute_sweep
 from ...viewmodel.lessons.lesson import COMPARISONS, Slide
 from ...viewmodel.lessons.metrics import METRICS, SETTING_METRICS
 from ...viewmodel.lessons.texts import fill_placeholders, list_placeholders
@@ -77,6 +78,11 @@ class FigureSet:
         if figure.metric in SETTING_METRICS:
             get_value, format_value = SETTING_METRICS[figure.metric]
             return Measurement(get_value(settings), format_value(get_value(settings)))
+        if graph := self.slide.graph:
+            state = max(settings.cell, 0)
+            values = compute_sweep(graph, settings)[0]
+            value = values.item(state) if state < len(values) else math.nan
+            return Measurement(value, format_number(value))
         task = create_run_task(settings.build_setup(world), len(self.slide.boards))
         result = self.state.jobs.request_job(task).result if self.can_start else None
         if not (result and result.reason):
@@ -95,6 +101,8 @@ class FigureSet:
             return Measurement(math.nan, format_number(math.nan))
         if len(records := request_learner(self.state, result, count).records) < count:
             return None
+        if any(record.has_diverged for record in records) and metric.startswith("late_"):
+            return Measurement(math.nan, _("{number} (diverged)", number="–"))
         text, notes = format_number(value := float(AVERAGES[metric](records, result))), []
         if count > 1:
             message = _(
@@ -112,6 +120,8 @@ class FigureSet:
             )
             notes.append(Diagnostic(message))
             text = _("{number} (diverged)", number=text)
+        if any(record.has_diverged for record in records):  # their curves have unequal lengths
+            return Measurement(value, text, notes=tuple(notes))
         truncated, total = count_truncated_episodes(metric, records, result)
         if truncated and metric != "policy_value":  # that one is exact
             message = _(

@@ -20,6 +20,7 @@ from ..content import PageContent
 from .boards import build_boards_page
 from .exercise import build_exercise_page
 from .figures import FigureSet
+from .graph import build_graph
 
 
 def build_slide_page(state: SessionState, slide: Slide) -> PageContent:
@@ -30,6 +31,9 @@ def build_slide_page(state: SessionState, slide: Slide) -> PageContent:
     else:
         page = build_boards_page(state, slide, is_hidden)
     has_board = slide.show != "none" or bool(slide.exercise or (slide.textbook and not is_hidden))
+    if slide.graph and not slide.exercise:
+        settings, has_board = slide.set_up_board(0, work.changes)[1], True
+        page.footer = [build_graph(slide, slide.graph, settings, is_hidden)]
     page.slide = SlideLayout(
         id=f"{work.name} {work.slide}", hasBoard=has_board, boxes=boxes, editor=[]
     )

@@ -9,6 +9,7 @@ from gridsweep.engine.analysis import timing
 from gridsweep.engine.analysis.exercises import KINDS
 from gridsweep.hosts.site.build import stage_source
 from gridsweep.viewmodel.lessons.diagrams import DIAGRAMS
+from gridsweep.viewmodel.lessons.reader import parse_lesson
 from tests.pages.lesson_driver import LessonDriver, open_lesson
 
 ICE = 'world = { gamma = 0.9, slip = 0.2, map = "..G\\nS.H", tiles = { G = { reward = 10 } } }'
@@ -150,3 +151,34 @@ def test_timing_is_positive_under_coarse_clock(monkeypatch):
     monkeypatch.setattr(time, "perf_counter", lambda: round(read_clock(), 3))
     timings = timing.measure_timings.__wrapped__(5)
     assert min(timings.sweep_seconds, timings.dense_solve_seconds) > 0
+
+
+def list_graph_texts(driver):
+    drawing = next(block for block in driver.blocks if block["kind"] == "drawing")
+    return {shape["text"] for shape in drawing["shapes"]}
+
+
+def test_graph_follows_sweeps_and_hides_values_before_guess():
+    driver = open_lesson("recycling-robot", 4)
+    assert {"high", "recharge", "0.7, −3", "5", "1"} <= list_graph_texts(driver)
+    assert {"8.78", "4.5"} <= list_graph_texts(driver.send_event("step_lecture", offset=1))
+    assert {"42.4", "38.1"} <= list_graph_texts(driver.enter_value("Sweep", "-1"))
+    driver = open_lesson("recycling-robot", 2)
+    assert "42.4" not in list_graph_texts(driver)
+    assert "42.4" in list_graph_texts(driver.press_button("Recharge"))
+    assert "+∞" in list_graph_texts(driver.set_value("gamma", 1))
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ('graph.a.go = [[1, "b", 0, false]]', "Slide 1: .* is 'b', which is not a key"),
+        ("graph.a = 3", r"P\['a'\] must be a dict"),
+        ("\n".join(f"graph.s{n} = {{}}" for n in range(13)), "at most 12 states"),
+        ('graph.a = {}\ntext = "{sweeps}"', "must measure cell_value"),
+        ('graph.a = {}\nsettings.method = "sarsa"', "would have no effect"),
+    ],
+)
+def test_invalid_graph_names_cause(keys, message):
+    with pytest.raises(ValueError, match=message):
+        parse_lesson(f'format = 3\ntitle = "T"\n[[slides]]\n{keys}')

@@ -44,7 +44,7 @@ def has_diverged(record: LearningRecord, result: RunResult) -> bool:
     """Whether the error ends far above both the error that it began with and every reward."""
     errors = record.curves["error"][1]
     limit = _DIVERGENCE_FACTOR * max(errors[0], abs(result.last_frame.mdp.reward).max())
-    return bool(np.isfinite(errors[0]) and not errors[-1] <= limit)
+    return record.has_diverged or bool(np.isfinite(errors[0]) and not errors[-1] <= limit)
 
 
 def _compute_spread(records: Records) -> float:

@@ -46,6 +46,8 @@ def check_names(names: Iterable[str], effective: set[str]) -> None:
 
 def _list_effective_settings(slide: Slide, index: int, changes: Mapping[str, Any]) -> set[str]:
     """As the slide opens, or at any other choice of one of its menus and switches."""
+    if slide.graph:
+        return {"gamma", "frame"}
     positions: list[dict[str, Any]] = [{}]
     for control in (SETTINGS[name] for name in slide.controls if name != "view"):
         options = control.choices or ((False, True) if isinstance(control.default, bool) else ())

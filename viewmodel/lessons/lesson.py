@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from ...engine.model.mdp import MDP
 from ...engine.worlds.editing import random_world, rescale
 from ...engine.worlds.world import World
 from ..messages import current_language, translate_text
@@ -67,6 +68,7 @@ class Slide:
     live: str = ""  # its figures follow the controls; the others are for the slide's own settings
     arrows: str = "default"
     diagram: str = ""
+    graph: MDP | None = None
     textbook: int = 0
     frames: list[int] = field(default_factory=list)  # at which the clicker stops
     curves: list[str] = field(default_factory=list)

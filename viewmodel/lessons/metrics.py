@@ -138,6 +138,7 @@ METRICS = {
     ),
     "wrong": Metric(lambda r, s: int(r.suboptimal_mask.sum())),
     "error": Metric(lambda r, s: _get_final_error(r)),
+    "fit_error": Metric(lambda r, s: r.compute_fit_error(), format_number, False),
     "shrink": Metric(lambda r, s: _compute_contraction(r)),
     "value": Metric(lambda r, s: compute_start_value(r.last_frame.mdp, _get_values(r))),
     "cell_value": Metric(_get_cell_value),

@@ -22,7 +22,18 @@ MAX_FIGURES = 40  # of a slide, since each may be a run and a lesson may come in
 MAX_IMAGE_BYTES = 1_000_000
 _REQUIRED_KEYS = ("title", "question", "choices", "answer", "equation", "text", "world")
 _FIRST_FORMATS = dict.fromkeys(("chapter", "curves", "stops"), 2) | dict.fromkeys(
-    ("slides", "explanation", "show", "arrows", "diagram", "textbook", "frames", "exercise"), 3
+    (
+        "slides",
+        "explanation",
+        "show",
+        "arrows",
+        "diagram",
+        "textbook",
+        "frames",
+        "exercise",
+        "graph",
+    ),
+    3,
 )
 _MERGED_KEYS = ("settings", "figures", "stops")  # a slide adds to the file's tables
 _IMAGE_TYPES = {".jpg": "jpeg", ".svg": "svg+xml"} | {

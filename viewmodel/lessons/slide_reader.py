@@ -17,6 +17,7 @@ from ..state.settings import SETTINGS, Settings, check_world_size
 from ..state.world_library import find_named_world
 from .averages import AVERAGES
 from .diagrams import DIAGRAMS
+from .graphs import read_graph
 from .lesson import PAGES_BY_SHOW, Claim, Figure, LessonBoard, Slide
 from .metrics import METRICS, SETTING_METRICS
 from .texts import TextReader
@@ -33,7 +34,7 @@ KEY_TYPES: dict[str, Any] = {
     **dict.fromkeys((*TEXT_KEYS, "world"), str | dict),
     **dict.fromkeys(_CHOICES, str),
     **dict.fromkeys(("choices", "controls", "claims", "boards", "curves", "frames"), list),
-    **dict.fromkeys(("settings", "figures", "stops", "exercise"), dict),
+    **dict.fromkeys(("settings", "figures", "stops", "exercise", "graph"), dict),
     "textbook": int,
 }
 _EXERCISE_PARAMETERS = {name: SETTINGS[name] for name in ("seed", "alpha")} | {
@@ -70,6 +71,8 @@ def read_slide(table: Mapping[str, Any]) -> Slide:
     entries = [copy_table(entry, "boards") for entry in keys.get("boards", [{}])]
     if not 1 <= len(entries) <= 4:
         raise ValueError(_("A lesson has one to four [[boards]]."))
+    if graph := keys.pop("graph", None):
+        keys |= {"graph": read_graph(graph), "show": "none"}
     has_world = "world" in keys or all("world" in entry for entry in entries)
     if keys.setdefault("show", "runs" if has_world else "none") != "none" or "exercise" in keys:
         check_types(table, () if has_world else ("world",))
@@ -170,6 +173,13 @@ def _check_references(slide: Slide) -> None:
         if name not in slide.figures and name not in MEASURES:
             raise ValueError(
                 _("{name} is neither under [figures] nor a measure.", name=format_value(name))
+            )
+        if slide.graph and slide.get_figure(name).metric not in ("cell_value", "gamma", "horizon"):
+            raise ValueError(
+                _(
+                    "On a graph, the figure {name} must measure cell_value, gamma or horizon.",
+                    name=name,
+                )
             )
         if slide.get_figure(name).board not in range(len(slide.boards)):
             raise ValueError(

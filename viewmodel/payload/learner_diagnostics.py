@@ -3,7 +3,6 @@
 import numpy as np
 
 from ...engine.learning.agents.semi_gradient import DIVERGENCE_FACTOR
-from ...engine.model.arrays import flush_to_zero
 from ..formatting import format_number
 from ..messages import _, ngettext
 from ..registry import Values
@@ -29,12 +28,8 @@ def diagnose_learner(result: RunResult) -> list[Diagnostic]:
             error=format_number(errors[-1]),
         )
         if result.best_fit is not None:
-            errors = (result.best_fit[:, 0] - reference.values)[result.last_frame.mdp.decision_mask]
-            error = flush_to_zero(np.sqrt(np.mean(errors**2)), 1e4 * abs(reference.values).max())
-            text += " " + _(
-                "The best fit that these features allow has {error}.",
-                error=format_number(float(error)),
-            )
+            error = format_number(result.compute_fit_error())
+            text += " " + _("The best fit that these features allow has {error}.", error=error)
         return [*diagnostics, Diagnostic(text, "quiet")]
     optimum = reference.optimal_start_value
     text = ngettext(

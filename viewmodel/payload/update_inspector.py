@@ -83,17 +83,16 @@ class _UpdateFrame:
         label, lines = _TABLE_NAMES.get(update.table or "", ""), self.layout["lines"]
         if update.shared_error is None:
             change: list[list[str | Token]] = [[f"+ {alpha} × (", *target], ["− ", old, ")"]]
-            if update.weight != 1:
+            if abs(update.weight - 1) > 1e-9:
                 change.append([f"× {format_number(update.weight)}"])
-                self.add_note(
-                    _("The last factor is x(s) · x(s), the squared length of the features.")
-                )
         else:
             error = self.store_number(update.shared_error)
             estimate = self.store_number(update.target - update.shared_error, "read")
             lines.append(build_line("sum", "δ =", target, ["− ", estimate], ["= ", error]))
             change = [[f"+ {alpha} × ", error, " × ", self.store_number(update.weight)]]
         lines.append(build_line("sum", [old], *change, result, label=label))
+        if update.shared_error is None and len(change) > 2:
+            self.add_note(_("The last factor is x(s) · x(s), the squared length of the features."))
         return None
 
     def add_importance_sum(self, update: Update, ratio: float) -> None:

@@ -12,7 +12,7 @@ from ...engine.errors import NoLimitError
 from ...engine.learning.features import fit_table
 from ...engine.learning.replay import ReplayableRun
 from ...engine.markov.evaluation import compute_start_value, evaluate_from_start, policy_of
-from ...engine.model.arrays import Array
+from ...engine.model.arrays import Array, flush_to_zero
 from ...engine.model.mdp import MDP
 from ...engine.solvers.solution import solve
 from ..registry import ALGORITHMS, Call, RunSetup
@@ -87,7 +87,8 @@ class CurveRecorder:
         exact = reference.optimum.q if is_control else reference.values[:, None]  # type: ignore[union-attr]
         if not np.isfinite(exact).all():
             return None
-        return np.array(fit_table(frame.linear_table.features, exact, frame.mdp.decision_mask))
+        fit = fit_table(frame.linear_table.features, exact, frame.mdp.decision_mask)
+        return flush_to_zero(np.array(fit), abs(exact).max())
 
     def compute_policy_value(self, frame: Episode) -> float:
         if frame.policy is not None:

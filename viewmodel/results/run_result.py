@@ -13,7 +13,7 @@ from ...engine.analysis.routes import Route, route
 from ...engine.analysis.trace import Trace
 from ...engine.learning.replay import ReplayableRun
 from ...engine.markov.evaluation import policy_of
-from ...engine.model.arrays import Array
+from ...engine.model.arrays import Array, flush_to_zero
 from ...engine.model.mdp import MDP
 from ...engine.runner import Reason
 from ..registry import ALGORITHMS, Algorithm, RunSetup
@@ -126,6 +126,13 @@ class RunResult:
         return self.trace.errors[-1] <= _MAX_RELATIVE_ERROR * abs(values[np.isfinite(values)]).max(
             initial=0
         )
+
+    def compute_fit_error(self) -> float:
+        """The RMS error of `best_fit`, or NaN. The fit itself is accurate to about 8 digits."""
+        if self.best_fit is None or not self.reference or (exact := self.reference.values) is None:
+            return np.nan
+        errors = (self.best_fit.max(axis=1) - exact)[self.last_frame.mdp.decision_mask]
+        return float(flush_to_zero(np.sqrt(np.mean(errors**2)), 1e4 * abs(exact).max()))
 
     @cached_property
     def suboptimal_mask(self) -> Array:
