@@ -79,7 +79,7 @@ def _assemble_payload(
         tools=page.tools,
         options=page.options,
         footer=page.footer,
-        banner=[_build_headline(page), *messages, *page.banner],
+        banner=[_build_headline(state, page), *messages, *page.banner],
         picture=build_part(
             f"picture {page.picture.version}", lambda: encode_picture(page.picture.build())
         ),
@@ -135,10 +135,10 @@ def _build_header(state: SessionState, language: str) -> list[Block]:
     return [menu, build_drawer_button(state, "share", _("Share")), present]
 
 
-def _build_headline(page: PageContent) -> Block:
+def _build_headline(state: SessionState, page: PageContent) -> Block:
     panels = (
         ("backup", _("Calculation (B)"), page.is_inspectable or page.inspector),
-        ("chart", _("Chart (C)"), page.figures),
+        ("chart", _("Chart (C)"), page.figures and state.page != "discount"),  # always shown there
     )
     buttons = [
         build_button(f"toggle-{name}", label, {"kind": "toggle_panel", "name": name}, style="small")

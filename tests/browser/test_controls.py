@@ -64,7 +64,7 @@ def test_wind_field_reverts_refused_text(open_app):
     app = open_app("windy")
     app.press_button("Edit world")
     app.press_button("Motion")
-    before = (field := app.page.get_by_test_id("wind")).input_value()
+    before = (field := app.page.get_by_role("textbox", name="Wind of each column")).input_value()
     field.fill("strong")
     field.press("Enter")
     expect(app.page.locator(".drawer .error")).to_be_visible()
@@ -121,9 +121,9 @@ def test_keys_step_after_every_control(open_app):
         lambda: app.click_cell(1, 2),
         lambda: app.press_button("Undo"),
         lambda: app.press_button("Settings"),
-        lambda: app.press_button("Increase Sweeps in each round"),
+        lambda: app.press_button("Increase Sweeps in each round j"),
         lambda: app.select_option("Method", "Value iteration"),
-        lambda: app.page.get_by_label("In place").click(),
+        lambda: app.page.get_by_label("Update in place").click(),
         lambda: app.open_page("Compare"),
         lambda: app.press_button("Present"),
     ]

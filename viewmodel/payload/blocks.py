@@ -23,7 +23,8 @@ from .types import (
 
 
 def build_text(text: str, style: str = "status") -> Text:
-    return Text(kind="text", text=text, style=style)
+    """Sentences may be joined by spaces, which Chinese does not have."""
+    return Text(kind="text", text=text.replace("。 ", "。"), style=style)
 
 
 def build_table(label: str, header: list[str], rows: list[list[str]]) -> Table:
