@@ -63,7 +63,7 @@ class Display(NamedTuple):
                     format_significant(r),
                     end,
                 )
-                for s, a in np.argwhere(mdp.available_actions & mdp.active_mask[:, None])
+                for s, a in np.argwhere(mdp.available_actions & mdp.active_mask[:, None]).tolist()
                 for p, n, r, end in mdp.get_outcomes(s, a)
             )
         else:

@@ -18,7 +18,7 @@ from .numbers import format_signed, format_significant
 from .theme import COLORS
 
 MAX_GRAPH_STATES = 12
-MAX_GRAPH_MOVES = 2000  # bounds the time of the layout
+MAX_GRAPH_MOVES = 1000  # bounds the time of the layout
 _RADIUS, _ACTION_DISTANCE, _FONT_SIZE = 36, 105, 15
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(36) / 36)
 _CURVE_POSITIONS = np.linspace(0, 1, 41)
@@ -136,7 +136,7 @@ class GraphPainter:
         offsets = np.concatenate([[half.real + 3, -half.real - 3, 17j, -17j], *around])
         candidates = (anchors[:, None] + offsets).ravel()
         nearby = self.occupied[abs(self.occupied - preferred) < 150]
-        gaps = nearby - candidates[:, None]
+        gaps = nearby[:: len(nearby) // 500 + 1] - candidates[:, None]  # a sample, in a dense graph
         covered = ((abs(gaps.real) < half.real) & (abs(gaps.imag) < half.imag)).sum(axis=1)
         center = candidates[(covered + abs(candidates - preferred) / 100).argmin()]
         row = center + np.linspace(-1, 1, 9) * (half.real - 5)

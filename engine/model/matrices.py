@@ -52,7 +52,9 @@ def read_arrays(p: Any, r: Any, action_axis: int | None, start: Any) -> dict[str
     shape, flat, probability = read_entries("P", p)
     is_process = len(shape) == 2 and shape[0] == shape[1]
     full_shape = (1, *shape) if is_process else shape
-    axis = _find_action_axis(full_shape, 0 if is_process or is_listed else action_axis)
+    axis = _find_action_axis(
+        full_shape, action_axis or 0 if is_process or is_listed else action_axis
+    )
     state_count, action_count = full_shape[2], full_shape[axis]
 
     rows, next_state = np.divmod(flat, state_count)

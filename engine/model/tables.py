@@ -1,5 +1,6 @@
 """The fields of an MDP, from a table of transitions."""
 
+import reprlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
@@ -54,10 +55,11 @@ def read_table(table: Any, start: Any, goals: Any) -> dict[str, Any]:
     check_moves(index, "next_state", next_state, is_state | is_unnamed, expected, describe_row)
     is_flag = np.isin(terminated, (0, 1))
     check_moves(index, "terminated", terminated, is_flag, "True or False", describe_row)
-    if state_numbers and isinstance(start, Hashable) and start is not None:
+    if state_numbers and (isinstance(start, str) or _is_name(start, state_numbers)):
         start = _get_state_number("start", start, state_numbers)
     if state_numbers and goals is not None and not isinstance(goals, np.ndarray):
-        listed = goals if isinstance(goals, list | set) else [goals]
+        is_one = isinstance(goals, str) or _is_name(goals, state_numbers) or not np.iterable(goals)
+        listed = [goals] if is_one else goals
         goals = [_get_state_number("A state in goals", goal, state_numbers) for goal in listed]
     moves = probability, next_state.astype(np.intp), reward, terminated == 1
     names = tuple(state_names) or None, tuple(action_names[: index.available.shape[1]]) or None
@@ -71,12 +73,19 @@ def _number_names(containers: Iterable[Any]) -> dict[Hashable, int]:
     return {key: number for number, key in enumerate(keys) if has_names}
 
 
+def _is_name(value: Any, numbers: Mapping[Hashable, int]) -> bool:
+    try:
+        return value in numbers
+    except TypeError:  # unhashable
+        return False
+
+
 def _get_state_number(name: str, state: Any, numbers: Mapping[Hashable, int]) -> int:
-    if isinstance(state, Hashable) and state in numbers:
+    if _is_name(state, numbers):
         return numbers[state]
     raise ValueError(
-        f"{name} is {format_value(state)}, which is not a key of P. The states are "
-        f"{format_value(list(numbers))}."
+        f"{name} is {reprlib.repr(state)}, which is not a key of P. The states are "
+        f"{reprlib.repr(list(numbers))}."
     )
 
 
@@ -111,7 +120,7 @@ def _read_outcomes(outcomes: Any, name: str, numbers: Mapping[Hashable, int]) ->
         except TypeError, ValueError:
             raise ValueError(message) from None
         for row in rows:
-            is_end = row[3] and not (isinstance(row[1], Hashable) and row[1] in numbers)
+            is_end = row[3] and not _is_name(row[1], numbers)
             row[1] = -1 if is_end else _get_state_number(f"A next_state of {name}", row[1], numbers)
         outcomes = rows
     block = convert_to_floats(name, outcomes)

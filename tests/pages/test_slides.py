@@ -182,3 +182,16 @@ def test_graph_follows_sweeps_and_hides_values_before_guess():
 def test_invalid_graph_names_cause(keys, message):
     with pytest.raises(ValueError, match=message):
         parse_lesson(f'format = 3\ntitle = "T"\n[[slides]]\n{keys}')
+
+
+def test_average_over_diverged_runs_is_marked(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "lessons").mkdir()
+    (tmp_path / "lessons" / "triad.toml").write_text(
+        'format = 3\ntitle = "T"\nworld = "cliff"\n[[slides]]\ncurves = ["reward", "steps"]\n'
+        'live = "{estimate} and {late_reward}"\n[slides.settings]\nalpha = 1\nruns = 3\n'
+        'method = "semi_gradient_q_learning"\nfeatures = "coordinates"\n'
+    )
+    text = open_lesson("triad").text
+    assert "(diverged) and – (diverged)" in text
+    assert "diverged in 3 of 3 runs" in text

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...engine import MDP, NoLimitError, solve, value_iteration
-from ...engine.drawing.graph import MAX_GRAPH_MOVES, MAX_GRAPH_STATES, GraphPainter, can_draw_graph
+from ...engine.drawing.graph import MAX_GRAPH_STATES, GraphPainter
 from ...engine.drawing.theme import COLORS
 from ...engine.model.arrays import Array
 from ..messages import _
@@ -15,6 +15,7 @@ from ..payload.types import Drawing, Shape
 from ..state.settings import Settings
 
 MAX_SWEEPS = 2000
+MAX_OUTCOMES = 100  # the graph is laid out for each request, and a lesson may come in a link
 
 
 def read_graph(table: Mapping[str, Any]) -> MDP:
@@ -22,8 +23,8 @@ def read_graph(table: Mapping[str, Any]) -> MDP:
         mdp = MDP.from_table(table)
     except ValueError as error:
         raise ValueError(_("The key graph is not a valid table: {error}", error=error)) from None
-    if not can_draw_graph(mdp):
-        limits = {"states": MAX_GRAPH_STATES, "outcomes": f"{MAX_GRAPH_MOVES:,}"}
+    if mdp.states > MAX_GRAPH_STATES or mdp.reward.size > MAX_OUTCOMES:
+        limits = {"states": MAX_GRAPH_STATES, "outcomes": MAX_OUTCOMES}
         raise ValueError(
             _("A graph has at most {states} states and {outcomes} outcomes.", **limits)
         )

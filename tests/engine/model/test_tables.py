@@ -213,6 +213,7 @@ def test_sparse_process_is_never_made_dense():
         (lambda: MDP.from_table({"a": {"go": [(0.5, "a", 0, False)]}}), r"P\['a'\]\['go'\] sum"),
         (lambda: MDP.from_table({"a": {"go": (1, "a", 0, False)}}), "must be a list of"),
         (lambda: MDP.from_table({"a": {"go": END}}, start="b"), "start is 'b'"),
+        (lambda: MDP.from_table({"a": {"go": END}}, goals=[(1, 2)]), r"is \(1, 2\),.* \['a'\]"),
         (lambda: MDP.from_arrays([[1, 0], [0.5, 0]], [0, 1]), r"P\[1\] sum to 0.5"),
         (lambda: MDP.from_arrays([Sparse(np.eye(2)), Sparse(np.eye(3))], [0, 1]), "one shape"),
         (lambda: MDP.from_arrays(np.ones((2, 2, 2)) / 2, [0, 1]), "Pass action_axis"),
