@@ -13,7 +13,7 @@ from tests.driver import Driver, build_fragment
 each_language = pytest.mark.parametrize("language", ["zh-Hant", "zh-Hans"])
 NAMES = re.compile(
     r"gridsweep|Gymnasium|FrozenLake|Python|Sutton|Barto|Russell|Norvig|English|SARSA|Dyna|Softmax"
-    r"|SVG|PNG|CSV|HTML|LaTeX|max|\{\w+\}|</?sup>"
+    r"|MDP\.from_table|MDP|DQN|^more$|SVG|PNG|CSV|HTML|LaTeX|max|\{\w+\}|</?sup>"
 )
 SHOWN_KEYS = {
     *("text", "label", "help", "title", "group", "description", "header", "rows", "lines"),
