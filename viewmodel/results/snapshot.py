@@ -66,7 +66,7 @@ def take_snapshot(session: TrainingSession) -> Snapshot:
         frame.path[:_MAX_PATH_LENGTH],
         frame.total_step_count,
         float(np.asarray(agent.initial).mean()),
-        frame.linear_table and frame.linear_table.features,
+        frame.linear_table.features if frame.linear_table else None,
     )
 
 

@@ -41,7 +41,7 @@ class OffPolicyMonteCarlo(MonteCarloAgent, PredictionAgent):
         check_flag("weighted", self.weighted)
         target = self.probabilities
         behavior = self.follow_policy(mdp, self.behavior_policy, "behavior_policy")
-        for state, action in np.argwhere((target > 0) & (behavior == 0))[:1]:
+        for state, action in np.argwhere((target > 0) & (behavior == 0))[:1].tolist():
             raise ValueError(
                 f"behavior_policy does not cover policy: at {mdp.describe_state(state)}, action "
                 f"{mdp.action_names[action]!r} has probability {target[state, action]:g} under "

@@ -31,7 +31,7 @@ class LinearAgent(Agent):
         self.table = self.linear_table = fit_table(self.features, initial, mdp.active_mask)  # type: ignore[assignment]
         self._bound = float(abs(initial[initial > -np.inf]).max())
 
-    def update_estimate(self, state: int, column: int, target: float, *_: Any) -> None:  # type: ignore[override]
+    def update_estimate(self, state: int, column: int, target: float, *_: Any) -> None:
         """w ← w + α [target − x(s) · w] x(s), in the active features only."""
         if self.has_diverged:
             return
