@@ -16,8 +16,8 @@ import numpy as np
 import psutil
 
 from gridsweep import engine
-from gridsweep.viewmodel.payload.codec import decode_message
 from tests.browser.driver import run_server
+from tests.codec import decode_message
 from tests.driver import build_fragment
 
 from .common import build_lake, print_header, print_row

@@ -6,10 +6,11 @@ import numpy as np
 
 from gridsweep import engine
 from gridsweep.pages.session import Session
-from gridsweep.viewmodel.payload.codec import decode_floats, decode_message, encode_message
+from gridsweep.viewmodel.payload.codec import encode_message
 from gridsweep.viewmodel.state.links import Link, encode_link
 from gridsweep.viewmodel.state.settings import Settings
 from gridsweep.viewmodel.tasks import FAILURE_MESSAGE
+from tests.codec import decode_floats, decode_message
 
 BLOCK_LISTS = (
     "header",

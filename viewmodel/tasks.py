@@ -212,12 +212,3 @@ class Throttle:
 def compute_fraction(done: float, total: float) -> float:
     """The fraction of an unfinished task, which is below 1."""
     return min(done / max(total, 1e-300), math.nextafter(1, 0))
-
-
-def run_task[Result](task: Task[Result]) -> Result:
-    """Run a task to its end."""
-    return next(
-        result
-        for fraction, result in task.generate_reports()
-        if fraction == 1 and result is not None
-    )

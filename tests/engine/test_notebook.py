@@ -5,7 +5,7 @@ import pytest
 
 from gridsweep import engine
 from gridsweep.engine.notebook import Playground
-from gridsweep.viewmodel.payload.codec import decode_message
+from tests.codec import decode_message
 from tests.driver import Driver
 
 CORRIDOR = engine.World.parse("S..G")

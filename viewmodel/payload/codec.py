@@ -24,18 +24,6 @@ def encode_message(message: Mapping[str, Any]) -> bytes:
     return len(text).to_bytes(4, "little") + text.encode() + buffer
 
 
-def decode_message(data: bytes) -> Any:
-    """The inverse of `encode_message`, with flat arrays."""
-    end = 4 + int.from_bytes(data[:4], "little")
-
-    def resolve_pointer(fields: dict[str, Any]) -> Any:
-        if "arrayType" not in fields:
-            return fields
-        return np.frombuffer(data, fields["arrayType"], fields["length"], end + fields["offset"])
-
-    return json.loads(data[4:end], object_hook=resolve_pointer)
-
-
 def encode_floats(values: NDArray[Any]) -> NDArray[np.uint32]:
     """The high word of each float64: six digits, and the exponent range that float32 lacks.
 
@@ -43,7 +31,3 @@ def encode_floats(values: NDArray[Any]) -> NDArray[np.uint32]:
     """
     bits = np.ascontiguousarray(values, float).view(np.uint64)
     return ((bits + np.uint64((1 << 32) - 1)) >> np.uint64(32)).astype(np.uint32)
-
-
-def decode_floats(high_words: NDArray[np.uint32]) -> NDArray[np.float64]:
-    return (high_words.astype(np.uint64) << np.uint64(32)).view(np.float64)

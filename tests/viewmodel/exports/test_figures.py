@@ -13,8 +13,8 @@ from pytest import approx
 from gridsweep import engine
 from gridsweep.viewmodel.exports.latex import escape_latex
 from gridsweep.viewmodel.exports.tables import write_charts_csv
-from gridsweep.viewmodel.payload.codec import decode_message
 from gridsweep.viewmodel.payload.figure import Figure
+from tests.codec import decode_message
 from tests.driver import Driver
 
 CORRIDOR = 'gamma = 0.5\nmap = "S..G"'
