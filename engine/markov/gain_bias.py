@@ -60,7 +60,9 @@ def compute_gain_and_bias(
         chain = factor_chain(mdp, policy, 1.0, stop_mask | (labels >= 0))
     else:
         # Cut each class at its anchor: its gain is a cycle's reward over a cycle's length.
-        anchors = _choose_anchors(mdp, policy, labels)
+        anchors = labels == np.arange(mdp.states)
+        if not graph.is_deterministic:  # there, a class's states are all visited equally often
+            anchors = _choose_anchors(mdp, policy, labels)
         chain = factor_chain(mdp, policy, 1.0, stop_mask | anchors)
         share = anchors / chain.solve(np.ones(mdp.states))
         class_magnitude = share * chain.solve(magnitude)
@@ -70,7 +72,9 @@ def compute_gain_and_bias(
             for at_anchors in (class_gain, class_magnitude)
         )
         gain = flush_to_zero(gain, gain_magnitude)
-        if class_gain.any() and (underflows := gain_magnitude < MIN_GAIN).any():
+        underflows = gain_magnitude < MIN_GAIN
+        leads_to_gain = (class_gain != 0) | (propagate_backward(mdp, probability, ~underflows) > 0)
+        if class_gain.any() and (underflows & leads_to_gain).any():
             sign = graph.can_reach(class_gain > 0) * 1.0 - graph.can_reach(class_gain < 0)
             gain = np.where(underflows, sign * MIN_GAIN, gain)
     bias_magnitude = chain.solve(magnitude + abs(gain))

@@ -1,5 +1,7 @@
 """Reachability in the transition graph. Only whether a probability is 0 matters here."""
 
+from functools import cached_property
+
 import numpy as np
 
 from ..model.arrays import ActionStateArray, Array, MoveArray, StateArray, pad_terminal
@@ -14,9 +16,24 @@ class Graph:
         self.state_count = mdp.states
         self._targets = (mdp.successor if successor is None else successor)[move_mask]
         self._sources = np.broadcast_to(mdp.moves.origin, move_mask.shape)[move_mask]
-        counts = np.bincount(self._targets, minlength=mdp.states + 1)
-        self._predecessors = self._sources[np.argsort(self._targets, kind="stable")].data
-        self._offsets = np.append(0, counts.cumsum()).data
+
+    @cached_property
+    def _adjacency(self) -> tuple[memoryview, memoryview]:
+        """All predecessors, sorted by node; and each node's offset among them."""
+        counts = np.bincount(self._targets, minlength=self.state_count + 1)
+        predecessors = self._sources[np.argsort(self._targets, kind="stable")]
+        return predecessors.data, np.append(0, counts.cumsum()).data
+
+    @cached_property
+    def is_deterministic(self) -> bool:
+        """Whether every state has exactly one edge."""
+        return bool((np.bincount(self._sources, minlength=self.state_count) == 1).all())
+
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether the edges from s to s′ are always as many as those from s′ to s."""
+        ends = np.array((self._sources, self._targets))
+        return np.array_equal(*np.sort(ends * (self.state_count + 1) + ends[::-1]))
 
     @staticmethod
     def from_actions(mdp: MDP, action_mask: ActionStateArray | None = None) -> Graph:
@@ -26,7 +43,7 @@ class Graph:
 
     def compute_distances(self, target_mask: StateArray, to_terminal: bool = False) -> StateArray:
         """The length of the shortest path to a target, or −1 where there is no path."""
-        predecessors, offsets = self._predecessors, self._offsets
+        predecessors, offsets = self._adjacency
         is_target = np.append(target_mask, to_terminal)
         queue, distances = np.flatnonzero(is_target).tolist(), (is_target - 1).tolist()
         for node in queue:
@@ -45,7 +62,7 @@ class Graph:
         Other states get −1. This is Gabow's path-based algorithm (2000), with an explicit stack.
         Invariant: `root_depths` splits `pending` into the strongly connected parts of the path.
         """
-        predecessors, offsets = self._predecessors, self._offsets
+        predecessors, offsets = self._adjacency
         excluded = self.state_count
         labels = np.where(state_mask, -1, excluded).tolist()
         depths: dict[int, int] = {}  # in `pending`, of each visited state
@@ -74,6 +91,8 @@ class Graph:
 
     def label_recurrent_classes(self) -> StateArray:
         """For each recurrent state, a representative of its class. Transient states get −1."""
+        if self.is_deterministic:
+            return self._label_cycles()
         never_terminates = ~self.can_reach(np.zeros(self.state_count, bool), to_terminal=True)
         if not never_terminates.any():
             return np.full(self.state_count, -1)
@@ -81,6 +100,19 @@ class Graph:
         source_labels = labels[self._sources]
         open_labels = source_labels[source_labels != labels[self._targets]]
         return np.where(np.isin(labels, open_labels), -1, labels)[:-1]
+
+    def _label_cycles(self) -> StateArray:
+        """The recurrent classes of a deterministic graph, by repeated squaring.
+
+        Invariant: after k passes, `successor` is 2^k steps ahead, and each label is the smallest
+        state before that. After S steps or more, every path is on its cycle.
+        """
+        labels = np.arange(self.state_count + 1)
+        successor = labels.copy()
+        successor[self._sources] = self._targets
+        for _ in range(self.state_count.bit_length()):
+            labels, successor = np.minimum(labels, labels[successor]), successor[successor]
+        return np.where(np.bincount(successor) > 0, labels, -1)[:-1]
 
 
 def find_closed_actions(
@@ -106,7 +138,10 @@ def find_end_components(mdp: MDP, allowed: ActionStateArray) -> ActionStateArray
     """
     while True:
         allowed = find_closed_actions(mdp, allowed, allow_termination=False)
-        labels = Graph.from_actions(mdp, allowed).label_components(allowed.any(axis=0))
+        graph = Graph.from_actions(mdp, allowed)
+        if graph.is_symmetric:  # every move can be reversed, so none leaves its component
+            return allowed
+        labels = graph.label_components(allowed.any(axis=0))
         leaves = can_make(mdp, np.append(labels, -1)[mdp.successor] != labels[mdp.moves.origin])
         if not (allowed & leaves).any():
             return allowed

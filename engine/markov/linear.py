@@ -7,7 +7,7 @@ Invariant of every elimination: the remaining weights and deficits are those of 
 only in the remaining states, so they are non-negative and each row sums to 1.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Protocol
 from weakref import WeakKeyDictionary
 
@@ -29,6 +29,10 @@ _layouts: WeakKeyDictionary[MDP, FrontLayout] = WeakKeyDictionary()
 class LinearSolver(Protocol):
     def solve(self, b: StateArray) -> StateArray:
         """(I − P)⁻¹ b"""
+
+    def solve_columns(self, b: Array) -> Array:
+        """(I − P)⁻¹ b, for the K columns of an (S, K) array."""
+        return np.column_stack([self.solve(column) for column in b.T])
 
     def solve_transposed(self, b: StateArray) -> StateArray:
         """bᵀ (I − P)⁻¹"""
@@ -110,7 +114,7 @@ def _invert_by_halves(p: Array, deficit: Array) -> Array:
     return np.block([[first + first_upper @ corner, first_upper @ second], [corner, second]])
 
 
-class DenseSolver:
+class DenseSolver(LinearSolver):
     """One explicit inverse."""
 
     def __init__(self, mdp: MDP, weights: MoveArray, deficit: StateArray) -> None:
@@ -124,17 +128,15 @@ class DenseSolver:
         return b.dot(self._inverse)
 
 
-class DoublingSolver:
+class DoublingSolver(LinearSolver):
     """(I − P)⁻¹ = (I + P)(I + P²)(I + P⁴)…, where each power has one entry in a row."""
 
     def __init__(self, mdp: MDP, weights: MoveArray, deficit: StateArray) -> None:
         successor = mdp.moves.sum_by_state(mdp.successor * (weights > 0)).astype(np.intp)
-        self._first = successor, mdp.moves.sum_by_state(weights), deficit
-
-    def _generate_powers(self) -> Iterator[tuple[StateArray, StateArray]]:
-        successor, weight, deficit = self._first
+        weight = mdp.moves.sum_by_state(weights)
+        self._powers: list[tuple[StateArray, StateArray]] = []
         while weight.any():  # invariant: after k passes, these describe P^(2^k)
-            yield successor, weight
+            self._powers.append((successor, weight))
             # Near 1, a product of weights loses digits that the sum of deficits keeps.
             deficit = deficit + weight * deficit[successor]
             weight = np.where(deficit < 0.5, 1 - deficit, weight * weight[successor])
@@ -142,18 +144,18 @@ class DoublingSolver:
 
     def solve(self, b: StateArray) -> StateArray:
         x = b.astype(float)
-        for successor, weight in self._generate_powers():
+        for successor, weight in self._powers:
             x += weight * x[successor]
         return x
 
     def solve_transposed(self, b: StateArray) -> StateArray:
         x = b.astype(float)
-        for successor, weight in self._generate_powers():
+        for successor, weight in self._powers:
             x += np.bincount(successor, weight * x, len(x))
         return x
 
 
-class FrontalSolver:
+class FrontalSolver(LinearSolver):
     """Block LU in nested dissection order, with fronts of similar size in one batch.
 
     The order is George's (1973), and the multifrontal method is Duff and Reid's (1983).
@@ -189,6 +191,21 @@ class FrontalSolver:
             x[pivots] += np.matvec(upper, x[boundary])
         return x[:-1]
 
+    def solve_columns(self, b: Array) -> Array:
+        """Skips the fronts whose rows are 0, which are most of them if `b` is sparse."""
+        width = b.shape[1]
+        x = np.vstack((b, np.zeros(width)))
+        for pivots, boundary, inverse, _, lower in self._factors:
+            x[-1] = 0
+            used = np.flatnonzero(x[pivots].any(axis=(1, 2)))
+            x[pivots[used]] = partial_solution = inverse[used] @ x[pivots[used]]
+            entries = boundary[used, :, None] * width + np.arange(width)  # flat `add.at` is faster
+            np.add.at(x.ravel(), entries.ravel(), (lower[used] @ partial_solution).ravel())
+        for pivots, boundary, _, upper, _ in reversed(self._factors):
+            x[-1] = 0
+            x[pivots] += upper @ x.take(boundary, axis=0)
+        return x[:-1]
+
     def solve_transposed(self, b: StateArray) -> StateArray:
         x = np.append(b, 0.0)
         for pivots, boundary, _, upper, _ in self._factors:
@@ -199,7 +216,7 @@ class FrontalSolver:
         return x[:-1]
 
 
-class IterativeSolver:
+class IterativeSolver(LinearSolver):
     """The series b + Pb + P²b + …, for chains whose factorization does not fit in memory."""
 
     def __init__(self, mdp: MDP, weights: MoveArray, deficit: StateArray) -> None:

@@ -121,14 +121,24 @@ def refine_undiscounted(
 ) -> tuple[StateArray, ActionStateArray]:
     """v* and the optimal actions of the finite states at γ = 1, where episodes are very long."""
     allowed = is_finite & ~can_enter(mdp, ~is_finite)
+    is_anchor = no_anchors = np.zeros(mdp.states, bool)
 
     def evaluate_policy(actions: StateArray) -> tuple[StateArray, ActionStateArray]:
+        """The previous policy's anchors save a factorization, and are few.
+
+        A new search finds more anchors, which decide closer ties. So only it can end the loop.
+        """
+        nonlocal is_anchor
         policy = mdp.encode_one_hot(actions)
         is_recurrent = Graph.from_actions(mdp, policy).label_recurrent_classes() >= 0
-        values, advantage, magnitude = compute_anchored_advantage(
-            mdp, policy, is_recurrent | ~is_finite
-        )
-        return values, np.where(allowed, advantage / (magnitude + TINY), -np.inf)
+        for initial in (is_anchor, no_anchors) if is_anchor.any() else (no_anchors,):
+            values, advantage, magnitude, is_anchor = compute_anchored_advantage(
+                mdp, policy, is_recurrent | ~is_finite, initial
+            )
+            advantage = np.where(allowed & ~policy, advantage / (magnitude + TINY), -np.inf)
+            if advantage.max() > TIE_TOLERANCE:
+                break
+        return values, advantage
 
     def improve_policy(
         actions: StateArray, evaluation: tuple[StateArray, ActionStateArray]

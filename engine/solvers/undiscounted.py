@@ -126,7 +126,7 @@ class _EndComponents:
     @cached_property
     def _optimum(self) -> tuple[GainBias, ActionStateArray]:
         mdp, outside = self._mdp, ~self.state_mask
-        allowed = self._action_mask | outside
+        allowed = self._action_mask | (outside & mdp.encode_one_hot(self._actions))
         return _optimize_within(mdp, allowed, self._actions, mdp.expected_reward, outside)
 
     @property
@@ -135,6 +135,8 @@ class _EndComponents:
 
     def compare_gain(self, evaluation: GainBias) -> StateArray:
         """The sign of a component's own gain minus that of `evaluation`; 0 outside components."""
+        if not self.state_mask.any():
+            return np.zeros(self._mdp.states)
         own = self._optimum[0]
         difference = (own.gain - evaluation.gain) * self.state_mask
         magnitude = own.gain_magnitude + evaluation.gain_magnitude
