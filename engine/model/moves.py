@@ -76,15 +76,18 @@ class SharedMoves:
     def bind_expectation(
         self, gamma: float, successor: MoveArray, states: StateIndex | None
     ) -> Expectation:
-        """v ↦ γ · E[v(successor)], for `states`."""
+        """v ↦ γ · E[v(successor)], for `states`.
+
+        No index is out of range, and `take` is nearly twice as fast in mode "wrap".
+        """
         if states is not None:
             successor = select_states(successor, states)
         if not self.is_deterministic:
             multiply = (gamma * self.probability).dot
-            return lambda values: multiply(values.take(successor))
+            return lambda values: multiply(values.take(successor, mode="wrap"))
         if gamma == 1:
-            return lambda values: values.take(successor)
-        return lambda values: gamma * values.take(successor)
+            return lambda values: values.take(successor, mode="wrap")
+        return lambda values: gamma * values.take(successor, mode="wrap")
 
 
 class TableIndex(NamedTuple):
@@ -173,7 +176,9 @@ class ListedMoves:
             rows = self.rows[:, states] + (counts.cumsum() - counts - first)
             successor, probability = successor[moves], self.probability[moves]
         sum_rows = partial(np.add.reduceat, indices=starts)
-        return lambda values: (gamma * sum_rows(probability * values.take(successor))).take(rows)
+        return lambda values: (
+            gamma * sum_rows(probability * values.take(successor, mode="wrap"))
+        ).take(rows)
 
 
 def select_states(array: Array, states: StateIndex) -> Array:

@@ -14,7 +14,6 @@ from ..model.arrays import (
     StateArray,
     StateIndex,
     freeze_array,
-    pad_terminal,
     split_range,
 )
 from ..model.backups import create_expectation
@@ -27,14 +26,16 @@ class _Group(NamedTuple):
 
     states: StateIndex
     reward: ActionStateArray  # r(s, a)
-    expect_next: Expectation  # v ↦ Pv, which is Σ p(s′ | s, a) v(s′)
+    expect_discounted: Expectation  # v ↦ γPv, which is γ Σ p(s′ | s, a) v(s′)
 
 
 class Sweeper:
     """The two Bellman operators. Each takes V_k, and returns V_k+1 as a new read-only array."""
 
     def __init__(self, mdp: MDP, gamma: float, in_place: bool = False) -> None:
-        self.mdp, self.gamma, self.in_place = mdp, np.array(gamma), in_place
+        self.mdp, self.gamma, self.in_place = mdp, gamma, in_place
+        # V_k, then 0 for termination. In place, V_k+1 follows, where later states read it.
+        self._buffer = np.zeros(mdp.states * (1 + in_place) + 1)
 
     def apply_optimality(self, values: StateArray) -> StateArray:
         """v(s) ← max_a q(s, a)"""
@@ -47,12 +48,14 @@ class Sweeper:
     def _run_sweep(
         self, values: StateArray, reduce_actions: Callable[[ActionStateArray, StateIndex], Array]
     ) -> StateArray:
-        v, new_values = pad_terminal(values), np.empty(len(values))
-        if self.in_place:  # the new values follow the old ones in v, where later states read them
-            v = np.concatenate((v, values))
-            new_values = v[len(values) + 1 :]
-        for states, reward, expect_next in self._groups:
-            q = reward + self.gamma * expect_next(v)
+        v, state_count = self._buffer, len(values)
+        v[:state_count] = values
+        new_values = v[state_count + 1 :] if self.in_place else np.empty(state_count)
+        for states, reward, expect_discounted in self._groups:
+            q = expect_discounted(v)  # γPv
+            q += reward  # r + γPv
+            if len(self._groups) == 1:
+                return freeze_array(reduce_actions(q, states))
             new_values[states] = reduce_actions(q, states)
         return freeze_array(new_values.copy() if self.in_place else new_values)
 
@@ -69,7 +72,7 @@ class Sweeper:
             _Group(
                 states,
                 select_states(mdp.expected_reward, states),
-                create_expectation(mdp, successor=successor, states=states),
+                create_expectation(mdp, self.gamma, successor, states),
             )
             for states in groups
         ]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..markov.chain import ActionEvaluator
+from ..markov.graph import Graph
 from ..markov.linear import MAX_DENSE_STATES, IterativeSolver, choose_solver
 from ..model.arrays import (
     ActionStateArray,
@@ -21,7 +22,7 @@ from ..model.arrays import (
     mask_maxima,
     pad_terminal,
 )
-from ..model.backups import create_backup, select_dense_rows
+from ..model.backups import can_make, create_backup, expect_next, select_dense_rows
 from ..model.mdp import MDP
 from ..model.precision import (
     ILL_CONDITIONED_GAMMA,
@@ -44,6 +45,8 @@ _DENSE_ROUND_LIMIT, _DETERMINISTIC_ROUND_LIMIT = 3, 4  # their linear solves are
 _BASE_ROUND_LIMIT = 12  # for the fixed cost of a sparse factorization
 _MAX_STEADY_CHANGE = 0.01  # above this, changes do not yet decay at a steady rate
 _DENSE_GUESS_ROUNDS, _DENSE_GUESS_SWEEPS = 8, 10
+_MIN_MAZE_STATES = 400  # a smaller maze is swept in the time of a search and a linear solve
+_MIN_BLOCKED_ACTIONS = 0.4  # walls block half of the actions in a maze, and few in an open map
 
 
 class ShiftedRewards(NamedTuple):
@@ -117,9 +120,31 @@ def _guess_dense_actions(mdp: MDP, gamma: float, reward: ActionStateArray) -> St
     return actions
 
 
+def find_maze_actions(mdp: MDP, reward: ActionStateArray) -> StateArray | None:
+    """The shortest paths of a deterministic maze with one kind of goal; None for another MDP.
+
+    Sweeps would back up every state once for each step of the longest path.
+    """
+    if not mdp.is_deterministic or mdp.states < _MIN_MAZE_STATES:
+        return None
+    is_blocked, is_goal = can_make(mdp, mdp.successor == mdp.moves.origin), reward > 0
+    is_ordinary = ~(is_blocked | can_make(mdp, mdp.terminated))
+    if (
+        np.count_nonzero(is_blocked) < _MIN_BLOCKED_ACTIONS * np.count_nonzero(mdp.choice_mask)
+        or reward[is_ordinary].any()
+        or not np.array_equal(is_goal, (reward == reward.max()) & ~is_blocked)
+    ):
+        return None
+    distance = Graph.from_actions(mdp, is_ordinary).compute_distances(is_goal.any(axis=0))
+    closeness = expect_next(mdp, np.where(distance < 0, 0, mdp.states - distance))
+    return (closeness + np.sign(reward) * (mdp.states + 1)).argmax(axis=0)
+
+
 def guess_actions(mdp: MDP) -> StateArray:
     """An initial policy for γ near 1: greedy for the values at which sweeps become slow."""
     reward = shift_rewards(mdp, _GUESS_GAMMA, _GUESS_GAMMA).expected
+    if (actions := find_maze_actions(mdp, reward)) is not None:
+        return actions
     values, _ = run_sweeps(mdp, _GUESS_GAMMA, reward, is_guess=True)
     return create_backup(mdp, _GUESS_GAMMA, reward)(pad_terminal(values)).argmax(axis=0)
 

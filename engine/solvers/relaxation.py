@@ -126,10 +126,10 @@ def _create_relaxed_backup(
     weights = np.hstack((omega * gamma * mdp.probability, np.full((mdp.actions, 1), 1 - omega)))
     multiply, reward = weights.dot, omega * reward
     if not reward.any():
-        return lambda values: multiply(values.take(reads))
+        return lambda values: multiply(values.take(reads, mode="wrap"))
 
     def back_up(values: Array) -> ActionStateArray:
-        q = multiply(values.take(reads))
+        q = multiply(values.take(reads, mode="wrap"))
         q += reward
         return q
 

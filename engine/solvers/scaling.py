@@ -9,7 +9,7 @@ from ..markov.chain import ActionEvaluator
 from ..model.arrays import ActionStateArray
 from ..model.backups import expect_next, find_min_probability
 from ..model.precision import HUGE
-from .discounted import compute_optimal_q
+from .discounted import compute_optimal_q, find_maze_actions
 
 _TOP_EXPONENT = 200  # rewards are scaled to about 2^200, which leaves room for their sums
 _MIN_RESOLVED = 1e-250  # a smaller scaled value may have lost digits to underflow
@@ -30,6 +30,9 @@ def compute_scaled_q(
     mdp, gamma = evaluator.mdp, evaluator.gamma
     exponent = _TOP_EXPONENT - math.frexp(abs(reward).max())[1]
     reward = np.ldexp(reward, exponent)
+    maze_actions = None  # these hold at every scale, so each pass starts from them
+    if evaluator.actions is None:
+        maze_actions = evaluator.actions = find_maze_actions(mdp, reward)
     q = scaled_q = compute_optimal_q(evaluator, reward)
     true_q, scaled_reward = np.ldexp(q, -exponent), abs(reward)
     unresolved, decay = mdp.active_mask, gamma * find_min_probability(mdp)
@@ -50,8 +53,13 @@ def compute_scaled_q(
         if not (unresolved.any() and reward.any()):
             break
         is_inside = unresolved[mdp.moves.origin] & unresolved[mdp.next_state]
-        mdp = replace(mdp, terminated=mdp.terminated | ~is_inside)
-        q = compute_optimal_q(ActionEvaluator(mdp, gamma), reward)
+        mdp = replace(  # the other states become inactive, so sweeps skip them
+            mdp,
+            terminated=mdp.terminated | ~is_inside,
+            reward=mdp.reward * is_inside,
+            decision_mask=unresolved,
+        )
+        q = compute_optimal_q(ActionEvaluator(mdp, gamma, maze_actions), reward)
         scaled_q = np.where(unresolved, q, scaled_q)
         scaled_reward = np.where(unresolved, abs(reward), scaled_reward)
     return true_q, scaled_q, scaled_reward

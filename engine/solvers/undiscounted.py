@@ -28,7 +28,7 @@ from ..markov.gain_bias import (
 )
 from ..markov.graph import find_closed_actions, find_end_components
 from ..model.arrays import ActionStateArray, StateArray
-from ..model.backups import can_enter, can_make, create_backup
+from ..model.backups import can_enter, can_make, create_backup, expect_next
 from ..model.mdp import MDP
 from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE
 from .iteration import find_stable_policy
@@ -75,14 +75,25 @@ def _solve_from(mdp: MDP, actions: StateArray) -> tuple[StateArray, ActionStateA
         refined_values, refined = refine_undiscounted(mdp, actions, is_finite)
         values = np.where(is_finite, refined_values, values)
         greedy_mask = np.where(is_finite, refined, greedy_mask)
-    can_cycle = find_closed_actions(mdp, greedy_mask & ~is_settled, allow_termination=False).any(
-        axis=0
-    )
+    can_cycle = _find_cycling_states(mdp, evaluation, greedy_mask & ~is_settled)
     if can_cycle.any():
         _check_no_deferred_cost(mdp, evaluation, greedy_mask, actions)
         fastest = _select_fastest(mdp, evaluation, greedy_mask, actions, is_settled)
         greedy_mask = np.where(can_cycle, fastest, greedy_mask)
     return values, greedy_mask
+
+
+def _find_cycling_states(mdp: MDP, evaluation: GainBias, allowed: ActionStateArray) -> StateArray:
+    """The states from which `allowed` actions can continue indefinitely.
+
+    With a step cost, each action raises the expected value, which a cycle cannot do. That test
+    saves one pass for each step of the longest path.
+    """
+    allowed, is_finite = allowed & ~can_make(mdp, mdp.terminated), evaluation.gain == 0
+    rise = expect_next(mdp, evaluation.bias) - evaluation.bias
+    if (rise > TIE_TOLERANCE * evaluation.bias_magnitude)[allowed & is_finite].all():
+        allowed &= ~is_finite
+    return np.logical_or.reduce(find_closed_actions(mdp, allowed, allow_termination=False))
 
 
 def _find_optimal_policy(
@@ -124,22 +135,26 @@ class _EndComponents:
         return np.logical_or.reduce(self._action_mask)
 
     @cached_property
-    def _optimum(self) -> tuple[GainBias, ActionStateArray]:
+    def _optimum(self) -> tuple[StateArray, StateArray, ActionStateArray]:
+        """The gain, its magnitude, and the optimal actions."""
         mdp, outside = self._mdp, ~self.state_mask
+        rewards = mdp.expected_reward[self._action_mask]
+        if (rewards == rewards[:1]).all():  # every policy has that gain, and a bias of 0
+            gain = np.full(mdp.states, rewards[:1].sum())
+            return gain, abs(gain), self._action_mask
         allowed = self._action_mask | (outside & mdp.encode_one_hot(self._actions))
-        return _optimize_within(mdp, allowed, self._actions, mdp.expected_reward, outside)
+        own, mask = _optimize_within(mdp, allowed, self._actions, mdp.expected_reward, outside)
+        return own.gain, own.gain_magnitude, mask
 
     @property
     def greedy_mask(self) -> ActionStateArray:
-        return self._optimum[1]
+        return self._optimum[2]
 
     def compare_gain(self, evaluation: GainBias) -> StateArray:
         """The sign of a component's own gain minus that of `evaluation`; 0 outside components."""
-        if not self.state_mask.any():
-            return np.zeros(self._mdp.states)
-        own = self._optimum[0]
-        difference = (own.gain - evaluation.gain) * self.state_mask
-        magnitude = own.gain_magnitude + evaluation.gain_magnitude
+        gain, gain_magnitude, _ = self._optimum
+        difference = (gain - evaluation.gain) * self.state_mask
+        magnitude = gain_magnitude + evaluation.gain_magnitude
         return np.sign(difference) * (abs(difference) > _WIDE_TOLERANCE * magnitude)
 
 
