@@ -19,14 +19,14 @@ RELEASE = "e64e8c8"  # 0.1.0
 
 
 @contextmanager
-def extract_release() -> Iterator[Path]:
-    """A temporary copy of the release, in a directory named `old`. It needs a git checkout."""
+def extract_release(commit: str = RELEASE) -> Iterator[Path]:
+    """A temporary copy of `commit`, in a directory `release_{commit}`. It needs a git checkout."""
     with tempfile.TemporaryDirectory() as directory:
-        archive = Path(directory, "old.zip")
-        command = ["git", "archive", "--prefix=old/", f"--output={archive}", RELEASE]
+        archive, name = Path(directory, "release.zip"), f"release_{commit}"
+        command = ["git", "archive", f"--prefix={name}/", f"--output={archive}", commit]
         subprocess.run(command, check=True)
         shutil.unpack_archive(archive, directory)
-        yield Path(directory, "old")
+        yield Path(directory, name)
 
 
 def build_lake(size: int, slip: float, seed: int) -> World:
@@ -62,13 +62,13 @@ def _add_start_and_goal(cells: np.ndarray, slip: float) -> World:
 def measure_minimum(
     action: Callable[..., Any], prepare: Callable[[], Any] | None = None, seconds: float = 0.3
 ) -> tuple[float, Any]:
-    """The minimum time in milliseconds, and the result. `prepare` creates an argument, untimed."""
+    """The minimum CPU time in ms, and the result. `prepare` creates an argument, untimed."""
     best, total = np.inf, 0.0
     for _ in range(200):
         arguments = (prepare(),) if prepare else ()
-        start_time = time.perf_counter()
+        start_time = time.process_time()
         result = action(*arguments)
-        elapsed = time.perf_counter() - start_time
+        elapsed = time.process_time() - start_time
         best, total = min(best, elapsed), total + elapsed
         if total > seconds:
             break
