@@ -61,7 +61,7 @@ def compute_gain_and_bias(
     else:
         # Cut each class at its anchor: its gain is a cycle's reward over a cycle's length.
         anchors = labels == np.arange(mdp.states)
-        if not graph.is_deterministic:  # there, a class's states are all visited equally often
+        if not graph.is_deterministic:  # a deterministic cycle visits its states equally often
             anchors = _choose_anchors(mdp, policy, labels)
         chain = factor_chain(mdp, policy, 1.0, stop_mask | anchors)
         share = anchors / chain.solve(np.ones(mdp.states))

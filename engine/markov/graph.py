@@ -24,7 +24,7 @@ class Graph:
         predecessors = self._sources[np.argsort(self._targets, kind="stable")]
         return predecessors.data, np.append(0, counts.cumsum()).data
 
-    @cached_property
+    @property
     def is_deterministic(self) -> bool:
         """Whether every state has exactly one edge."""
         return bool((np.bincount(self._sources, minlength=self.state_count) == 1).all())

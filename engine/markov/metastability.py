@@ -7,14 +7,13 @@ and the differences between anchors' values are computed directly. The anchors f
 censored chain of stochastic complementation (Meyer, 1989).
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
+from ..errors import UNKNOWN_STATE, EpisodeLengthError
 from ..model.arrays import ActionStateArray, Array, StateArray, pad_terminal
 from ..model.backups import expect_next
 from ..model.mdp import MDP
-from ..model.precision import ROUNDING_NOISE
+from ..model.precision import HUGE, ROUNDING_NOISE
 from .chain import factor_chain
 from .linear import LinearSolver
 
@@ -23,29 +22,23 @@ _MAX_PASSES = 20  # each corrects about 15 digits of the estimates, and float64 
 _MIN_RETURN = 0.9  # the h of an anchor to itself, from which a similar policy is likely to need it
 
 
-class AnchoredAdvantage(NamedTuple):
-    values: StateArray  # v_π
-    advantage: ActionStateArray  # q_π − v_π
-    magnitude: ActionStateArray  # the scale of the advantage's rounding error
-    is_anchor: StateArray  # the anchors to start from, for a similar policy
-
-
 def compute_anchored_advantage(
     mdp: MDP, policy: ActionStateArray, stop_mask: StateArray, is_anchor: StateArray
-) -> AnchoredAdvantage:
-    """v is 0 in `stop_mask`. Anchors are added to those of `is_anchor` as needed."""
+) -> tuple[StateArray, ActionStateArray, ActionStateArray, StateArray]:
+    """v_π, q_π − v_π, the scale of its rounding error, and the anchors for a similar policy.
+
+    v is 0 in `stop_mask`. Anchors are added to those of `is_anchor` as needed.
+    """
     is_anchor, solver = _choose_anchors(mdp, policy, stop_mask, is_anchor & ~stop_mask)
     anchors, probability = np.flatnonzero(is_anchor), mdp.moves.weight_by_policy(policy)
-    stops = mdp.terminated | stop_mask[mdp.next_state]
-    count, origin = len(anchors), mdp.moves.origin
+    stops, count = mdp.terminated | stop_mask[mdp.next_state], len(anchors)
     column = np.where(stops, count, (is_anchor.cumsum() - 1)[mdp.next_state])
-    first_hits = np.zeros((mdp.states, count + 1))
+    first_hits, origin = np.zeros((mdp.states, count + 1)), mdp.moves.origin
     np.add.at(first_hits, (origin, column), probability * (stops | is_anchor[mdp.next_state]))
     hits = solver.solve_columns(first_hits)
     y = solver.solve((policy * mdp.expected_reward).sum(axis=0))
     differences = _compute_anchor_differences(np.column_stack((hits[anchors], y[anchors])))
-    is_kept = np.zeros(mdp.states, bool)
-    is_kept[anchors] = hits[anchors, np.arange(count)] > _MIN_RETURN
+    is_kept = np.bincount(anchors, hits[anchors, np.arange(count)], mdp.states) > _MIN_RETURN
 
     # From here on, an anchor or a stop state has already been reached.
     y[is_anchor | stop_mask], hits[is_anchor | stop_mask] = 0, 0
@@ -60,7 +53,7 @@ def compute_anchored_advantage(
 
     advantage = mdp.expected_reward + np.subtract(*compute_terms(y, differences))
     magnitude = abs(mdp.expected_reward) + np.add(*compute_terms(abs(y), abs(differences)))
-    return AnchoredAdvantage(y + hits @ differences[:, -1], advantage, magnitude, is_kept)
+    return y + hits @ differences[:, -1], advantage, magnitude, is_kept
 
 
 def _choose_anchors(
@@ -85,7 +78,10 @@ def _compute_anchor_differences(rows: Array) -> Array:
     """
     differences = np.zeros((len(rows) + 1,) * 2)
     for _ in range(_MAX_PASSES):
-        differences = _eliminate_anchors(rows.copy(), abs(differences))
+        with np.errstate(all="ignore"):
+            differences = _eliminate_anchors(rows.copy(), abs(differences))
+        if not abs(differences).max() < HUGE:
+            raise EpisodeLengthError(UNKNOWN_STATE, "")
         terms = np.column_stack((rows[:, :-1] * differences[:-1], -rows[:, -1]))
         if (abs(terms.sum(axis=1)) <= ROUNDING_NOISE * abs(terms).sum(axis=1)).all():
             break
@@ -98,8 +94,7 @@ def _eliminate_anchors(rows: Array, distances: Array) -> Array:
     An anchor passes its rounding error on to the anchors that lead to it. So the next pivot is
     the one with the smallest terms, as `distances`, an estimate of |v(i) − v(j)|, predicts them.
     """
-    count, pivots = len(rows), []
-    is_remaining = np.ones(count, bool)
+    count, pivots, is_remaining = len(rows), [], np.ones(len(rows), bool)
     for _ in range(count):  # invariant: the remaining rows are the chain without `pivots`
         np.fill_diagonal(rows, 0)
         leaving = rows[:, :-1].sum(axis=1)

@@ -76,10 +76,7 @@ class SharedMoves:
     def bind_expectation(
         self, gamma: float, successor: MoveArray, states: StateIndex | None
     ) -> Expectation:
-        """v ↦ γ · E[v(successor)], for `states`.
-
-        No index is out of range, and `take` is nearly twice as fast in mode "wrap".
-        """
+        """v ↦ γ · E[v(successor)], for `states`. No index wraps, but that mode is the fastest."""
         if states is not None:
             successor = select_states(successor, states)
         if not self.is_deterministic:

@@ -128,12 +128,10 @@ def find_maze_actions(mdp: MDP, reward: ActionStateArray) -> StateArray | None:
     if not mdp.is_deterministic or mdp.states < _MIN_MAZE_STATES:
         return None
     is_blocked, is_goal = can_make(mdp, mdp.successor == mdp.moves.origin), reward > 0
+    if np.count_nonzero(is_blocked) < _MIN_BLOCKED_ACTIONS * np.count_nonzero(mdp.choice_mask):
+        return None
     is_ordinary = ~(is_blocked | can_make(mdp, mdp.terminated))
-    if (
-        np.count_nonzero(is_blocked) < _MIN_BLOCKED_ACTIONS * np.count_nonzero(mdp.choice_mask)
-        or reward[is_ordinary].any()
-        or not np.array_equal(is_goal, (reward == reward.max()) & ~is_blocked)
-    ):
+    if reward[is_ordinary].any() or (is_goal != (reward == reward.max()) & ~is_blocked).any():
         return None
     distance = Graph.from_actions(mdp, is_ordinary).compute_distances(is_goal.any(axis=0))
     closeness = expect_next(mdp, np.where(distance < 0, 0, mdp.states - distance))

@@ -14,7 +14,7 @@ import math
 import numpy as np
 
 from ..markov.chain import ActionEvaluator
-from ..markov.graph import Graph
+from ..markov.graph import Graph, find_closed_actions
 from ..markov.metastability import compute_anchored_advantage
 from ..model.arrays import (
     ActionStateArray,
@@ -121,19 +121,19 @@ def refine_undiscounted(
 ) -> tuple[StateArray, ActionStateArray]:
     """v* and the optimal actions of the finite states at γ = 1, where episodes are very long."""
     allowed = is_finite & ~can_enter(mdp, ~is_finite)
+    can_cycle = find_closed_actions(mdp, allowed, allow_termination=False).any()
     is_anchor = no_anchors = np.zeros(mdp.states, bool)
 
     def evaluate_policy(actions: StateArray) -> tuple[StateArray, ActionStateArray]:
-        """The previous policy's anchors save a factorization, and are few.
-
-        A new search finds more anchors, which decide closer ties. So only it can end the loop.
-        """
+        # The previous policy's anchors are few, and save a factorization. A new search finds
+        # more anchors, which decide closer ties, so only it can show that the policy is stable.
         nonlocal is_anchor
-        policy = mdp.encode_one_hot(actions)
-        is_recurrent = Graph.from_actions(mdp, policy).label_recurrent_classes() >= 0
+        policy, stop_mask = mdp.encode_one_hot(actions), ~is_finite
+        if can_cycle:
+            stop_mask |= Graph.from_actions(mdp, policy).label_recurrent_classes() >= 0
         for initial in (is_anchor, no_anchors) if is_anchor.any() else (no_anchors,):
             values, advantage, magnitude, is_anchor = compute_anchored_advantage(
-                mdp, policy, is_recurrent | ~is_finite, initial
+                mdp, policy, stop_mask, initial
             )
             advantage = np.where(allowed & ~policy, advantage / (magnitude + TINY), -np.inf)
             if advantage.max() > TIE_TOLERANCE:

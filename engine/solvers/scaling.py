@@ -53,12 +53,9 @@ def compute_scaled_q(
         if not (unresolved.any() and reward.any()):
             break
         is_inside = unresolved[mdp.moves.origin] & unresolved[mdp.next_state]
-        mdp = replace(  # the other states become inactive, so sweeps skip them
-            mdp,
-            terminated=mdp.terminated | ~is_inside,
-            reward=mdp.reward * is_inside,
-            decision_mask=unresolved,
-        )
+        # A state with no reward and no decision is inactive, so sweeps skip it.
+        terminated, move_reward = mdp.terminated | ~is_inside, mdp.reward * is_inside
+        mdp = replace(mdp, terminated=terminated, reward=move_reward, decision_mask=unresolved)
         q = compute_optimal_q(ActionEvaluator(mdp, gamma, maze_actions), reward)
         scaled_q = np.where(unresolved, q, scaled_q)
         scaled_reward = np.where(unresolved, abs(reward), scaled_reward)

@@ -16,7 +16,26 @@ def test_components_and_recurrent_classes_match_transitive_closure(world):
     labels = graph.label_components(np.ones(mdp.states, bool))
     assert ((labels[:, None] == labels) == (reaches & reaches.T)[:-1, :-1]).all()
     is_recurrent = (reaches <= reaches.T).all(axis=1)[:-1]
-    assert ((graph.label_recurrent_classes() >= 0) == is_recurrent).all()
+    classes = graph.label_recurrent_classes()
+    assert ((classes >= 0) == is_recurrent).all()
+    assert ((classes[:, None] == classes) == reaches[:-1, :-1])[is_recurrent].all()
+    assert (classes[classes] == classes)[is_recurrent].all()
+
+
+@given(generate_worlds(side=6))
+def test_end_components_hold_actions_that_can_return(world):
+    mdp = world.mdp
+    is_possible = mdp.to_arrays()[0][:-1] > 0
+    expected = ~is_possible[:, :, -1]
+    for _ in range(mdp.states * mdp.actions):
+        edges = (is_possible[:, :, :-1] & expected[:, :, None]).any(axis=1)
+        reaches = np.linalg.matrix_power(edges | np.eye(mdp.states, dtype=bool), mdp.states)
+        leaves = expected & (is_possible[:, :, :-1] & ~reaches.T[:, None]).any(axis=2)
+        if not leaves.any():
+            break
+        expected &= ~leaves
+    all_actions = np.ones((mdp.actions, mdp.states), bool)
+    assert find_end_components(mdp, all_actions).T.tolist() == expected.tolist()
 
 
 def test_end_component_excludes_actions_that_cannot_be_repeated():

@@ -67,6 +67,9 @@ def assert_solves_random_policy(mdp):
     b, solver = rng.random(mdp.states), factor_chain(mdp, policy, 0.97)
     assert_allclose(solver.solve(b), inverse @ b, rtol=1e-11)
     assert_allclose(solver.solve_transposed(b), b @ inverse, rtol=1e-11)
+    columns = b[:, None] * (rng.random((mdp.states, 3)) < [0, 0.01, 0.1])
+    expected = [solver.solve(column) for column in columns.T]
+    assert_allclose(solver.solve_columns(columns).T, expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize("length", [60, 300])

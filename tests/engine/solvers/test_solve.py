@@ -14,6 +14,8 @@ from gridsweep.engine import NoLimitError, Tile, World, evaluate, policy_of, sol
 from gridsweep.engine.analysis import textbook
 from gridsweep.engine.markov.chain import ActionEvaluator
 from gridsweep.engine.markov.graph import Graph, find_closed_actions
+from gridsweep.engine.solvers import discounted
+from gridsweep.engine.solvers.discounted import shift_rewards
 from gridsweep.engine.solvers.refinement import refine_values
 from gridsweep.engine.worlds.presets import ASSETS
 from tests import oracle
@@ -259,3 +261,40 @@ def test_overflowing_policy_in_corridor(length, step):
     assert solve(mdp, 1).values.tolist() == [np.inf] * (length - 1) + [0]
     with pytest.raises(ValueError, match="episodes are so long"):
         evaluate(mdp, [0] * length, 1)
+
+
+def build_maze(height, width, seed):
+    """A binary-tree maze: each room opens downwards or to the right, and a few open both ways."""
+    rng = np.random.default_rng(seed)
+    cells = np.full((2 * height - 1, 2 * width - 1), "#")
+    cells[::2, ::2] = cells[-1] = cells[:, -1] = "."
+    choice = rng.random((height - 1, width - 1))
+    cells[1::2, :-1:2][choice < 0.53] = cells[:-1:2, 1::2][choice > 0.47] = "."
+    cells[0, 0] = "S"
+    cells[2 * rng.integers(1, height, 2), 2 * rng.integers(width, size=2)] = "G"
+    cells[2, 2] = "#"  # this may cut rooms off from both goals
+    return World(tuple(map("".join, cells)))
+
+
+@pytest.mark.parametrize("gamma", [1e-9, 0.5, 0.99, 0.9999, 1])
+@pytest.mark.parametrize("rules", [{}, {"step": -1.0}, {"step": -0.04, "bump": -2.0}])
+def test_maze_has_same_solution_from_shortest_paths_as_from_sweeps(gamma, rules, monkeypatch):
+    mdps = [replace(build_maze(8 + seed, 16, seed), **rules).mdp for seed in range(3)]
+    for mdp in mdps:
+        assert discounted.find_maze_actions(mdp, shift_rewards(mdp, 0.5).expected) is not None
+    solutions = [solve(mdp, gamma) for mdp in mdps]
+    monkeypatch.setattr(discounted, "_MIN_MAZE_STATES", np.inf)
+    for mdp, solution in zip(mdps, solutions, strict=True):
+        expected = solve(mdp, gamma)
+        assert_allclose(solution.values, expected.values, rtol=1e-11, atol=1e-300)
+        assert solution.best.tolist() == expected.best.tolist()
+
+
+@pytest.mark.parametrize("seed", [106, 108])
+def test_long_episodes_match_exact_fractions(seed):
+    world = replace(engine.random_world(7, 4, 0.25, seed), slip=0.001, step=0.1)
+    values, best = oracle.solve_world(world, 1 - Fraction(1, 10**40))
+    solution = solve(world.mdp, 1)
+    assert solution.values.max() > 1e12
+    assert_allclose(solution.values, np.array(values, float), rtol=1e-9)
+    assert (solution.best >= best).all()
