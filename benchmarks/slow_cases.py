@@ -114,7 +114,7 @@ def count_peer_errors(size: int, slip: float, seed: int) -> None:
     problem = peers.convert_to_quantecon(mdp, job.gamma)
     solve_time, solution = measure_minimum(partial(engine.solve, mdp, job.gamma))
     cells = []
-    for epsilon in (peers.EPSILON, 1e-15, 1e-300):  # the last ends only at a fixed point
+    for epsilon in (peers.EPSILON, 1e-15, 1e-300):  # the last can run to `_MAX_PEER_ROUNDS`
         solver = partial(problem.solve, "mpi", None, epsilon, _MAX_PEER_ROUNDS)
         elapsed, result = measure_minimum(solver)
         is_suboptimal = mdp.decision_mask & ~solution.best[np.arange(mdp.states), result.sigma]
