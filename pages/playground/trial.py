@@ -74,8 +74,9 @@ def _build_histogram(result: TrialResult) -> Figure:
     margin = (high - low) / _BIN_COUNT / 2 if not np.isclose(low, high) else abs(high) / 2 or 1.0
     counts, edges = np.histogram(returns, _BIN_COUNT + 1, (low - margin, high + margin))
     figure = Figure(_("Episodes with each return"), _("return G"))
-    bars = {"type": "bar", "marker": {"color": "@positive"}, "width": 0.9 * (edges[1] - edges[0])}
-    figure.add_line(_("episodes"), (edges[1:] + edges[:-1]) / 2, counts, INK, **bars)
+    centers, width = (edges[1:] + edges[:-1]) / 2, 0.9 * (edges[1] - edges[0])
+    marker = {"color": "@positive"}
+    figure.add_line(_("episodes"), centers, counts, INK, type="bar", marker=marker, width=width)
     figure.y_axis["range"] = [0, 1.35 * float(counts.max())]
     marks = (_("mean"), float(returns.mean()), "solid"), ("V(S)", result.value, "dash")
     for name, x, dash in (mark for mark in marks if np.isfinite(mark[1])):

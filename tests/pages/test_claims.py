@@ -10,6 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gridsweep import engine
+from gridsweep.engine.analysis.switching import bands, switches
+from gridsweep.pages.discount import charts
 from gridsweep.viewmodel.registry import ALGORITHMS
 from gridsweep.viewmodel.state.settings import DIALS, VIEWS
 from tests.driver import Driver, flatten_blocks
@@ -202,6 +204,17 @@ def test_claims_hold_at_parameter_bounds(method):
             check_claims(Driver(world, method=method, **changes))
 
 
+@pytest.fixture(scope="module")
+def coarse_search():
+    """Fewer samples of the slip and the step reward take the same paths."""
+    with pytest.MonkeyPatch.context() as patch:
+        for module in (bands, switches):
+            patch.setattr(module, "SAMPLE_COUNT", 16)
+        patch.setattr(charts, "_MAX_FINE_STATES", 0)
+        yield
+
+
+@pytest.mark.usefixtures("coarse_search")
 @settings(max_examples=150)
 @given(
     world=generate_worlds(),

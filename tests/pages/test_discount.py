@@ -120,7 +120,8 @@ def test_slip_range_keeps_backward_slip():
 def test_complete_search_replaces_sampled_one():
     (case,) = (case for case in load_cases("solver") if "includes_band" in case)
     driver = Driver(case["world"], "discount")
-    assert "The search sampled γ" in driver.text
+    assert len(driver.picture["panels"]) == 3  # from the outward search
+    assert "The search sampled γ" in driver.wait_for_jobs().text
     assert "The search sampled γ" not in search_every_cell(driver).text
     assert approx(case["includes_band"], abs=1e-5) in [
         band[:2] for band in get_axis(driver)["bands"]

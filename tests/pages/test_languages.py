@@ -6,46 +6,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gridsweep import engine
-from gridsweep.viewmodel.lessons.catalog import list_figures, list_lesson_paths, load_lesson
+from gridsweep.viewmodel.lessons.catalog import list_lesson_paths, load_lesson
 from gridsweep.viewmodel.registry import ALGORITHMS
 from tests.driver import Driver, build_fragment
+from tests.pages.translation_check import NAMES, check_translated
 
 each_language = pytest.mark.parametrize("language", ["zh-Hant", "zh-Hans"])
-NAMES = re.compile(
-    r"gridsweep|Gymnasium|FrozenLake|Python|Sutton|Barto|Russell|Norvig|English|SARSA|Dyna|Softmax"
-    r"|MDP\.from_table|MDP|DQN|^more$|SVG|PNG|CSV|HTML|LaTeX|max|\{\w+\}|</?sup>"
-)
-SHOWN_KEYS = {
-    *("text", "label", "help", "title", "group", "description", "header", "rows", "lines"),
-    *("caption", "captions", "stepCaption", "actionNames", "placeholder", "terms", "note", "notes"),
-    *("rules", "labels", "subtitle", "neighborCaption", "connector"),
-}
-
-
-def list_shown_texts(node, is_shown=False):
-    if isinstance(node, str):
-        yield from [node] if is_shown else []
-    elif isinstance(node, list | tuple):
-        is_token = len(node) == 2 and isinstance(node[1], str) and is_shown == "tokens"
-        for item in node[:1] if is_token else node:  # an inspector's token is a text and a role
-            yield from list_shown_texts(item, is_shown)
-    elif isinstance(node, dict) and node.get("kind") == "math":
-        yield from re.findall(r"\\text\{(.*?)\}", node["text"])
-    elif isinstance(node, dict) and node.get("kind") != "code":
-        is_chart = "figure" in node or node.get("type") == "scatter"
-        for key, value in node.items():
-            is_text = key in SHOWN_KEYS or (key == "name" and is_chart)
-            if key != "event":
-                yield from list_shown_texts(
-                    value, "tokens" if key in ("terms", "title", "neighborCaption") else is_text
-                )
-
-
-def check_translated(driver):
-    texts = [*list_shown_texts(driver.payload), *driver.payload["strings"]["content"].values()]
-    texts = [NAMES.sub("", re.sub(r"\$\$.+?\$\$|\$[^$]+\$", "", text)) for text in texts]
-    assert [text for text in texts if re.search("[A-Za-z]{3}", text)] == []
-    return driver
 
 
 def open_app(language, world="three-routes", page="playground", **settings):
@@ -106,12 +72,6 @@ def test_every_lesson_is_translated(name):
     for _slide in load_lesson(name).slides:  # test_lessons.py computes what follows each guess
         check_translated(driver.send_event("open_slide", offset=1))
     check_translated(driver.send_event("set_language", value="zh-Hans"))
-
-
-@pytest.mark.parametrize("number", list_figures())
-def test_every_textbook_figure_is_translated(number):
-    driver = Driver(url=f"?lang=zh-Hant#page=lessons&lesson=textbook&figure={number}")
-    check_translated(check_translated(driver).send_event("set_language", value="zh-Hans"))
 
 
 @each_language

@@ -31,7 +31,7 @@ def open_own_lesson(tmp_path, monkeypatch):
     return write_and_open
 
 
-def test_a_stopped_run_replaces_the_line_that_would_quote_it(open_own_lesson):
+def test_stopped_run_replaces_line_that_would_quote_it(open_own_lesson):
     text = OWN_LESSON.replace("[world]", 'live = "It takes {sweeps}."\ncontrols = ["cap"]\n[world]')
     driver = open_own_lesson(text).press_button("Yes")
     assert "It takes 3." in driver.text
@@ -41,7 +41,7 @@ def test_a_stopped_run_replaces_the_line_that_would_quote_it(open_own_lesson):
 
 
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
-def test_a_lecturer_adds_a_lesson_without_code(open_own_lesson, line_end):
+def test_lecturer_adds_lesson_without_code(open_own_lesson, line_end):
     driver = open_own_lesson("\ufeff" + OWN_LESSON.replace("\n", line_end)).press_button("*No*")
     verdict = "✗ You chose: *No* The answer: Yes"
     assert rf"Is \<b\>it\</b\> far? {verdict} v The start is worth 0.9." in driver.text
@@ -73,7 +73,7 @@ def test_every_accepted_setting_works(open_own_lesson):
         ('equation = "v"', "equation = v", "ine 6"),
     ],
 )
-def test_a_faulty_lesson_says_what_is_wrong(open_own_lesson, old, new, message):
+def test_faulty_lesson_says_what_is_wrong(open_own_lesson, old, new, message):
     driver = open_own_lesson(OWN_LESSON.replace(old, new))
     assert message in (driver.press_button("Yes") if "claims that" in message else driver).text
 
@@ -103,7 +103,7 @@ def test_format_1_fills_braces_between_dollar_signs(open_own_lesson):
     ("language", "choice", "sentence"),
     [("en", "Yes", "Worth 0.9"), ("zh-Hant", "是", "值 0.9"), ("zh-Hans", "Yes", "Worth 0.9")],
 )
-def test_a_text_may_be_a_table_by_language(open_own_lesson, language, choice, sentence):
+def test_text_may_be_table_by_language(open_own_lesson, language, choice, sentence):
     table = '{ zh-Hant = "值 {value}", en = "Worth {value}" }'
     lesson = build_format_2("", '"The start is worth {value}."', table)
     lesson = lesson.replace('["Yes"', '[{ en = "Yes", zh-Hant = "是" }').replace(
@@ -126,7 +126,7 @@ def test_format_2_policy_evaluation_shows_greedy_arrows(open_own_lesson, view):
     assert (panel["q"] is not None) == (view == "q")
 
 
-def test_every_learning_curve_is_shown_over_runs_in_a_changing_world(open_own_lesson):
+def test_every_learning_curve_is_shown_over_runs_in_changing_world(open_own_lesson):
     keys = (
         'curves = ["reward", "steps", "cumulative_reward", "error", "policy_value", "estimate"]\n'
     )
@@ -136,7 +136,7 @@ def test_every_learning_curve_is_shown_over_runs_in_a_changing_world(open_own_le
     assert [chart["figure"]["layout"]["shapes"][0]["x0"] for chart in driver.charts] == [4] * 6
 
 
-def test_a_setting_may_take_effect_through_a_control(open_own_lesson):
+def test_setting_may_take_effect_through_control(open_own_lesson):
     keys = 'controls = ["initial", "view"]\nsettings.constant = 3'
     driver = open_own_lesson(build_format_2(keys)).press_button("Yes")
     assert driver.set_value("initial", "constant").get_values(0)[0] == 3
@@ -173,5 +173,5 @@ def test_format_2_refuses_what_would_do_nothing(open_own_lesson, keys, message):
 @pytest.mark.parametrize(
     ("line", "message"), [("format = 4", "1, 2 or 3, not 4"), ('chapter = "A"', "needs format = 2")]
 )
-def test_the_format_is_checked(open_own_lesson, line, message):
+def test_format_is_checked(open_own_lesson, line, message):
     assert message in open_own_lesson(line + OWN_LESSON).text

@@ -13,6 +13,7 @@ from gridsweep.viewmodel.lessons.reader import parse_lesson
 from gridsweep.viewmodel.lessons.texts import list_placeholders
 from tests.driver import build_fragment
 from tests.pages.lesson_driver import LessonDriver, open_lesson
+from tests.pages.translation_check import check_both_scripts
 
 PATHS = catalog.list_lesson_paths()
 NAMES = list(PATHS)
@@ -89,12 +90,13 @@ def test_each_textbook_table_is_set_up_and_agrees(number):
     )
     assert f"{figure.printed.size} of {figure.printed.size} printed numbers agree" in driver.text
     assert driver.panel["terminalText"] == "value"
+    check_both_scripts(driver)
     values = driver.press_button("Open in the Playground").get_values(driver.state.settings.frame)
     assert values == pytest.approx(figure.compute_values().ravel(), abs=1e-4)
 
 
 @pytest.mark.parametrize("number", [0, -1, 999])
-def test_an_unknown_figure_number_opens_the_first(number):
+def test_unknown_figure_number_opens_first(number):
     driver = open_lesson("textbook").send_event("open_figure", value=number)
     assert driver.press_button("Open in the Playground").state.world == load_figures()[0].world
 
@@ -111,11 +113,12 @@ EXPERIMENT_SENTENCES = {
 
 
 @pytest.mark.parametrize("key", EXPERIMENTS)
-def test_each_experiment_is_one_click_and_opens_in_the_playground(key):
+def test_each_experiment_is_one_click_and_opens_in_playground(key):
     experiment = next(one for one in SETUPS if one.key == key)
     driver = open_lesson("textbook").press_button(experiment.location)
     assert re.search(EXPERIMENT_SENTENCES[key], driver.text)
     assert len(driver.get_lines()) > 2
+    check_both_scripts(driver)
     if key == "figure-8-5":
         assert [driver.get_values(panel=i)[48] for i in (0, 1)] == pytest.approx(
             [0.95 ** (length - 1) for length in (16, 10)], abs=1e-4
@@ -136,20 +139,20 @@ def test_each_experiment_is_one_click_and_opens_in_the_playground(key):
         ("stopping", "theta", 1, "Now it takes 1 sweep,"),
     ],
 )
-def test_a_far_setting_gets_the_real_answer(name, control, value, sentence):
+def test_far_setting_gets_real_answer(name, control, value, sentence):
     driver = open_question(name).set_value(control, value)
     assert sentence in driver.text
     assert ("reached its limit" in driver.text) == (name == "optimality")
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_text_names_its_gamma_if_a_control_changes_gamma(name):
+def test_text_names_its_gamma_if_control_changes_gamma(name):
     for slide in load_lesson(name).slides:
         text = slide.text + slide.question + slide.explanation
         assert "gamma" not in slide.controls or "γ = {gamma}" in text or not list_placeholders(text)
 
 
-def test_the_steps_that_the_model_lesson_quotes_lie_within_its_chart():
+def test_steps_that_model_lesson_quotes_lie_within_its_chart():
     driver = open_question("model")
     ends = {trace["name"]: trace["x"][-1] for trace in driver.charts[0]["figure"]["data"]}
     for name in ("Monte Carlo", "Dyna-Q"):
@@ -158,16 +161,16 @@ def test_the_steps_that_the_model_lesson_quotes_lie_within_its_chart():
         )
 
 
-def test_a_control_shows_its_own_value_when_the_first_board_fixes_that_setting():
+def test_control_shows_its_own_value_when_first_board_fixes_that_setting():
     assert open_question("stale-model").find_control("Exploration bonus")["value"] == 0.001
 
 
-def test_monte_carlo_and_td_see_the_same_walks():
+def test_monte_carlo_and_td_see_same_walks():
     first, second = open_question("bias-variance").picture["panels"]
     assert first["episodes"] == second["episodes"]
 
 
-def test_the_course_page_links_to_every_lesson_and_figure():
+def test_course_page_links_to_every_lesson_and_figure():
     text = (ASSETS.parent / "docs" / "course.md").read_text("utf-8")
     assert set(re.findall(r"lesson=([\w-]+)\)", text)) == set(NAMES)
     for label, number in re.findall(r"\[([^]]+)\]\([^)]+figure=(\d+)\)", text):

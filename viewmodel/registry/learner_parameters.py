@@ -110,6 +110,7 @@ TARGET_POLICY = Parameter(
 BEHAVIOR_EPSILON = replace(
     planners.EPSILON,
     name="behavior_epsilon",
+    label=N_("Behaviour policy's exploration"),
     default=1.0,
     help=N_("The behaviour policy acts at random with probability ε, and else follows the target."),
 )

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from gridsweep.engine.planning.algorithms import value_iteration
@@ -42,7 +43,6 @@ def test_no_module_outside_registry_compares_methods_key():
     root = Path(planners.__file__).parents[2]
     paths = [*root.glob("viewmodel/**/*.py"), *root.glob("pages/**/*.py")]
     sources = [path for path in paths if path.parent.name != "registry"]
-    comparisons = [f'{operator} "{key}"' for key in ALGORITHMS for operator in ("==", "!=")]
-    assert [
-        path.name for path in sources if any(c in path.read_text("utf-8") for c in comparisons)
-    ] == []
+    # Some kinds of exercise have the name of a method.
+    comparison = re.compile(f'(?<!kind) [=!]= "({"|".join(ALGORITHMS)})"')
+    assert [path.name for path in sources if comparison.search(path.read_text("utf-8"))] == []
