@@ -1,4 +1,4 @@
-"""The app in Chromium: edits beside release 0.1.0 and Plotly frames, frame rates, and features."""
+"""The app in Chromium: edits beside release 0.2.0 and Plotly frames, frame rates, and features."""
 
 import argparse
 import base64
@@ -20,7 +20,6 @@ from .common import build_lake, extract_release, print_header, print_row
 from .stopwatch import (
     NEW_FIGURE,
     NEW_PICTURE,
-    NEW_RELEASE_PICTURE,
     measure_frame_rate,
     measure_latency,
     measure_median,
@@ -60,39 +59,29 @@ def wait_for_picture(app: App) -> None:
     app.page.wait_for_timeout(400)
 
 
-def measure_edit(app: App, index: int, is_release: bool = False) -> float:
+def measure_edit(app: App, index: int) -> float:
     """Edits cycle through 12 worlds, since a session caches its last few results."""
     lap, cell = divmod(index, len(EDITED_CELLS))
     app.get_button("Floor" if lap % 2 else "Wall").click()
     point = app.get_point(*EDITED_CELLS[cell])
-    condition = NEW_RELEASE_PICTURE if is_release else NEW_PICTURE
     delay = CLICK_MS + index * 7 % 17  # so that releases fall at every phase of a frame
     latency = measure_latency(
-        app.board, condition, lambda: app.page.mouse.click(*point, delay=delay)
+        app.board, NEW_PICTURE, lambda: app.page.mouse.click(*point, delay=delay)
     )
-    (wait_for_release if is_release else wait_for_picture)(app)
+    wait_for_picture(app)
     return latency
-
-
-def wait_for_release(app: App) -> None:
-    app.page.wait_for_selector('[data-pending="0"][data-grid]')
-    app.page.wait_for_selector('[data-test-script-state="notRunning"]')
-    app.page.wait_for_timeout(700)
 
 
 def compare_with_release(fixture: Fixture) -> None:
     """The two apps alternate, and both use the world's default method and γ."""
-    print_header("size", "edit → solved picture, ms", "0.1.0, ms")
-    with extract_release() as directory, run_server(cwd=directory) as (url, _):
+    print_header("size", "edit → solved picture, ms", "0.2.0, ms")
+    with extract_release("6f31c1e") as directory, run_server(cwd=directory) as (url, _):
         for size in (8, 32, 100):
             content = json.dumps({"world": fixture.build_world(size).dumps(), "settings": {}})
             link = base64.urlsafe_b64encode(zlib.compress(content.encode())).decode().rstrip("=")
             with fixture.open_app(size) as app, fixture.browser.new_page(viewport=VIEWPORT) as page:
-                release = App(page, f"{url}/?w=1.{link}", wait_for_release)
-                pairs = [
-                    (measure_edit(app, n), measure_edit(release, n, is_release=True))
-                    for n in range(18)
-                ]
+                release = App(page, f"{url}/?w=1.{link}", wait_for_picture)
+                pairs = [(measure_edit(app, n), measure_edit(release, n)) for n in range(18)]
             print_row(size, *np.median(pairs[1:], axis=0))
 
 

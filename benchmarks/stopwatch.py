@@ -43,7 +43,6 @@ _FRAME_RATE = """async (board, scrub) => {
   return rate;
 }"""
 NEW_PICTURE = "target.dataset.run !== before.run && target.dataset.status !== 'placeholder'"
-NEW_RELEASE_PICTURE = "target.dataset.version !== before.version"
 NEW_FIGURE = "(target = document.querySelector('.js-plotly-plot'))?._fullLayout?.meta > before.meta"
 
 

@@ -16,11 +16,12 @@ _TILES = {
 }
 _COMMON_BRUSH_COUNT = 5
 
+# A name, a label, a sign, what it paints, and its fields.
+type _Entry = tuple[str, str, str, dict[str, str | int] | None, list[BrushField]]
 
-def _build_brushes(
-    entries: Sequence[tuple[str, str, str, dict[str, str | int] | None, list[BrushField]]],
-) -> list[Brush]:
-    """Each entry is a name, a label, a sign, a paint and fields. The later ones are under More."""
+
+def _build_brushes(entries: Sequence[_Entry]) -> list[Brush]:
+    """The later ones are under More."""
     inspect = "inspect", _("Inspect only"), "", None, list[BrushField]()
     return [
         Brush(
@@ -40,15 +41,12 @@ def list_tile_brushes() -> list[Brush]:
         BrushField(name="reward", label=_("The tile's reward"), value=-1.0),
         BrushField(name="ends", label=_("It ends the episode"), value=False),
     ]
-    return _build_brushes(
-        [
-            *(
-                (role, translate_text(label), sign, {"role": role}, [])
-                for role, (label, sign) in _TILES.items()
-            ),
-            ("reward", _("Reward tile"), "±", {"role": "floor"}, fields),
-        ]
-    )
+    entries: list[_Entry] = [
+        (role, translate_text(label), sign, {"role": role}, [])
+        for role, (label, sign) in _TILES.items()
+    ]
+    entries.append(("reward", _("Reward tile"), "±", {"role": "floor"}, fields))
+    return _build_brushes(entries)
 
 
 def list_arrow_brushes(world: World) -> list[Brush]:
@@ -58,13 +56,10 @@ def list_arrow_brushes(world: World) -> list[Brush]:
         for action, name, _label, sign in actions
     ]
     actions.sort(key=lambda entry: entry[1] != "right")
-    return _build_brushes(
-        [
-            *(
-                (name, translate_text(label).capitalize(), sign, {"action": action}, [])
-                for action, name, label, sign in actions
-            ),
-            ("any", _("Any"), "✣", {"action": -1}, []),
-            ("mix", _("Unequal probabilities"), "%", {}, weights),
-        ]
-    )
+    entries: list[_Entry] = [
+        (name, translate_text(label).capitalize(), sign, {"action": action}, [])
+        for action, name, label, sign in actions
+    ]
+    entries.append(("any", _("Any"), "✣", {"action": -1}, []))
+    entries.append(("mix", _("Unequal probabilities"), "%", {}, weights))
+    return _build_brushes(entries)

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from gridsweep import engine
 from gridsweep.engine.analysis.switching import bands, switches
-from gridsweep.pages.discount import charts
 from gridsweep.viewmodel.registry import ALGORITHMS
+from gridsweep.viewmodel.results import trial
 from gridsweep.viewmodel.state.settings import DIALS, VIEWS
 from tests.driver import Driver, flatten_blocks
 from tests.oracle import generate_worlds
@@ -205,16 +205,16 @@ def test_claims_hold_at_parameter_bounds(method):
 
 
 @pytest.fixture(scope="module")
-def coarse_search():
-    """Fewer samples of the slip and the step reward take the same paths."""
+def fewer_samples():
+    """Fewer episodes, and fewer values of the slip and the step reward, take the same paths."""
     with pytest.MonkeyPatch.context() as patch:
         for module in (bands, switches):
             patch.setattr(module, "SAMPLE_COUNT", 16)
-        patch.setattr(charts, "_MAX_FINE_STATES", 0)
+        patch.setattr(trial, "EPISODE_COUNT", 5)
         yield
 
 
-@pytest.mark.usefixtures("coarse_search")
+@pytest.mark.usefixtures("fewer_samples")
 @settings(max_examples=150)
 @given(
     world=generate_worlds(),

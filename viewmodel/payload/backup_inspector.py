@@ -105,7 +105,7 @@ def _build_action(
     is_choice, outcomes = bool(frame.mdp.decision_mask[state]), backup.outcomes[action]
     name, sign = ACTIONS[world.action_names[action]] if is_choice else (N_("any action"), "✣")
     intended = frame.mdp.next_state.item(get_intended_move(frame.mdp, state, action))
-    lines = []
+    lines: list[InspectorLine] = []
     for outcome in sorted(outcomes, key=lambda outcome: -outcome.probability):
         tokens: list[str | Token] = [format_number(outcome.reward, 4)]
         if not outcome.terminated:
