@@ -148,3 +148,11 @@ def test_impossible_sheet_is_explained(world, message):
     driver = Driver(world).send_event("open_drawer", value="worksheet")
     assert message in driver.text
     assert not driver.find_control("Save the worksheet")
+
+
+@pytest.mark.parametrize(
+    ("target_policy", "table"), [("optimal", "0.9 1 G"), ("uniform", "0.439 0.634 G")]
+)
+def test_off_policy_table_is_compared_with_target_policy(target_policy, table):
+    driver = Driver("S.G", method="off_policy_monte_carlo", episodes=2, target_policy=target_policy)
+    assert "Every value is right" in check_text(driver, table)

@@ -70,8 +70,9 @@ def _format_importance_rule(values: Values) -> str:
     return rf"\state{{V(s)}} = \textstyle\sum \rho\,\reward{{G}} \,/ {denominator},\quad {ratio}"
 
 
-def _build_target_policy(setup: RunSetup, choice: str) -> Call | Expression:
-    """The uniform policy stands in for an optimum that does not exist at γ = 1."""
+def build_target_policy(setup: RunSetup) -> Call | Expression:
+    """The evaluated policy. The uniform one replaces an optimum that does not exist at γ = 1."""
+    choice = setup.values.get("target_policy") or setup.values["evaluated"]
     if choice != "optimal":
         return build_policy(setup, choice)
     solution = Call(engine.solve, setup.mdp, setup.gamma)
@@ -89,9 +90,9 @@ def _call_training(agent_type: type[engine.Agent], setup: RunSetup) -> Call:
         if name not in _TRAINING_NAMES
     }
     if "evaluated" in values:
-        keywords["policy"] = build_policy(setup, values["evaluated"])
+        keywords["policy"] = build_target_policy(setup)
     if "target_policy" in values:
-        keywords["policy"] = target = _build_target_policy(setup, values["target_policy"])
+        keywords["policy"] = target = build_target_policy(setup)
         epsilon, uniform = values["behavior_epsilon"], build_policy(setup, "uniform")
         keywords["behavior_policy"] = Expression(
             epsilon * uniform.value + (1 - epsilon) * target.value,
