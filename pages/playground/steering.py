@@ -82,7 +82,10 @@ def _show_taught_values(
         labels |= (
             {"policy": _("The evaluated policy")} if state.settings.algorithm.evaluates else {}
         )
-        return PictureData([panel], steering.id, view, caption=describe_setup(setup), labels=labels)
+        data = PictureData([panel], steering.id, view, caption=describe_setup(setup), labels=labels)
+        if view == "values":
+            data.description = _("Each number is the agent's estimate of the cell's value V(s).")
+        return data
 
     def build_inspector() -> Inspector:
         add_substep(builder := InspectorBuilder(), setup, substep)

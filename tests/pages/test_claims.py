@@ -139,11 +139,11 @@ CLAIMS = {
         read_number(count) < 30
     ),
     r"With a constant ε it learns[^.]*\.": lambda f: not f.settings["decay"],
-    r"The best fit that these features allow has (\S+)\.(?= |$)": check_best_fit,
+    r"The best fit that these features allow has the error (\S+)\.(?= |$)": check_best_fit,
     r"Cells share their weights, so[^.]*\. Try finer features\.": lambda f: (
         f.settings["features"] != "cells"
     ),
-    r"The estimates diverged, so learning stopped in episode (\S+):[^.]*\.": lambda f, k: (
+    r"The estimates diverged, so learning stopped in episode (\S+):.*prevent that\.": lambda f, k: (
         engine.run(f.frames, cap=f.last_step).reason == "diverged" and read_number(k) == f.last_step
     ),
     r"Its estimates still rank the actions wrongly[^.]*\.": lambda f: not f.is_optimal(),

@@ -176,3 +176,25 @@ def test_course_page_links_to_every_lesson_and_figure():
     for label, number in re.findall(r"\[([^]]+)\]\([^)]+figure=(\d+)\)", text):
         figure = list_figures()[int(number)]
         assert label in (getattr(figure, "source", None) or figure.location)
+
+
+@pytest.mark.parametrize(
+    ("name", "number", "caption"), [("policy", 4, ""), ("expectation", 3, "Sweep {step}")]
+)
+def test_heading_does_not_count_linear_solve_as_iteration(name, number, caption):
+    driver = open_lesson(name, number)
+    if driver.find_control("Just show me"):
+        driver.press_button("Just show me")
+    assert driver.picture["stepCaption"] == caption
+
+
+def test_legend_gives_whole_reward_of_blocked_move():
+    assert "A blocked move's reward is −1." in str(open_lesson("linear-system").picture)
+
+
+def test_weight_label_rounds_half_up():
+    assert "'0.13'" in str(open_lesson("return").set_value("gamma", 0.5).blocks)
+
+
+def test_steered_values_are_described_as_estimates():
+    assert "agent's estimate" in open_lesson("bias-variance", 2).picture["description"]

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from ...engine.drawing.numbers import format_cell
 from ...engine.worlds.world import World
 from ..formatting import format_setting
 from ..messages import _
@@ -73,7 +74,9 @@ def _draw_weights(_world: World, settings: Settings) -> Drawing:
         shapes.append(
             build_shape("rect", "weight", x=x, y=146 - height, width=33, height=height + 1)
         )
-        shapes.append(build_shape("text", "centered", f"{weight:.2f}", x=x + 16, y=136 - height))
+        shapes.append(
+            build_shape("text", "centered", format_cell(weight, 2)[0], x=x + 16, y=136 - height)
+        )
         shapes.append(build_shape("text", "centered note", name, x=x + 16, y=160))
     return Drawing(kind="drawing", label=title, width=372, height=_HEIGHT, shapes=shapes)
 

@@ -16,7 +16,8 @@ _FEW_TRIES = 30
 def diagnose_learner(result: RunResult) -> list[Diagnostic]:
     diagnostics, reference = list_obstacles(result), result.reference
     if result.reason == "diverged":
-        return [*diagnostics, Diagnostic(describe_divergence(result.step_count))]
+        advice = _("A smaller α may prevent that.")
+        return [*diagnostics, Diagnostic(f"{describe_divergence(result.step_count)} {advice}")]
     if reference is None or reference.values is None or result.record is None:
         return diagnostics
     if result.algorithm.evaluates:
@@ -29,7 +30,9 @@ def diagnose_learner(result: RunResult) -> list[Diagnostic]:
         )
         if result.best_fit is not None:
             error = format_number(result.compute_fit_error())
-            text += " " + _("The best fit that these features allow has {error}.", error=error)
+            text += " " + _(
+                "The best fit that these features allow has the error {error}.", error=error
+            )
         return [*diagnostics, Diagnostic(text, "quiet")]
     optimum = reference.optimal_start_value
     text = ngettext(

@@ -91,7 +91,10 @@ def describe_rules(world: World) -> list[str]:
         sentences.append(_(message, probability=format_number(slip.total)))
     if world.step:
         sentences.append(_("A step's reward is {reward}.", reward=format_signed(world.step)))
-    if world.bump:
+    if world.bump and world.pay == "enter":  # a cell's own reward is not paid
+        reward = format_signed(world.step + world.bump)
+        sentences.append(_("A blocked move's reward is {reward}.", reward=reward))
+    elif world.bump:
         sentences.append(_("A blocked move adds {reward}.", reward=format_signed(world.bump)))
     if any(world.wind):
         sentences.append(_("The wind under a column pushes the agent."))

@@ -187,10 +187,13 @@ def _describe_frame(result: RunResult, previous_step: int, step: int, frame: Any
 def _choose_step_caption(results: Sequence[RunResult]) -> str:
     if results and all(result.algorithm.learns for result in results):
         return _("Episode {k}", k="{step}")
-    are_planners = not any(result.algorithm.learns for result in results)
-    if are_planners and all(result.counts_sweeps for result in results):
-        return _("Sweep {k}", k="{step}")
-    return _("Iteration {k}", k="{step}") if are_planners else _("Sweep or episode {k}", k="{step}")
+    if any(result.algorithm.learns for result in results):
+        return _("Sweep or episode {k}", k="{step}")
+    # A policy's one linear solve has no steps to name.
+    stepped = [result for result in results if result.counts_sweeps or result.last_frame.round]
+    if all(result.counts_sweeps for result in stepped):
+        return _("Sweep {k}", k="{step}") if stepped else ""
+    return _("Iteration {k}", k="{step}")
 
 
 def _list_marks(result: RunResult, view: str) -> list[TimelineMark]:
