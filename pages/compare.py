@@ -204,21 +204,17 @@ def _describe_optimal_from(result: RunResult) -> str:
 
 
 def _build_learner_table(entries: list[tuple[RunResult, str]]) -> Block:
-    header = [
-        _("The run on the board"),
-        _("Steps"),
-        _("Reward per episode"),
-        _("Greedy policy's value"),
-    ]
-    rows = []
+    are_predictions = all(result.algorithm.evaluates for result, _name in entries)
+    measure = _("RMS error") if are_predictions else _("Greedy policy's value")
+    header, rows = [_("The run on the board"), _("Steps"), _("Reward per episode"), measure], []
     for result, name in entries:
         rewards = result.record.curves["reward"][1] if result.record else ()
-        rows.append(
-            [
-                name,
-                f"{result.last_frame.total_step_count:,}",
-                format_number(sum(rewards) / len(rewards)) if len(rewards) else "…",
-                "–" if result.algorithm.evaluates else format_number(result.policy_value),
-            ]
-        )
+        if not result.algorithm.evaluates:
+            outcome = format_number(result.policy_value)
+        elif are_predictions and result.record:
+            outcome = format_number(result.record.curves["error"][1][-1])
+        else:
+            outcome = "–"
+        mean_reward = format_number(sum(rewards) / len(rewards)) if len(rewards) else "…"
+        rows.append([name, f"{result.last_frame.total_step_count:,}", mean_reward, outcome])
     return build_table(_("The learners' work"), header, rows)

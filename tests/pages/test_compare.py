@@ -102,3 +102,14 @@ def test_differences_are_named_and_reset():
     driver.press_button("Textbook settings for all")
     assert [panel["title"] for panel in driver.picture["panels"]] == ["SARSA", "Q-learning"]
     assert "episodes = 3000, ε = 0.1, α = 0.1." in driver.text
+
+
+def test_prediction_table_has_rms_errors():
+    methods = [{"method": "td_prediction"}, {"method": "monte_carlo_prediction"}]
+    driver = Driver("random-walk", "compare", contenders=methods, episodes=20, compared_runs=1)
+    (table,) = (block for block in driver.blocks if block["kind"] == "table")
+    errors = [driver.get_values(panel=panel)[1:6] - np.arange(1, 6) / 6 for panel in (0, 1)]
+    assert table["header"][-1] == "RMS error"
+    assert [float(row[-1]) for row in table["rows"]] == pytest.approx(
+        np.sqrt(np.mean(np.square(errors), axis=1)), rel=0.01
+    )
