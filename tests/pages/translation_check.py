@@ -35,7 +35,8 @@ def list_shown_texts(node, is_shown=False):
 def check_translated(driver):
     texts = [*list_shown_texts(driver.payload), *driver.payload["strings"]["content"].values()]
     texts = [NAMES.sub("", re.sub(r"\$\$.+?\$\$|\$[^$]+\$", "", text)) for text in texts]
-    assert [text for text in texts if re.search("[A-Za-z]{3}", text)] == []
+    english = [text for text in texts if re.search("[A-Za-z]{3}", text)]
+    assert not english, english
     return driver
 
 
