@@ -121,7 +121,7 @@ def measure_click(app: App, control: Any, condition: str) -> float:
 def measure_gamma_move(app: App, name: str = GAMMA) -> float:
     def move_slider(index: int) -> float:
         box = app.get_slider(name).bounding_box()
-        x, y = box["x"] + box["width"] * (0.7 - 0.1 * index), box["y"] + box["height"] / 2
+        x, y = box["x"] + box["width"] * (0.6 - 0.1 * index), box["y"] + box["height"] / 2
         latency = measure_latency(app.board, NEW_PICTURE, lambda: app.page.mouse.click(x, y))
         app.page.wait_for_timeout(PAUSE_MS)
         return latency

@@ -112,7 +112,7 @@ def run_benchmarks() -> None:
             ExitStack() as stack,
         ):
             print_header("size", "edit: app, ms", "site", "widget", "γ: app, ms", "site", "widget")
-            for size in (4, 8, 32, 100):
+            for size in (8, 32, 100):
                 world = build_lake(size, 0.2, SEED)
                 times = [measure_page(browser, url, world) for url in (app_url, site.url)]
                 edits, moves = zip(*times, measure_widget(browser, world), strict=True)

@@ -151,6 +151,10 @@ class JobQueue:
     def begin_payload(self) -> None:
         self._requested, self._deadline = [], time.monotonic() + _FIRST_RESULT_TIMEOUT_SECONDS
 
+    def stop_waiting(self) -> None:
+        """Later requests of this payload do not wait for a worker's first result."""
+        self._deadline = 0.0
+
     def end_payload(self) -> None:
         """Cancel the jobs that the payload no longer asked for, so that memory stays bounded."""
         idle = [job for job in self._jobs.values() if job not in self._requested]

@@ -59,7 +59,9 @@ def serve_requests() -> None:
     """Until stdin ends, which it also does if the server is killed."""
     sys.setswitchinterval(_SWITCH_SECONDS)
     threading.excepthook = _handle_thread_error
-    threading.Thread(target=write_messages, args=(_messages, sys.stdout.buffer)).start()
+    # A daemon, so that an error here ends the process, and the server does not wait for it.
+    arguments = _messages, sys.stdout.buffer
+    threading.Thread(target=write_messages, args=arguments, daemon=True).start()
     threads: dict[int, JobThread] = {}
     with suppress(EOFError, pickle.UnpicklingError):
         while True:

@@ -35,9 +35,11 @@ def build_discount_page(state: SessionState) -> PageContent:
     fixed_gamma = 0.0 if settings.dial == "gamma" else settings.gamma
     setup = tasks.DialSetup(world, settings.dial, fixed_gamma)
     selection = create_selection(state, setup)
+    request_boards(state, selection)  # the current value's, before the search takes the wait
     search, switches = _request_search(state, selection) if world.mdp.start.any() else (None, [])
     selection = replace(selection, search=search)
     boards = request_boards(state, selection)
+    state.jobs.stop_waiting()  # the table and the chart follow the boards
     caption = (
         describe_world(world)
         + (settings.dial != "gamma") * f" · γ = {format_setting(settings.gamma)}"

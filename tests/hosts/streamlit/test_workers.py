@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 import weakref
 
@@ -98,3 +100,11 @@ def test_partial_results_are_freed(executor):
     first_result = weakref.ref(job.result)
     poll_until(queue, lambda: job.fraction > 0.5)
     assert first_result() is None
+
+
+def test_worker_exits_on_task_that_it_cannot_import():
+    command = [sys.executable, "-m", "gridsweep.hosts.streamlit.worker_process", "0"]
+    message = b"cgridsweep.engine\nremoved_name\n."  # as a pickle from another version
+    result = subprocess.run(command, input=message, capture_output=True, timeout=60)
+    assert result.returncode == 1
+    assert b"removed_name" in result.stderr
