@@ -94,9 +94,9 @@ def measure_busy_edits(browser: Any, url: str) -> list[float]:
 def compare_sites(browser: Any, urls: dict[str, str]) -> None:
     """The sites alternate, so that a change in the machine's speed affects all alike."""
     loads = [[measure_load(browser, url) for url in urls.values()] for _ in range(3)]
-    print_header("site", "opening drawn, ms", "Python answers", "idle edit", "edit during a job")
-    for (name, url), load in zip(urls.items(), np.median(loads, axis=0), strict=True):
-        print_row(name, *load, *measure_busy_edits(browser, url))
+    print_header("site", "opening drawn, ms", "Python answers")
+    for name, load in zip(urls, np.median(loads, axis=0), strict=True):
+        print_row(name, *load)
 
 
 def run_benchmarks() -> None:
@@ -119,6 +119,8 @@ def run_benchmarks() -> None:
                 print_row(size, *edits, *moves)
             others = {str(path): stack.enter_context(serve_directory(path)).url for path in paths}
             compare_sites(browser, {"this checkout": site.url} | others)
+            print_header("site: idle edit, ms", "edit during a job")
+            print_row(*measure_busy_edits(browser, site.url))
 
 
 if __name__ == "__main__":
