@@ -59,6 +59,12 @@ def wait_for_picture(app: App) -> None:
     app.page.wait_for_timeout(400)
 
 
+def wait_for_chart(app: App) -> None:
+    """Loading Plotly blocks the page once."""
+    app.page.wait_for_selector(".plot .main-svg")
+    app.page.wait_for_timeout(PAUSE_MS)
+
+
 def measure_edit(app: App, index: int) -> float:
     """Edits cycle through 12 worlds, since a session caches its last few results."""
     lap, cell = divmod(index, len(EDITED_CELLS))
@@ -109,8 +115,10 @@ def measure_frame_rates(fixture: Fixture) -> None:
     print_header("size", "playback, fps", "scrubbing one board", "scrubbing four")
     for size in (4, 32, 100):
         with fixture.open_app(size) as app:
+            wait_for_chart(app)
             rates = measure_frame_rate(app.board), measure_frame_rate(app.board, scrub=True)
         with fixture.open_app(size, "compare", contenders=FOUR_PLANNERS) as app:
+            wait_for_chart(app)
             print_row(size, *rates, measure_frame_rate(app.board, scrub=True))
 
 
@@ -133,7 +141,7 @@ def time_features(fixture: Fixture, size: int) -> Iterator[tuple[str, float]]:
     with fixture.open_app(size) as app:
         yield "Paint", measure_median(lambda index: measure_edit(app, index), 5)
     with fixture.open_app(size) as app:
-        app.page.wait_for_selector(".plot .main-svg")  # loading Plotly blocks the page once
+        wait_for_chart(app)
         yield "Run episodes", measure_click(app, app.get_button("Run episodes"), HAS_RETURNS)
         link = app.page.get_by_role("link", name="Discount")
         yield "Discount: the route and its neighbours", measure_click(app, link, HAS_ROUTES)

@@ -1,6 +1,7 @@
 """The server's sessions, one for each browser tab, and the one memory budget of their results."""
 
 import gc
+import math
 import sys
 import threading
 import time
@@ -20,6 +21,8 @@ CLEANUP_INTERVAL_SECONDS = 0.25
 # An open tab polls its jobs at least every second, or every minute once it has long been hidden.
 COMPUTING_TIMEOUT_SECONDS = 2.25
 PAUSED_TIMEOUT_SECONDS = 70
+# Measuring a tab costs a quarter of a small map's edit, and such a map's results are small.
+MAX_SMALL_CELLS, SMALL_MEASURE_INTERVAL_SECONDS = 150, 30
 
 
 def measure_bytes(root: object) -> int:
@@ -46,9 +49,15 @@ class _Entry:
     last_request_time: float = 0.0
     byte_count: int = 0
     is_measured: bool = False
+    next_measure_time: float = 0.0
+
+    def needs_measuring(self) -> bool:
+        is_small = math.prod(self.session.state.world.shape) <= MAX_SMALL_CELLS
+        return not (self.is_measured or (is_small and time.monotonic() < self.next_measure_time))
 
     def measure_results(self) -> None:
         state, self.is_measured = self.session.state, True
+        self.next_measure_time = time.monotonic() + SMALL_MEASURE_INTERVAL_SECONDS
         self.byte_count = measure_bytes([state.world, state.jobs.list_results()])
 
 
@@ -82,7 +91,7 @@ class SessionStore:
             if index < len(entries) - MAX_SESSIONS:
                 self._drop_results(entry)
             self._cancel_abandoned_jobs(entry)
-            if not entry.is_measured:
+            if entry.needs_measuring():
                 entry.measure_results()
         self._enforce_budget(entries)
 
