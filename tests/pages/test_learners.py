@@ -290,3 +290,11 @@ def test_diverged_run_says_so_and_stops(page):
     assert driver.panel["steps"][-1] == last < 400
     assert "Some runs diverged" in driver.text
     assert driver.set_value("opened", 400).panel["steps"]
+
+
+@pytest.mark.parametrize(
+    ("world", "features"), [("russell-norvig", "tilings"), ("three-routes", "coordinates")]
+)
+def test_linear_q_learning_defaults_do_not_diverge(world, features):
+    driver = Driver(world, method="semi_gradient_q_learning", features=features)
+    assert driver.panel["steps"][-1] == 5000

@@ -13,7 +13,7 @@ from ..lessons.lesson import Lesson
 from ..lessons.reader import FORMAT, parse_lesson
 from ..lessons.slide_reader import MEASURES
 from ..lessons.texts import escape_placeholders
-from ..lessons.writer import capture_screen, copy_slide, format_lesson
+from ..lessons.writer import capture_screen, capture_walk, copy_slide, format_lesson
 from ..messages import _, current_language, ngettext
 from ..payload.types import Event
 from ..state.session_state import SessionState
@@ -71,7 +71,8 @@ def capture_slide(state: SessionState, _event: Event) -> None:
         elif state.lesson.name == TEXTBOOK:
             slides.append({"title": _("Textbook figures"), "textbook": state.lesson.figure})
         else:
-            slides.append(copy_slide(load_slide(state)[1], state.lesson.changes))
+            slide = copy_slide(load_slide(state)[1], state.lesson.changes)
+            slides.append(slide | capture_walk(state.lesson.steering))
     state.notice = ngettext(
         "This screen was added. Your lesson has {count} slide.",
         "This screen was added. Your lesson has {count} slides.",

@@ -33,7 +33,9 @@ def create_slide_state(state: SessionState, slide: Slide) -> SessionState:
     shown.steering, shown.trial = state.lesson.steering, None
     if slide.show == "steering" and world.mdp.start.any():
         refresh_steering(shown)
-        shown.steering = state.lesson.steering = shown.steering or start_steering(shown)
+        shown.steering = state.lesson.steering = shown.steering or start_steering(
+            shown, **slide.walk
+        )
     elif slide.show == "episodes":
         request_id = f"{state.lesson.name} {state.lesson.slide}"
         shown.trial = Request("trial", shown.setup, shown.position, request_id)

@@ -1,5 +1,6 @@
 """Events with which the user moves the agent. If the method learns, the moves teach it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from random import Random
 from secrets import randbelow
@@ -14,7 +15,10 @@ from .handlers import register_handler
 _MAX_STEPS = 10_000
 
 
-def start_steering(state: SessionState, seed: int | None = None) -> Steering:
+def start_steering(
+    state: SessionState, seed: int | None = None, actions: Iterable[int] = ()
+) -> Steering:
+    """The same `seed` and `actions` give the same walk."""
     setup, mdp = replace(state.setup, world=state.world, changes=()), state.world.mdp
     algorithm, seed = state.settings.algorithm, randbelow(2**32) if seed is None else seed
     agent = (
@@ -24,7 +28,10 @@ def start_steering(state: SessionState, seed: int | None = None) -> Steering:
     )
     session = TrainingSession(agent, mdp, seed, max_steps=_MAX_STEPS)
     session.begin_episode()
-    return Steering(state.setup, session, seed)
+    steering = Steering(state.setup, session, seed)
+    for action in actions:
+        _take_action(steering, action)
+    return steering
 
 
 def refresh_steering(state: SessionState) -> None:
@@ -35,9 +42,7 @@ def refresh_steering(state: SessionState) -> None:
     if old.setup.final_world != state.world:
         state.steering = start_steering(state) if state.world.mdp.start.any() else None
         return
-    state.steering = start_steering(state, old.seed)
-    for action in old.actions:
-        _take_action(state.steering, action)
+    state.steering = start_steering(state, old.seed, old.actions)
 
 
 def _take_action(steering: Steering, action: int) -> None:

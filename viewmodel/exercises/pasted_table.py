@@ -14,8 +14,8 @@ from ...engine.worlds.world import World
 from ..formatting import format_position
 from ..messages import _
 from ..payload.picture import ACTIONS
+from .named_columns import Rows, read_named_columns
 
-type Rows = list[list[str]]
 type Table = tuple[tuple[str, ...], ...]
 
 _NUMBER = re.compile(r"[-+]?((\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[-+]?\d{1,3})?|inf|∞)", re.I | re.A)
@@ -46,6 +46,11 @@ def parse_table(text: str, world: World) -> Table:
         text = re.sub(r"\][ ,]*|;", "\n", text).replace("[", "")
     lines = [line for line in text.splitlines() if not _EMPTY_LINE.fullmatch(line)]
     rows = [row for row in _split_lines(lines) if any(row)]
+    if named := _read_records(rows, world):
+        is_q = len(named[0]) > 1
+        return _normalize_entries(
+            named if is_q else np.reshape(np.array(named, object), world.shape).tolist()
+        )
     readings = list(_generate_readings(rows))
     (height, width), q_shape = world.shape, (world.mdp.states, world.mdp.actions)
     tables = (table for rows in readings if (table := _fit_rows(rows, world)))
@@ -67,9 +72,9 @@ def parse_table(text: str, world: World) -> Table:
         table = np.reshape(np.array(entries, object), (-1, lengths[len(entries)])).tolist()
     for row in rows[:_MAX_CAPTION_LINES] if np.shape(table) == q_shape else ():
         # A header that names the actions gives the order of Q's columns.
-        named = [parse_actions(cell, world) for cell in row[-q_shape[1] :]]
-        if sorted(named) == [[action] for action in range(q_shape[1])]:
-            table = [[cell for _name, cell in sorted(zip(named, q, strict=True))] for q in table]
+        order = [parse_actions(cell, world) for cell in row[-q_shape[1] :]]
+        if sorted(order) == [[action] for action in range(q_shape[1])]:
+            table = [[cell for _name, cell in sorted(zip(order, q, strict=True))] for q in table]
     return _normalize_entries(table)
 
 
@@ -129,6 +134,21 @@ def _is_caption(row: list[str]) -> bool:
         _is_count(cells) or (_is_word(cells[0]) and _is_count(cells[1:]))
     )
     return is_numbering or 2 * sum(map(_is_word, cells)) >= len(cells)
+
+
+def _read_records(rows: Rows, world: World) -> Rows | None:
+    """The table under a header that names a column of states, if there is one."""
+    for index, header in enumerate(rows[: min(_MAX_CAPTION_LINES, len(rows) - 1)]):
+        body = rows[index + 1 :]
+        while len(body[-1]) != len(body[0]) and _is_word(body[-1][0]):  # a closing note
+            body.pop()
+        if sorted((len(body), len(body[0]))) == sorted(world.shape) and not _is_count(
+            [row[0] for row in body]
+        ):
+            break  # a title such as "State values", over a grid
+        if table := read_named_columns(header, body, world, lambda s: parse_actions(s, world)):
+            return table
+    return None
 
 
 def _generate_readings(rows: Rows) -> Iterator[Rows]:

@@ -32,6 +32,7 @@ _FIRST_FORMATS = dict.fromkeys(("chapter", "curves", "stops"), 2) | dict.fromkey
         "frames",
         "exercise",
         "graph",
+        "walk",
     ),
     3,
 )

@@ -13,6 +13,7 @@ from ...engine.worlds.world import World
 from ..exercises.options import WORKSHEET_OPTIONS
 from ..messages import _
 from ..payload.run_charts import CURVES
+from ..registry import Parameter
 from ..state.settings import SETTINGS, Settings, check_world_size
 from ..state.world_library import find_named_world
 from .averages import AVERAGES
@@ -34,12 +35,14 @@ KEY_TYPES: dict[str, Any] = {
     **dict.fromkeys((*TEXT_KEYS, "world"), str | dict),
     **dict.fromkeys(_CHOICES, str),
     **dict.fromkeys(("choices", "controls", "claims", "boards", "curves", "frames"), list),
-    **dict.fromkeys(("settings", "figures", "stops", "exercise", "graph"), dict),
+    **dict.fromkeys(("settings", "figures", "stops", "exercise", "graph", "walk"), dict),
     "textbook": int,
 }
 _EXERCISE_PARAMETERS = {name: SETTINGS[name] for name in ("seed", "alpha")} | {
     "sweep": WORKSHEET_OPTIONS["sweep"]
 }
+_WALK_SEED = Parameter("walk.seed", "", 0, 0, 2**32)
+MAX_WALK_ACTIONS = 2000
 _CLAIM_SIDE = r"\s*([^\W\d]\w*|-?\d+(?:\.\d+)?(?:e-?\d+)?)\s*"
 
 
@@ -86,6 +89,8 @@ def read_slide(table: Mapping[str, Any]) -> Slide:
     keys["claims"] = list(map(_read_claim, keys.get("claims", ())))
     keys["frames"] = _read_frames(keys.get("frames", []))
     keys["exercise"] = _read_exercise(keys["exercise"]) if "exercise" in keys else {}
+    if "walk" in keys:
+        keys["walk"] = _read_walk(keys["walk"], keys["boards"][0].world)
     slide = Slide(**keys, table=table, translations=reader.translations)
     _check_references(slide)
     _check_curves_and_stops(slide)
@@ -148,6 +153,17 @@ def _read_exercise(table: Mapping[str, Any]) -> dict[str, Any]:
     keys = normalize_keys(table, ["kind", *_EXERCISE_PARAMETERS], "exercise")
     _check_choice("exercise.kind", kind := keys.pop("kind", ""), KINDS)
     return {"kind": kind} | {n: _EXERCISE_PARAMETERS[n].validate_value(v) for n, v in keys.items()}
+
+
+def _read_walk(table: Mapping[str, Any], world: World | None) -> dict[str, Any]:
+    keys = normalize_keys(table, ["seed", "actions"], "walk")
+    if not isinstance(actions := keys.get("actions"), list) or len(actions) > MAX_WALK_ACTIONS:
+        raise ValueError(
+            _("A slide's walk needs a list of at most {limit} actions.", limit=MAX_WALK_ACTIONS)
+        )
+    action = Parameter("walk.actions", "", 0, 0, (world.mdp.actions if world else 4) - 1)
+    seed = _WALK_SEED.validate_value(keys.get("seed", 0))
+    return {"seed": seed, "actions": list(map(action.validate_value, actions))}
 
 
 def _read_claim(text: object) -> Claim:

@@ -11,7 +11,7 @@ from ...engine.worlds.world import World
 from ...engine.worlds.writer import format_scalar
 from ..messages import translate_text
 from ..payload.run_picture import describe_world
-from ..state.session_state import PAGES, SessionState
+from ..state.session_state import PAGES, SessionState, Steering
 from ..state.settings import Settings
 from .effects import list_reachable_settings
 from .lesson import Slide
@@ -40,7 +40,7 @@ def capture_screen(state: SessionState) -> dict[str, Any]:
         if state.trial and (state.trial.setup, state.trial.position) == (setup, state.position):
             show = "episodes"
         elif state.steering:
-            show, keys["detail"] = "steering", "backup"
+            show, keys = "steering", {"detail": "backup", **capture_walk(state.steering)}
         elif settings.algorithm.learns and settings.cell < 0 and not settings.opened:
             keys["detail"] = "convergence"
     elif show == "compare":
@@ -52,6 +52,13 @@ def capture_screen(state: SessionState) -> dict[str, Any]:
     title = f"{describe_world(state.world)}: {translate_text(subject)}"
     world = _convert_world(state.world)
     return {"title": title, "show": show, **keys, "settings": values, "world": world}
+
+
+def capture_walk(steering: Steering | None) -> dict[str, Any]:
+    """The slide's key that repeats the user's moves, if there are any."""
+    if not (steering and steering.actions):
+        return {}
+    return {"walk": {"seed": steering.seed, "actions": list(steering.actions)}}
 
 
 def _convert_world(world: World) -> str | dict[str, Any]:

@@ -16,7 +16,7 @@ _FEW_TRIES = 30
 def diagnose_learner(result: RunResult) -> list[Diagnostic]:
     diagnostics, reference = list_obstacles(result), result.reference
     if result.reason == "diverged":
-        advice = _("A smaller α may prevent that.")
+        advice = _("A smaller α or γ, or other features, may prevent that.")
         return [*diagnostics, Diagnostic(f"{describe_divergence(result.step_count)} {advice}")]
     if reference is None or reference.values is None or result.record is None:
         return diagnostics

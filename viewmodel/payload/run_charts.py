@@ -132,7 +132,9 @@ def describe_runs(learners: Sequence[Learner], results: Sequence[RunResult]) -> 
 
 def describe_seeds(count: int) -> str:
     text = _(
-        "Each curve is the mean of {count} runs, and its band is one standard error.", count=count
+        "Each curve is the mean of {count} runs, and its band is one standard error: the typical "
+        "distance from such a mean to the mean of very many runs.",
+        count=count,
     )
     return text if count > 1 else ""
 

@@ -90,3 +90,60 @@ def test_q_table(text):
 def test_invalid_table(text, message):
     with pytest.raises(ValueError, match=message):
         read_numbers(text)
+
+
+RECORDS = [(4, 1, 1, "3"), (0, 0, 0, "0.5"), (5, 1, 2, "0"), (1, 0, 1, "-1"), (3, 1, 0, "2")]
+
+
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [
+        ("state,value", "{s},{v}"),
+        ("V(s)\tState", "{v}\t{s}"),
+        ("Results\nstate,estimate", "{s1},{v}"),
+        ("row,column,value", "{r},{c},{v}"),
+        ("| col | row | V* |\n|-|-|--|", "| {c1} | {r1} | {v} |"),
+        ("state,row,col,value", "{s},{r},{c},{v}"),
+        ("state,value,action,visits", "{s},{v},left,7"),
+        (",value,state", "9,{v},{s}"),
+        ("  row col value", "9 {r}.0 {c}.0 {v}"),
+        ("state,value", '"({r}, {c})",{v}'),
+    ],
+)
+def test_named_columns_in_any_order(header, line):
+    lines = [
+        line.format(s=s, r=r, c=c, v=v, s1=s + 1, r1=r + 1, c1=c + 1) for s, r, c, v in RECORDS
+    ]
+    text = "\n".join([header, *lines, "Converged after 12 sweeps of value iteration"])
+    assert read_numbers(text) == (("0.5", "-1", ""), ("2", "3", "0"))
+
+
+def test_title_over_grid_is_not_a_header():
+    assert read_numbers("State value table\n1 2 #\n0 3 0") == (("1", "2", ""), ("0", "3", "0"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "U,R,D,L,state\n8,7,6,5,1\n4,3,2,1,0",
+        "state,q0,q1,q2,q3\n1,5,6,7,8\n0,1,2,3,4",
+        "action,state,q\n" + "".join(f"{i % 4},{i // 4},{i + 1}\n" for i in reversed(range(8))),
+    ],
+)
+def test_named_columns_of_q(text):
+    assert read_numbers(text, World(("S.",))) == (("1", "2", "3", "4"), ("5", "6", "7", "8"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y,value\n0,0,1\n1,0,2\n2,0,2", "does not say which column is which"),
+        ("state,old,new\n0,0,1\n1,0,2\n2,0,2", "does not say which column is which"),
+        ("state,value\n0,1\n1,2\n1,3\n4,3", "gives the cell '1' twice"),
+        ("row,col,value\n0,0,1\n0,7,2\n1,0,3", "has no cell '0 7'"),
+        ("state,action,q\n0,up,1\n0,jump,2\n1,up,3", "no action called 'jump'"),
+    ],
+)
+def test_invalid_named_columns(text, message):
+    with pytest.raises(ValueError, match=message):
+        read_numbers(text)
