@@ -38,6 +38,7 @@ _RARE_PROBABILITY = 0.05  # of a slip, times γ: ten in a row are below TIE_TOLE
 _MAX_REWARD_LEVELS = 16
 _MAX_RARE_SLIP_STATES = 400
 _MAX_TABLE_MOVES = 200_000
+_MAX_ANCHORED_TIES = 64
 _MAX_ESTIMATE_GAMMA, _ESTIMATE_TOLERANCE = 0.99, 0.1  # for an order of magnitude, from below
 
 
@@ -75,7 +76,8 @@ def count_required_digits(
     # A tie is uncertain where a value sums rewards with very different weights.
     sums_rewards = reward[~mdp.terminated].any() or (len(levels) > 1 and not mdp.is_deterministic)
     if not (
-        is_inexact or ((has_rare_slips or sums_rewards) and _has_distinct_ties(mdp, greedy_mask))
+        is_inexact
+        or ((has_rare_slips or sums_rewards) and _mask_distinct_ties(mdp, greedy_mask).any())
     ):
         return 0
     largest = math.log10(abs(levels).max())
@@ -97,11 +99,11 @@ def _estimate_min_contribution(mdp: MDP, gamma: float, reward: MoveArray) -> flo
     return math.log10(values[values > 0].min(initial=reward.max()))
 
 
-def _has_distinct_ties(mdp: MDP, greedy_mask: ActionStateArray) -> bool:
-    """Whether tied actions have different next-state distributions."""
+def _mask_distinct_ties(mdp: MDP, greedy_mask: ActionStateArray) -> StateArray:
+    """The states whose tied actions have different next-state distributions."""
     q = expect_next(mdp, np.random.default_rng(0).random(mdp.states))
     spread = np.where(greedy_mask, q, 0).max(axis=0) - np.where(greedy_mask, q, 1).min(axis=0)
-    return bool((spread > ROUNDING_NOISE).any())
+    return spread > ROUNDING_NOISE
 
 
 def refine_values(
@@ -122,23 +124,29 @@ def refine_undiscounted(
     """v* and the optimal actions of the finite states at γ = 1, where episodes are very long."""
     allowed = is_finite & ~can_enter(mdp, ~is_finite)
     can_cycle = find_closed_actions(mdp, allowed, allow_termination=False).any()
-    is_anchor = no_anchors = np.zeros(mdp.states, bool)
+    is_anchor = np.zeros(mdp.states, bool)  # the previous policy's, which save a factorization
 
-    def evaluate_policy(actions: StateArray) -> tuple[StateArray, ActionStateArray]:
-        # The previous policy's anchors are few, and save a factorization. A new search finds
-        # more anchors, which decide closer ties, so only it can show that the policy is stable.
+    def compute_advantage(policy: ActionStateArray) -> tuple[StateArray, ActionStateArray]:
+        """v_π, and each other action's advantage relative to the scale of its rounding error."""
         nonlocal is_anchor
-        policy, stop_mask = mdp.encode_one_hot(actions), ~is_finite
+        stop_mask = ~is_finite
         if can_cycle:
             stop_mask |= Graph.from_actions(mdp, policy).label_recurrent_classes() >= 0
-        for initial in (is_anchor, no_anchors) if is_anchor.any() else (no_anchors,):
-            values, advantage, magnitude, is_anchor = compute_anchored_advantage(
-                mdp, policy, stop_mask, initial
-            )
-            advantage = np.where(allowed & ~policy, advantage / (magnitude + TINY), -np.inf)
-            if advantage.max() > TIE_TOLERANCE:
-                break
-        return values, advantage
+        values, advantage, magnitude, is_anchor = compute_anchored_advantage(
+            mdp, policy, stop_mask, is_anchor
+        )
+        return values, np.where(allowed & ~policy, advantage / (magnitude + TINY), -np.inf)
+
+    def evaluate_policy(actions: StateArray) -> tuple[StateArray, ActionStateArray]:
+        nonlocal is_anchor
+        values, advantage = compute_advantage(policy := mdp.encode_one_hot(actions))
+        is_tied = _mask_distinct_ties(mdp, policy | (advantage >= -TIE_TOLERANCE))
+        if advantage.max() > TIE_TOLERANCE or not is_tied.any():
+            return values, advantage
+        # A tie may hide a small advantage that a long episode repeats. Near an anchor, less is
+        # lost to rounding. So anchor the ties or, if they are too many, search for anchors again.
+        is_anchor = (is_anchor | is_tied) & (is_tied.sum() <= _MAX_ANCHORED_TIES)
+        return compute_advantage(policy)
 
     def improve_policy(
         actions: StateArray, evaluation: tuple[StateArray, ActionStateArray]

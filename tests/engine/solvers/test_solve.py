@@ -298,3 +298,17 @@ def test_long_episodes_match_exact_fractions(seed):
     assert solution.values.max() > 1e12
     assert_allclose(solution.values, np.array(values, float), rtol=1e-9)
     assert (solution.best >= best).all()
+
+
+@pytest.mark.parametrize(
+    ("rows", "slip"),
+    [
+        ("S..H. ..H.H ...HH H...H ....G", 1e-12),
+        ("S...H. ....H. H..... HHH... ...H.. ...H.G", 1e-12),
+        ("S..H... ..H.... ......H ..H.... ....... ..HH..H H...H.G", 1e-3),
+    ],
+)
+def test_near_tie_that_long_episodes_repeat_is_decided(rows, slip):
+    world = World(tuple(rows.split()), step=0.1, slip=slip)
+    expected, _ = oracle.solve_world(world, Fraction(1))
+    assert_allclose(solve(world.mdp, 1).values, np.array(expected, float), rtol=1e-9)
