@@ -272,7 +272,7 @@ export interface Card {
   kind: "card";
   title: string;
   lines: string[];
-  world: World;
+  world: World | null;
   route: Route | null;
   selected: boolean;
   event: BoardEvent | null;

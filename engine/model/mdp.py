@@ -274,6 +274,23 @@ class MDP:
             return f"state {self.state_names[state]!r}"
         return format_position(*divmod(int(state), self.shape[1]))
 
+    def describe_actions(self, mask: ArrayLike) -> str:
+        """The numbers of the actions in an (A,) `mask`, with any names, for a message."""
+        return f"[{', '.join(map(self.describe_action, np.flatnonzero(mask).tolist()))}]"
+
+    def describe_action(self, action: int) -> str:
+        return f"{action} ({self.names[1][action]!r})" if self.names[1] else str(action)
+
+    def convert_policy(self, name: str, policy: Any) -> Array:
+        """A user's policy as floats. In a list, an action's name stands for its number."""
+        if self.names[1] and isinstance(policy, list | tuple):
+            numbers = {action: number for number, action in enumerate(self.names[1])}
+            for action in policy:
+                if isinstance(action, str) and action not in numbers:
+                    raise ValueError(f"{name} has {action!r}; the actions are {list(numbers)}.")
+            policy = [numbers[one] if isinstance(one, str) else one for one in policy]
+        return convert_to_floats(name, policy)
+
     def validate_state(self, name: str, state: int) -> int:
         """`state` as an int. Raises ValueError, with `name`, if it is not a state."""
         check_integer(name, state, minimum=0)
@@ -286,7 +303,7 @@ class MDP:
 
         Action numbers may be shaped like the grid. Only decision states' entries are read.
         """
-        given = convert_to_floats(name, policy)
+        given = self.convert_policy(name, policy)
         if given.shape in ((self.states,), self.shape):
             actions = given.ravel()
             given = (self.encode_one_hot(actions).T & self.available_actions).astype(float)
@@ -294,7 +311,7 @@ class MDP:
                 state = int(is_invalid.argmax())
                 raise ValueError(
                     f"{name} at {self.describe_state(state)} is {actions[state]:g}; expected one "
-                    f"of the actions {np.flatnonzero(self.available_actions[state]).tolist()}."
+                    f"of the actions {self.describe_actions(self.available_actions[state])}."
                 )
         if given.shape != (self.states, self.actions):
             raise ValueError(

@@ -71,12 +71,17 @@ export function createEquation(tex: string, isDisplay = true): HTMLElement {
   return root;
 }
 
+/** So that "γ = 0.9" stays on one line. */
+function joinEquations(text: string): string {
+  return text.replaceAll(" = ", "\u00a0=\u00a0");
+}
+
 /** HTML has no tag here, nor has a link or an image that is not allowed: they appear as typed. */
 function convertToken(token: Token, images: Text["images"]): Node | string {
   const { type, raw, text, tokens, items, ordered, href } = token as Tokens.Generic;
   const convertChildren = () =>
     (items ?? tokens)?.map((child: Token) => convertToken(child, images)) ?? [
-      type === "text" ? text.replaceAll(" = ", "\u00a0=\u00a0") : text, // "γ = 0.9" stays on one line
+      type === "text" ? joinEquations(text) : text,
     ];
   if (type === "math") return createMath(text);
   if (type === "displayMath") return createEquation(text);
@@ -96,7 +101,7 @@ export function createText({ kind, text, style, images }: Text): HTMLElement {
   if (kind === "math") return createEquation(text, style !== "inline");
   if (kind === "code") return createElement("pre", { tabIndex: 0 }, text);
   const tokens = kind === "markdown" ? markdown.lexer(text) : undefined;
-  const children = tokens?.map((token) => convertToken(token, images)) ?? [text];
+  const children = tokens?.map((token) => convertToken(token, images)) ?? [joinEquations(text)];
   const element = createDiv(`text ${style}`, ...children);
   element.role = { error: "alert", warning: "status", status: "status" }[style] ?? null;
   return element;

@@ -14,13 +14,13 @@ export const DASHES = [1.2, 2.2];
 export function drawAxes(renderer: Renderer, grid: Grid, hasNumbers: boolean): void {
   const { cellSize, world } = grid;
   const { fontSize, colors } = renderer.theme;
-  const size = Math.max(0.82 * fontSize, 0.14 * cellSize);
+  const size = Math.min(Math.max(0.82 * fontSize, 0.14 * cellSize), fontSize); // the margin's room
   const stride = [1, 2, 5, 10].find((n) => n * cellSize >= MIN_LABEL_SPACING * size) ?? 20;
   for (let index = 0; hasNumbers && index < Math.max(world.height, world.width); index += stride) {
     const [x, y] = grid.scalePoint([index + 0.5, index + 0.5]);
     const drawNumber = (center: Point, align: CanvasTextAlign) =>
       renderer.drawText(String(index), center, size, colors.muted, { weight: 400, align });
-    if (index < world.width) drawNumber([x, grid.y - 0.6 * fontSize], "center");
+    if (index < world.width) drawNumber([x, grid.y - 0.68 * fontSize], "center");
     if (index < world.height) drawNumber([grid.x - 0.4 * fontSize, y], "right");
   }
   for (const [column, strength] of world.wind.entries()) {

@@ -55,9 +55,13 @@ def build_share_drawer(state: SessionState, page: PageContent) -> list[Block]:
     blocks: list[Block] = []
     if state.has_url:
         blocks.append(build_link_control(state))
-        blocks.append(
-            build_text(_("The link opens this screen, with its world and settings."), "quiet")
-        )
+        note = _("The link opens this screen, with its world and settings.")
+        if state.steering:
+            note = _(
+                "The link holds the world and the settings. To keep your moves, "
+                "add this screen to a lesson."
+            )
+        blocks.append(build_text(note, "quiet"))
     buttons = [build_button("png", _("Picture"), {"kind": "save_png"}, icon="camera")]
     if state.page != "lessons":
         event = {"kind": "open_drawer", "value": "worksheet"}

@@ -62,17 +62,18 @@ def _build_lesson_card(name: str, prefix: str, lesson: Lesson, is_finished: bool
     slides = [slide for slide in lesson.slides if slide.question] or lesson.slides
     length = ngettext("{count} slide", "{count} slides", len(lesson.slides))
     line = f"✓ {_('Finished')}" if is_finished else length
-    card = _build_card(name, prefix + lesson.title, [line], slides[0].set_up_board(0, {})[0])
+    world = None if slides[0].graph else slides[0].set_up_board(0, {})[0]
+    card = _build_card(name, prefix + lesson.title, [line], world)
     card["selected"] = is_finished
     return card
 
 
-def _build_card(name: str, title: str, lines: list[str], world: World) -> Card:
+def _build_card(name: str, title: str, lines: list[str], world: World | None) -> Card:
     return Card(
         kind="card",
         title=title,
         lines=lines,
-        world=encode_world(world),
+        world=encode_world(world) if world else None,
         route=None,
         selected=False,
         event={"kind": "open_lesson", "value": name, "edits": name == DRAFT},

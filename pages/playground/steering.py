@@ -17,7 +17,7 @@ from ...viewmodel.results.snapshot import build_snapshot_track, take_snapshot
 from ...viewmodel.screen import Screen
 from ...viewmodel.state.session_state import SessionState, Steering
 from ..content import Deferred, PageContent
-from .stepping import list_highlight_labels, list_highlights
+from .stepping import build_step_picture, list_highlight_labels, list_highlights
 
 _TABLE_ROWS = 5
 _TRAIL_LENGTH = 13
@@ -79,13 +79,7 @@ def _show_taught_values(
         )
         panel.highlights, panel.trails = [list_highlights(substep, snapshot)], [substep.trail]
         labels = list_highlight_labels([substep], snapshot)
-        labels |= (
-            {"policy": _("The evaluated policy")} if state.settings.algorithm.evaluates else {}
-        )
-        data = PictureData([panel], steering.id, view, caption=describe_setup(setup), labels=labels)
-        if view == "values":
-            data.description = _("Each number is the agent's estimate of the cell's value V(s).")
-        return data
+        return build_step_picture(setup, panel, steering.id, view, labels)
 
     def build_inspector() -> Inspector:
         add_substep(builder := InspectorBuilder(), setup, substep)

@@ -17,10 +17,11 @@ from ...viewmodel.payload.picture import PanelData, PictureData
 from ...viewmodel.payload.run_picture import (
     build_track_panel,
     describe_setup,
+    label_estimates,
 )
 from ...viewmodel.payload.types import Block, Event, Inspector, Timeline
 from ...viewmodel.payload.update_inspector import add_substep
-from ...viewmodel.registry import Parameter
+from ...viewmodel.registry import ALGORITHMS, Parameter, RunSetup
 from ...viewmodel.results.planner_run import compute_frame
 from ...viewmodel.results.replay import EpisodeReplay, Substep, compute_replay, get_window_length
 from ...viewmodel.results.run_result import RunResult
@@ -108,9 +109,8 @@ def _show_episode(
         panel.highlights = list(
             map(list_highlights, replay.substeps, replay.track.frames, strict=True)
         )
-        labels = {"unknown": _("Not tried yet") if view == "q" else _("Not visited yet")}
-        labels |= list_highlight_labels(replay.substeps, replay.track.frames[0])
-        return PictureData([panel], str(job.id), view, caption=describe_setup(setup), labels=labels)
+        labels = list_highlight_labels(replay.substeps, replay.track.frames[0])
+        return build_step_picture(setup, panel, str(job.id), view, labels)
 
     def build_inspector() -> Inspector:
         builder = InspectorBuilder()
@@ -133,6 +133,16 @@ def _show_episode(
         setup, world, snapshot, mask, policy, view, episode, substep, has_script=is_replayable
     )
     return replay.track.steps, replay.substep_count
+
+
+def build_step_picture(
+    setup: RunSetup, panel: PanelData, run_id: str, view: str, labels: dict[str, str]
+) -> PictureData:
+    if ALGORITHMS[setup.method].evaluates:
+        labels = labels | {"policy": _("The evaluated policy")}
+    picture = PictureData([panel], run_id, view, caption=describe_setup(setup), labels=labels)
+    label_estimates(picture)
+    return picture
 
 
 def _caption_substep(replay: EpisodeReplay, episode: int, step: int) -> str:

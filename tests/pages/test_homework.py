@@ -156,3 +156,10 @@ def test_impossible_sheet_is_explained(world, message):
 def test_off_policy_table_is_compared_with_target_policy(target_policy, table):
     driver = Driver("S.G", method="off_policy_monte_carlo", episodes=2, target_policy=target_policy)
     assert "Every value is right" in check_text(driver, table)
+
+
+def test_default_sheet_has_distinct_answers():
+    key = save_sheet(driver := Driver("cliff"), "answers")
+    assert len(set(re.findall(r"= max\(.*\) = (\S+)", key))) > 4
+    assert "Version 1" in key
+    assert "Version" not in save_sheet(driver, "answers", sweep=3)

@@ -298,3 +298,16 @@ def test_diverged_run_says_so_and_stops(page):
 def test_linear_q_learning_defaults_do_not_diverge(world, features):
     driver = Driver(world, method="semi_gradient_q_learning", features=features)
     assert driver.panel["steps"][-1] == 5000
+
+
+def test_linear_q_learning_learns_on_textbook_preset():
+    driver = (
+        Driver().enter_value("World", "windy-kings").set_value("method", "semi_gradient_q_learning")
+    )
+    assert "the greedy policy's value at the start is −7." in driver.text
+
+
+def test_steps_of_prediction_name_estimates_and_evaluated_policy():
+    picture = str(open_learner("S.G", "td_prediction", opened=1).picture)
+    assert "The evaluated policy" in picture
+    assert "the agent's estimate" in picture

@@ -38,13 +38,23 @@ td:empty { width: 7em }
 
 
 def create_exercises(state: SessionState) -> Iterator[Exercise]:
-    """A single sheet has the values of the real run. Several are all variants."""
+    """A single sheet has the real run's values, unless its default is trivial. Several vary."""
     options: dict[str, Any] = DEFAULT_OPTIONS | state.worksheet
     if max(state.world.shape) > _MAX_SIDE:
         raise ValueError(_("A worksheet holds at most {limit} rows and columns.", limit=_MAX_SIDE))
-    seeds = range(1, options["versions"] + 1) if options["versions"] > 1 else [0]
     arguments = state.world, state.settings.gamma, options["kind"], options["sweep"]
+    seeds = range(1, options["versions"] + 1)
+    if len(seeds) == 1:
+        real = create_exercise(*arguments)
+        if not (_has_one_answer(real) and "sweep" not in state.worksheet):
+            return iter([real])
     return (create_exercise(*arguments, seed) for seed in seeds)
+
+
+def _has_one_answer(exercise: Exercise) -> bool:
+    """As in the first sweeps of a world in which every step has the same reward."""
+    answers = [round(entry.expected, exercise.decimals) for entry in exercise.entries]
+    return exercise.kind in ("values", "evaluation") and len(answers) > len(set(answers)) == 1
 
 
 def write_worksheets(state: SessionState, has_answers: bool) -> str:

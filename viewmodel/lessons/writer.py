@@ -9,7 +9,7 @@ from ...engine.worlds.presets import load_presets
 from ...engine.worlds.toml_files import parse_toml
 from ...engine.worlds.world import World
 from ...engine.worlds.writer import format_scalar
-from ..messages import translate_text
+from ..messages import N_, translate_text
 from ..payload.run_picture import describe_world
 from ..state.session_state import PAGES, SessionState, Steering
 from ..state.settings import Settings
@@ -41,6 +41,7 @@ def capture_screen(state: SessionState) -> dict[str, Any]:
             show = "episodes"
         elif state.steering:
             show, keys = "steering", {"detail": "backup", **capture_walk(state.steering)}
+            subject = subject if settings.algorithm.learns else N_("Be the agent")
         elif settings.algorithm.learns and settings.cell < 0 and not settings.opened:
             keys["detail"] = "convergence"
     elif show == "compare":

@@ -123,7 +123,7 @@ def describe_runs(learners: Sequence[Learner], results: Sequence[RunResult]) -> 
     ]
     if any(r.setup.gamma == 1 and "policy_value" in r.algorithm.charts for r in results):
         text = _(
-            "If a policy never ends, the chart shows the return of its first {count} steps.",
+            "If a greedy policy never ends, its curve shows the return of its first {count} steps.",
             count=CURVE_HORIZON,
         )
         sentences.append(text)

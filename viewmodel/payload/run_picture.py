@@ -57,9 +57,7 @@ def build_runs_picture(
         picture.status = "preview" if any(results) else "placeholder"
     algorithms = [ALGORITHMS[setup.method] for setup in setups]
     if any(algorithm.learns for algorithm in algorithms):
-        picture.labels = {"unknown": _("Not tried yet") if view == "q" else _("Not visited yet")}
-        if picture.quantity == "values" and all(algorithm.learns for algorithm in algorithms):
-            picture.description = _("Each number is the agent's estimate of the cell's value V(s).")
+        label_estimates(picture, all(algorithm.learns for algorithm in algorithms))
     if all(algorithm.evaluates for algorithm in algorithms) and view != "greedy":
         picture.labels = {**picture.labels, "policy": _("The evaluated policy")}
     elif any(algorithm.evaluates for algorithm in algorithms) or any(
@@ -73,6 +71,14 @@ def build_runs_picture(
         picture.marks = _list_marks(finished[0], view)
         picture.improvement_steps = finished[0].improvement_steps
     return picture
+
+
+def label_estimates(picture: PictureData, has_only_learners: bool = True) -> None:
+    """Say that the numbers are a learner's estimates, and what a blank means."""
+    unknown = _("Not tried yet") if picture.quantity == "q" else _("Not visited yet")
+    picture.labels = {**picture.labels, "unknown": unknown}
+    if picture.quantity == "values" and has_only_learners:
+        picture.description = _("Each number is the agent's estimate of the cell's value V(s).")
 
 
 def build_track_panel(
@@ -167,7 +173,8 @@ def _describe_frame(result: RunResult, previous_step: int, step: int, frame: Any
             "solve": N_("Round {round}: policy evaluation by a linear solve."),
         }
         sentences.append(_(messages.get(frame.phase, ""), round=f"{frame.round:,}"))
-    if previous_step >= 0 and (count := step - previous_step - 1):
+    is_result = learns and step == result.step_count  # a run rests here, so the note would be noise
+    if previous_step >= 0 and (count := step - previous_step - 1) and not is_result:
         sentences.append(
             ngettext(
                 "The timeline skips {count} episode here.",

@@ -232,7 +232,7 @@ class Card(TypedDict):
     kind: Literal["card"]
     title: str
     lines: list[str]
-    world: World
+    world: World | None  # None for a transition graph
     route: Route | None
     selected: bool
     event: Event | None

@@ -156,7 +156,9 @@ class Settings:
 
     @property
     def _has_tuned_defaults(self) -> bool:
-        return self.tuned and self.example not in self.algorithm.examples
+        # The examples are tabular, and too short for a linear agent to learn.
+        is_exempt = PARAMETERS["features"] in self.algorithm.parameters and not self.is_compared
+        return self.tuned and (is_exempt or self.example not in self.algorithm.examples)
 
     def list_primary_parameters(self) -> list[Parameter]:
         used = self.list_parameters()

@@ -102,7 +102,8 @@ class Diagnosis:
             terms = [f"{weight:.4g} × {q:.6g}" for weight, q in pairs if weight]
         else:
             action = int(np.argmax(backup.q)) if self.action is None else self.action
-            name = f"The best action, {action}," if self.action is None else "That action"
+            best = self.frame.mdp.describe_action(action)
+            name = f"The best action, {best}," if self.action is None else "That action"
             subject, total = f"{name} has q =", backup.q[action]
             terms = [
                 f"{o.probability:.4g} × ({o.reward:.6g} + {self.frame.gamma:.6g} × {value:.6g})"

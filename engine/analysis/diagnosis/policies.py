@@ -10,7 +10,6 @@ from ...markov.evaluation import evaluate, uniform_policy
 from ...model.arrays import StateActionArray, StateArray
 from ...model.mdp import MDP, validate_problem
 from ...solvers.solution import solve
-from ...validation import convert_to_floats
 from .problem import mask_reachable
 
 
@@ -50,7 +49,7 @@ def diagnose_policy(mdp: MDP, gamma: float, policy: ArrayLike) -> PolicyDiagnosi
         NoLimitError: `gamma` is 1, and an optimal sum of rewards has no limit.
     """
     gamma = validate_problem(mdp, gamma)
-    checked, given = mask_reachable(mdp) & mdp.decision_mask, convert_to_floats("policy", policy)
+    checked, given = mask_reachable(mdp) & mdp.decision_mask, mdp.convert_policy("policy", policy)
     if given.shape in ((mdp.states,), mdp.shape):
         given = np.where(checked, given.ravel(), mdp.available_actions.argmax(axis=1))
     elif given.shape == (mdp.states, mdp.actions):
@@ -82,8 +81,8 @@ def describe_wrong_actions(
     )
     message = (
         f"Wrong actions in {wrong_states.sum()} of {mdp.states} states. At the first, "
-        f"{mdp.describe_state(state)}, the optimal actions {np.flatnonzero(best[state]).tolist()} "
-        f"have q = {q[state].max():.6g}. Action {action} {effect}."
+        f"{mdp.describe_state(state)}, the optimal actions {mdp.describe_actions(best[state])} "
+        f"have q = {q[state].max():.6g}. Action {mdp.describe_action(action)} {effect}."
     )
     return PolicyDiagnosis(wrong_states, best, message, state, action, loss)
 

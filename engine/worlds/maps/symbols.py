@@ -59,7 +59,9 @@ class Alphabet:
         If the legend defines the blank, blanks are cells in any case.
         """
         distinct = set(words)
-        return " " not in self.legend and any(map(self._is_floor, distinct.union(*distinct)))
+        # The point in a reward such as -2.5 is no floor.
+        rows = (word for word in distinct if not re.fullmatch(r"[-+−]?\d+\.\d+", word))
+        return " " not in self.legend and any(map(self._is_floor, distinct.union(*rows)))
 
     def is_symbol(self, symbol: str) -> bool:
         return symbol == CS188_FLOOR or self.look_up(symbol) is not None

@@ -255,3 +255,11 @@ def test_holes_of_frozen_lake_are_never_goals(rewards):
 def test_start_is_read_from_isd():
     env = SimpleNamespace(P=[[END], [END]], isd=[0, 2])
     assert MDP.from_gymnasium(env).start.tolist() == [0, 1]
+
+
+def test_policy_of_action_names():
+    mdp = MDP.from_table({"a": {"rest": [(1, "a", 1, False)], "work": [(1, "a", 2, False)]}})
+    assert engine.evaluate(mdp, ["work"], 0.5) == approx([4])
+    assert "Action 0 ('rest') has q = 3" in engine.diagnose_policy(mdp, 0.5, ["rest"]).message
+    with pytest.raises(ValueError, match=r"'play'; the actions are \['rest', 'work'\]"):
+        engine.evaluate(mdp, ["play"], 0.5)

@@ -213,3 +213,9 @@ def test_cs188_list_keeps_rewards():
     world = World.parse("grid = [[' ', ' ', 1], ['S', '#', 10], [-10, -10, -10]]")
     rewards = [[world.get_reward(symbol) for symbol in row] for row in world.rows]
     assert (rewards, world.pay) == ([[0, 0, 1], [0, 0, 10], [-10] * 3], "leave")
+
+
+def test_decimal_point_of_cs188_reward_is_not_floor():
+    world = World.parse("grid = [[' ', ' ', +0.5], ['S', ' ', -2.5]]")
+    assert world.rows == ("..G", "S.H")
+    assert (world.tiles["G"].reward, world.tiles["H"].reward) == (0.5, -2.5)
