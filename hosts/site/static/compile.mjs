@@ -7,12 +7,15 @@ import { pathToFileURL } from "node:url";
 const COMPILE_ARCHIVE = `
 import pathlib, py_compile, zipfile
 
+UNUSED_PACKAGES = ("numpy/f2py/", "numpy/fft/", "numpy/testing/")
+
 def compile_archive():
     source, bytecode = pathlib.Path("module.py"), pathlib.Path("module.pyc")
     mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
     with zipfile.ZipFile("input.zip") as old, zipfile.ZipFile("output.zip", "w") as new:
         for name in old.namelist():
-            if "/tests/" in name or name.endswith((".pyi", ".h", ".a")):
+            is_unused = "/tests/" in name or name.startswith(UNUSED_PACKAGES)
+            if is_unused or name.endswith((".pyi", ".pxd", ".h", ".a")):
                 continue
             content = old.read(name)
             if name.endswith(".py"):

@@ -59,13 +59,13 @@ function takeBytes(proxy) {
 }
 
 async function startPython() {
-  const source = fetch("source.zip").then((response) => response.arrayBuffer());
+  // Unpacked as a plain archive, numpy loads only the extension modules that are imported.
+  const archives = [RUNTIME_URL + numpyWheel, "source.zip"].map(async (url) =>
+    (await fetch(url)).arrayBuffer(),
+  );
   const { loadPyodide } = await import(`${RUNTIME_URL}pyodide.mjs`);
-  const pyodide = await loadPyodide({
-    indexURL: RUNTIME_URL,
-    packages: [RUNTIME_URL + numpyWheel],
-  });
-  pyodide.unpackArchive(await source, "zip");
+  const pyodide = await loadPyodide({ indexURL: RUNTIME_URL });
+  for (const archive of await Promise.all(archives)) pyodide.unpackArchive(archive, "zip");
   const module = pyodide.pyimport("gridsweep.hosts.site.workers");
   const isJobWorker = self.name === JOB_WORKER_NAME;
   const handleMessage = isJobWorker ? module.run_command : module.create_session_handler(openPort);
