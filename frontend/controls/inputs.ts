@@ -13,6 +13,7 @@ import {
 import { Segments } from "./segments.ts";
 
 const MAX_UPLOAD_BYTES = 1_000_000;
+const AUTOSAVE_DELAY_MS = 600;
 
 export abstract class InputView implements View<Control> {
   abstract root: HTMLElement;
@@ -240,6 +241,7 @@ export class TextInputView extends InputView {
   );
   /** The accepted value at the time of the submission that is awaiting its answer. */
   #valueAtSubmission?: unknown;
+  #autosaveTimer?: ReturnType<typeof setTimeout>;
 
   protected override showValue(): void {
     const { key, submitLabel = "", value } = this.control;
@@ -253,10 +255,19 @@ export class TextInputView extends InputView {
     this.#input.oninput = () => {
       this.#valueAtSubmission = undefined;
       drafts.set(key, this.#input.value);
+      clearTimeout(this.#autosaveTimer);
+      // Prose is saved in a pause too, so that a reload loses nothing. The box keeps what was typed.
+      if (this.control.style === "prose" && this.#input.value.trim()) {
+        this.#autosaveTimer = setTimeout(
+          () => this.sendValue(this.#input.value),
+          AUTOSAVE_DELAY_MS,
+        );
+      }
     };
   }
 
   #commitValue(): void {
+    clearTimeout(this.#autosaveTimer);
     if (!this.control.submitLabel) drafts.delete(this.control.key); // the box may be gone by the reply
     this.#valueAtSubmission = this.control.value;
     this.sendValue(this.#input.value);

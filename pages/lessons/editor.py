@@ -66,8 +66,8 @@ def _build_row(state: SessionState, index: int, slide: Slide) -> Block:
 def _build_fields(index: int, slide: Slide) -> list[Block]:
     def build_field(kind: ControlKind, key: str, label: str, value: str) -> Control:
         event = {"kind": "edit_slide", "index": index, "key": key}
-        value = slide.translate_text(value)
-        return build_control(kind, f"{key}-{index}", label, event, value=value, style="prose")
+        value, style = slide.translate_text(value), "prose" * (key != "frames")
+        return build_control(kind, f"{key}-{index}", label, event, value=value, style=style)
 
     fields: list[Block] = [
         build_field("field", "title", _("Title of the slide"), slide.title),

@@ -93,7 +93,7 @@ def present_lecture(app):
     expect(app.get_text("<b>not bold</b> ![](https://example.com/a)")).to_be_visible()
     press_key(count=7)
     expect(app.get_text("10 of 10")).to_be_visible()
-    expect(get_title(app)).to_have_text("Three routes: Compare")
+    expect(get_title(app)).to_have_text("Three routes · Compare")
     press_key("PageUp", 10)
     expect(app.page.get_by_test_id("frame-label")).to_have_text("Sweep 2")
 
@@ -102,6 +102,18 @@ def upload_lecture(app, data):
     file = {"name": "lesson.toml", "mimeType": "text/plain", "buffer": data}
     app.page.locator("input[type=file]").set_input_files(file)
     expect(app.get_text("1 of 10")).to_be_visible()
+
+
+def test_text_being_typed_survives_reload(open_app):
+    app = open_app()
+    for name in ("Share", "Add to lesson", "Open your lesson"):
+        app.press_button(name)
+    (box := app.page.get_by_role("textbox", name="Text, in Markdown")).fill("Half a ")
+    expect(preview := app.page.locator(".controls > .text.prose")).to_have_text("Half a")
+    expect(box).to_have_value("Half a ")
+    app.wait_until_idle()
+    app.page.reload()
+    expect(preview).to_have_text("Half a")
 
 
 def test_lecture_is_built_saved_and_presented(open_app, open_url, server_url):

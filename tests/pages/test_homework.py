@@ -163,3 +163,8 @@ def test_default_sheet_has_distinct_answers():
     assert len(set(re.findall(r"= max\(.*\) = (\S+)", key))) > 4
     assert "Version 1" in key
     assert "Version" not in save_sheet(driver, "answers", sweep=3)
+
+
+def test_exported_csv_passes_the_check():
+    driver = Driver("russell-norvig")
+    assert "Every value is right" in check_text(driver, driver.export_file("csv"))

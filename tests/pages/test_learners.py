@@ -311,3 +311,7 @@ def test_steps_of_prediction_name_estimates_and_evaluated_policy():
     picture = str(open_learner("S.G", "td_prediction", opened=1).picture)
     assert "The evaluated policy" in picture
     assert "the agent's estimate" in picture
+
+
+def test_zero_step_size_is_named_as_the_cause():
+    assert "At α = 0, no update" in Driver(method="q_learning", alpha=0, episodes=20).text

@@ -81,8 +81,8 @@ def test_link_opens_copy_without_replacing_draft():
     url = open_draft(LessonDriver().send_event("capture_slide")).state.url
     other = LessonDriver(page="discount").send_event("capture_slide")
     other.send_event("open_url", value=url)
-    assert other.slide_title == "Three routes: Value iteration"
-    assert open_draft(other).slide_title == "Three routes: Discount"
+    assert other.slide_title == "Three routes · Value iteration"
+    assert open_draft(other).slide_title == "Three routes · Discount"
 
 
 @pytest.mark.parametrize("path", [*RELEASED, *list_lesson_paths().values()], ids=lambda p: p.stem)
@@ -104,7 +104,7 @@ def test_refused_file_keeps_draft(data):
     driver = upload_lesson(open_draft(LessonDriver().send_event("capture_slide")), data)
     assert driver.state.error in driver.text
     assert driver.state.error
-    assert list_titles(driver) == ["Three routes: Value iteration"]
+    assert list_titles(driver) == ["Three routes · Value iteration"]
 
 
 def test_written_text_round_trip():

@@ -12,6 +12,7 @@ from ..messages import _
 
 type Rows = list[list[str]]
 
+_TITLE_WORDS = {"of", "per", "for", "after", "at", "in", "by", "the"}  # no column has such a name
 _ROLES = {
     "state": r"s|states?([ _]?(id|index))?|cell|position|狀態|状态",
     "row": "row|r|i",
@@ -27,7 +28,7 @@ def read_named_columns(
 ) -> Rows | None:
     """One row for each state, with its V, its Q or its action; None for any other header."""
     action_count, shift = world.mdp.actions, len(body[0]) - len(header)  # pandas prints an index
-    if shift not in (0, 1):
+    if shift not in (0, 1) or len(body) < 2 or _TITLE_WORDS & {*map(str.lower, header)}:
         return None
     body = [[*row[shift:], *[""] * len(header)] for row in body]
     actions = {one[0]: i for i, one in enumerate(map(parse_actions, header)) if len(one) == 1}
@@ -35,7 +36,7 @@ def read_named_columns(
     roles = [_get_role(name) * (i not in actions.values()) for i, name in enumerate(header)]
     keys = ["row", "column"] if {"row", "column"} <= {*roles} else ["state"] * ("state" in roles)
     if not keys:
-        if roles.count("axis") == 2:
+        if len({name.lower() for name in header if _get_role(name) == "axis"}) == 2:
             raise _create_header_error(header)
         return None
     labels = [" ".join(row[roles.index(key)] for key in keys) for row in body]
@@ -44,12 +45,12 @@ def read_named_columns(
 
     others = [i for i, name in enumerate(header) if name and not roles[i]]
     numbers = [re.sub(r"\D", "", header[i]) for i in others]
-    columns = [i for i, role in enumerate(roles) if role == "value"]
+    columns = _find_columns(roles, "value")
     if actions:
         columns = [actions[action] for action in range(action_count)]
     elif numbers == list(map(str, range(action_count))):
         columns = others
-    elif len(columns := columns or others or [roles.index("action")] * ("action" in roles)) != 1:
+    elif len(columns := columns or others or _find_columns(roles, "action")) != 1:
         raise _create_header_error(header)
 
     has_action_key = "action" in roles and len(columns) == 1 and len(set(states)) < len(states)
@@ -65,6 +66,10 @@ def read_named_columns(
             raise ValueError(_("The table gives the cell {name} twice.", name=format_value(label)))
         table[state, indices] = [row[i] for i in columns]
     return [[cell or "" for cell in row] for row in table]
+
+
+def _find_columns(roles: list[str], role: str) -> list[int]:
+    return [index for index, one in enumerate(roles) if one == role]
 
 
 def _get_role(name: str) -> str:
@@ -86,8 +91,12 @@ def _parse_states(labels: list[str], world: World) -> list[int] | None:
     pattern = r"s?(\d{1,9})(?:\.0*)?(?:[, ]+(\d{1,9})(?:\.0*)?)?"
     matches = [re.fullmatch(pattern, label, re.I) for label in labels]
     numbers = [[int(n) for n in match.groups() if n] if match else [] for match in matches]
-    if {*map(len, numbers)} not in ({1}, {2}):
+    lengths = list(map(len, numbers))
+    if 2 * lengths.count(0) >= len(labels):
         return None
+    if len(set(lengths)) > 1:
+        name = format_value(labels[lengths.index(min(lengths))])
+        raise ValueError(_("The map has no cell {name}.", name=name))
     indices, mdp = np.array(numbers), world.mdp
     shape = world.shape if indices.shape[1] == 2 else (mdp.states,)
     readings = [

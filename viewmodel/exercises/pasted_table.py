@@ -41,6 +41,7 @@ def parse_table(text: str, world: World) -> Table:
     text = unicodedata.normalize("NFKC", text).replace("−", "-").removeprefix("\ufeff")
     if "..." in text:
         raise ValueError(_("The table has “...” in place of some entries. Print all of them."))
+    text = re.sub(r"(?<!\w)\((\d+\.\d+)\)", r"-\1", text)  # a spreadsheet's negative number
     text = _CODE.sub("", remove_separator_hint(text))
     if "[" in text:  # brackets end rows, as do MATLAB's semicolons
         text = re.sub(r"\][ ,]*|;", "\n", text).replace("[", "")
@@ -142,10 +143,11 @@ def _read_records(rows: Rows, world: World) -> Rows | None:
         body = rows[index + 1 :]
         while len(body[-1]) != len(body[0]) and _is_word(body[-1][0]):  # a closing note
             body.pop()
-        if sorted((len(body), len(body[0]))) == sorted(world.shape) and not _is_count(
-            [row[0] for row in body]
-        ):
-            break  # a title such as "State values", over a grid
+        size, is_numbered = (len(body), len(body[0])), _is_count([row[0] for row in body])
+        if is_numbered and _is_count(header[1:]) and (size[0], size[1] - 1) == world.shape:
+            break  # a grid, with a word in the corner of its labels
+        if not is_numbered and sorted(size) == sorted(world.shape):
+            break  # a grid, under a title such as "State values"
         if table := read_named_columns(header, body, world, lambda s: parse_actions(s, world)):
             return table
     return None

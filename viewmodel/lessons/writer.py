@@ -50,7 +50,7 @@ def capture_screen(state: SessionState) -> dict[str, Any]:
             for one in settings.list_compared_methods()
         ]
     values |= {name: settings[name] for name in names if settings[name] != base[name]}
-    title = f"{describe_world(state.world)}: {translate_text(subject)}"
+    title = f"{describe_world(state.world)} · {translate_text(subject)}"
     world = _convert_world(state.world)
     return {"title": title, "show": show, **keys, "settings": values, "world": world}
 

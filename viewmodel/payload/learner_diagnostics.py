@@ -87,6 +87,8 @@ def has_exploring_starts(values: Values) -> bool:
 def _explain_poor_policy(result: RunResult, summary: str) -> Diagnostic:
     values, algorithm = result.setup.values, result.algorithm
     tries = _count_fewest_tries(result)
+    if values.get("alpha") == 0:
+        return Diagnostic(f"{summary} {_('At α = 0, no update changes an estimate.')}")
     if values.get("features", "cells") != "cells" and values.get("block_size") != 1:
         cause = _("Cells share their weights, so more episodes may not help. Try finer features.")
         return Diagnostic(f"{summary} {cause}")

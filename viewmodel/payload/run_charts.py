@@ -87,6 +87,8 @@ def build_curve_figure(curve: str, learners: Sequence[Learner], by_steps: bool =
         figure.add_line(name or figure.name, x, mean, color)
     if curve in ("policy_value", "reward"):
         figure.fit_to_final_values()
+    elif curve == "error":  # else a constant error gets an axis with negative numbers
+        figure.y_axis["rangemode"] = "tozero"
     return figure
 
 

@@ -36,6 +36,7 @@ def read_numbers(text, world=WORLD):
         "V = [0.5, -1, NaN; 2, 3, 0];",
         "0.5, -1, #, 2, 3, 0",
         "     0  1    2\n0  0.5 -1  NaN\n1  2  3  0\n\n[2 rows x 3 columns]",
+        "cell,0,1,2\n0,0.5,-1,\n1,2,3,0",
         ",0,1,2\n0,0.5,-1,\n1,2,3,0",
         "0,1,2\n0.5,-1,\n2,3,0",
         "0  0.5\n1  -1\n2  NaN\n3  2\n4  3\n5  0\ndtype: float64",
@@ -118,6 +119,14 @@ def test_named_columns_in_any_order(header, line):
     assert read_numbers(text) == (("0.5", "-1", ""), ("2", "3", "0"))
 
 
+def test_walls_written_as_x_are_not_a_header():
+    assert read_numbers("x 1 x\n2 3 0", World(("#S#", "..G")))[0] == ("", "1", "")
+
+
+def test_negative_number_in_parentheses():
+    assert read_numbers("(1.25)\t2", World(("S.",))) == (("-1.25", "2"),)
+
+
 def test_title_over_grid_is_not_a_header():
     assert read_numbers("State value table\n1 2 #\n0 3 0") == (("1", "2", ""), ("0", "3", "0"))
 
@@ -138,6 +147,8 @@ def test_named_columns_of_q(text):
     ("text", "message"),
     [
         ("x,y,value\n0,0,1\n1,0,2\n2,0,2", "does not say which column is which"),
+        ("row,column\n0,0\n0,1\n1,0\n1,1", "does not say which column is which"),
+        ("state,value\n0,1\n1,2\nthree,3\n4,3", "has no cell 'three'"),
         ("state,old,new\n0,0,1\n1,0,2\n2,0,2", "does not say which column is which"),
         ("state,value\n0,1\n1,2\n1,3\n4,3", "gives the cell '1' twice"),
         ("row,col,value\n0,0,1\n0,7,2\n1,0,3", "has no cell '0 7'"),
