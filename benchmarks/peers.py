@@ -70,11 +70,11 @@ def generate_timers(mdp: MDP, gamma: float) -> Iterator[tuple[str, Timer]]:
     ]
 
     def time_mdpsolver(method: str, update: str) -> tuple[float, Any]:
-        def solve(model: Any) -> Any:
+        def solve_model(model: Any) -> Any:
             model.solve(algorithm=method, update=update, tolerance=EPSILON, parallel=False)
             return model
 
-        elapsed, solved = measure_minimum(solve, create_model, seconds=0.05)
+        elapsed, solved = measure_minimum(solve_model, create_model, seconds=0.05)
         return elapsed, np.array(solved.getValueVector())
 
     for method, update in methods[: 5 if is_small else 4 if mdp.states <= 10_000 else 1]:

@@ -27,7 +27,7 @@ def compare_with_scan() -> None:
         mdp = build_lake(10, slip, seed).mdp
         problem = peers.convert_to_quantecon(mdp, 0.9)
 
-        def scan(method: str, problem: peers.DiscreteDP = problem) -> None:
+        def scan_gammas(method: str, problem: peers.DiscreteDP = problem) -> None:
             for problem.beta in np.linspace(0.01, 0.999, 1000):
                 problem.solve(method, None, peers.EPSILON, 250 if method == "pi" else 10**6)
 
@@ -36,7 +36,7 @@ def compare_with_scan() -> None:
             lambda mdp=mdp: engine.switch_points(mdp), seconds=1
         )
         scan_time = min(
-            measure_minimum(lambda m=method: scan(m))[0] for method in ("vi", "mpi", "pi")
+            measure_minimum(lambda m=method: scan_gammas(m))[0] for method in ("vi", "mpi", "pi")
         )
         print_row(
             f"seed {seed}",

@@ -117,11 +117,7 @@ def _mark_switches(
     )
     for order, (x, y) in enumerate(switches):
         text = f"{selection.symbol} = {format_bound(x, selection.bands)}"
-        is_below = order == 1 and selection.locate_values(np.array(x)) < 0.85
-        anchors = (
-            {"xanchor": "left", "yanchor": "top", "xshift": 8} if is_below else {"xanchor": "right"}
-        )
-        figure.add_label(text, x, y, INK, yshift=-4 if is_below else 4 + 14 * order, **anchors)
+        figure.add_label(text, x, y, INK, yshift=4 + 10 * order, xanchor="right")
 
 
 def build_outcome_figures(state: SessionState, selection: Selection) -> list[Figure]:
