@@ -279,6 +279,7 @@ class MDP:
         return f"[{', '.join(map(self.describe_action, np.flatnonzero(mask).tolist()))}]"
 
     def describe_action(self, action: int) -> str:
+        """An action's number, with its name if it has one, for a message."""
         return f"{action} ({self.names[1][action]!r})" if self.names[1] else str(action)
 
     def convert_policy(self, name: str, policy: Any) -> Array:

@@ -154,5 +154,12 @@ class App:
         cells = self.read_board().split(f"Row {row}: ")[1].split(". ")[0]
         return cells.rstrip(".").split(", ")[column]
 
+    def list_accessibility_violations(self):
+        if not self.page.evaluate("'axe' in window"):
+            self.page.add_script_tag(path=ROOT / "node_modules" / "axe-core" / "axe.min.js")
+        report = self.page.evaluate("axe.run('.gridsweep', { resultTypes: ['violations'] })")
+        assert "button-name" in [rule["id"] for rule in report["passes"]]
+        return [(rule["id"], rule["nodes"][0]["html"]) for rule in report["violations"]]
+
     def expect_step(self, step):
         expect(self.board).to_have_attribute("data-step", str(step))

@@ -7,16 +7,18 @@ from tests.browser.driver import GAMMA, App
 THETA = "ε Stopping threshold"
 
 
-@pytest.mark.parametrize("size", [(1024, 768), (1366, 768), (1920, 1080)])
-def test_first_screen_autoplays_within_viewport(open_url, server_url, size):
-    app = open_url(
-        server_url, size, App.wait_until_playing, has_charts=True, reduced_motion="no-preference"
-    )
+def test_first_screen_autoplays_within_viewport(open_url, server_url):
+    options = {"has_charts": True, "reduced_motion": "no-preference"}
+    app = open_url(server_url, wait_until_ready=App.wait_until_playing, **options)
+    expect(app.page.get_by_test_id("frame-label")).to_have_text("Sweep 32")
     parts = [app.page.get_by_test_id(name) for name in ("board", "method", "gamma", "epsilon")]
     parts += [app.page.get_by_role("heading", name="gridsweep"), app.get_button("Hole")]
-    for part in (*parts, app.get_slider("Timeline"), app.get_button("Run episodes")):
-        expect(part).to_be_in_viewport(ratio=0.99)
-    expect(app.page.get_by_test_id("frame-label")).to_have_text("Sweep 32")
+    parts += [app.get_slider("Timeline"), app.get_button("Run episodes")]
+    for width, height in ((1366, 768), (1024, 768), (1920, 1080)):
+        app.page.set_viewport_size({"width": width, "height": height})
+        app.wait_for_frames()
+        for part in parts:
+            expect(part).to_be_in_viewport(ratio=0.99)
     assert app.read_cell(2, 1) == "start 3.08 right"
     expect(app.page.locator(".band")).to_have_count(3)
 

@@ -3,8 +3,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT
-
 PHONE = (390, 844)
 
 
@@ -50,10 +48,7 @@ def test_finished_mark_survives_reload(open_url, server_url):
 @pytest.mark.parametrize(("name", "slide"), [("", 1), ("exploration", 3), ("draft", 1)])
 def test_no_accessibility_violations(open_url, server_url, name, slide):
     app = open_slide(open_url, server_url, name, slide)
-    app.page.add_script_tag(path=ROOT / "node_modules" / "axe-core" / "axe.min.js")
-    report = app.page.evaluate("axe.run('.gridsweep')")
-    assert "button-name" in [rule["id"] for rule in report["passes"]]
-    assert [(rule["id"], rule["nodes"][0]["html"]) for rule in report["violations"]] == []
+    assert app.list_accessibility_violations() == []
 
 
 def build_lecture(app):

@@ -1,7 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import ROOT
 from tests.driver import build_fragment
 
 PAGES = ["playground", "discount", "compare", "lessons"]
@@ -57,15 +56,14 @@ def test_world_file_upload_escapes_text_and_is_undoable(open_app):
     assert other.read_board().startswith("5 by 7")
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("page", PAGES)
-def test_no_accessibility_violations(open_app, page, scheme):
-    app = open_app(page=page, browser={"color_scheme": scheme, "has_charts": True})
+def test_no_accessibility_violations_in_either_theme(open_app, page):
+    app = open_app(page=page, browser={"has_charts": True})
     app.press_button("Share" if page == "lessons" else "Edit world")
-    app.page.add_script_tag(path=ROOT / "node_modules" / "axe-core" / "axe.min.js")
-    report = app.page.evaluate("axe.run('.gridsweep')")
-    assert "button-name" in [rule["id"] for rule in report["passes"]]
-    assert [(rule["id"], rule["nodes"][0]["html"]) for rule in report["violations"]] == []
+    assert app.list_accessibility_violations() == []
+    app.page.emulate_media(color_scheme="dark")
+    expect(app.page.locator(".gridsweep.dark")).to_be_attached()
+    assert app.list_accessibility_violations() == []
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -19,7 +19,8 @@ def list_shown_texts(node, is_shown=False):
     elif isinstance(node, list | tuple):
         is_token = len(node) == 2 and isinstance(node[1], str) and is_shown == "tokens"
         for item in node[:1] if is_token else node:  # an inspector's token is a text and a role
-            yield from list_shown_texts(item, is_shown)
+            if not isinstance(item, int | float):  # most items, and a call for each is slow
+                yield from list_shown_texts(item, is_shown)
     elif isinstance(node, dict) and node.get("kind") == "math":
         yield from re.findall(r"\\text\{(.*?)\}", node["text"])
     elif isinstance(node, dict) and node.get("kind") != "code":
