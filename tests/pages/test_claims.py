@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from itertools import islice
 from types import SimpleNamespace
 
 import numpy as np
@@ -145,6 +146,9 @@ CLAIMS = {
     ),
     r"The estimates diverged, so learning stopped in episode (\S+):.*prevent that\.": lambda f, k: (
         engine.run(f.frames, cap=f.last_step).reason == "diverged" and read_number(k) == f.last_step
+    ),
+    r"At α = 0, no update changes an estimate\.": lambda f: np.array_equal(
+        *(frame.values for frame in islice(f.frames, 0, 7, 6)), equal_nan=True
     ),
     r"Its estimates still rank the actions wrongly[^.]*\.": lambda f: not f.is_optimal(),
 }
