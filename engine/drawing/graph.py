@@ -126,8 +126,8 @@ class GraphPainter:
         self.shapes.append(Shape("rect", {**box, "height": 2 * _RADIUS, **style}))
         self.occupied = np.append(self.occupied, center + _RADIUS * np.append(_DIRECTIONS, 0))
         for index, line in enumerate(lines):
-            size = min(_FONT_SIZE + 2, 1.7 * _RADIUS / svg.estimate_width(line or " "))
-            self.add_text(line, center + 20j * (index - (len(lines) - 1) / 2), "ink", size)
+            size = min(_FONT_SIZE + 6, 1.7 * _RADIUS / svg.estimate_width(line or " "))
+            self.add_text(line, center + 23j * (index - (len(lines) - 1) / 2), "ink", size)
 
     def add_label(self, text: str, preferred: complex, anchors: Array, color: str) -> None:
         """Beside one of `anchors`, where it covers the fewest points."""
@@ -142,6 +142,7 @@ class GraphPainter:
         row = center + np.linspace(-1, 1, 9) * (half.real - 5)
         self.occupied = np.concatenate([self.occupied, row - 6j, row, row + 6j])
         self.add_text(text, center, color, _FONT_SIZE)
+        self.shapes[-1].attributes["class"] = "edge-label"
 
     def add_text(self, text: str, center: complex, color: str, size: float) -> None:
         position = {"x": center.real, "y": center.imag + 0.35 * size, "text-anchor": "middle"}

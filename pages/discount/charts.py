@@ -116,8 +116,10 @@ def _mark_switches(
         "", [x for x, _y in switches], [y for _x, y in switches], mode="markers", marker=marker
     )
     for order, (x, y) in enumerate(switches):
-        text = f"{selection.symbol} = {format_bound(x, selection.bands)}"
-        figure.add_label(text, x, y, INK, yshift=4 + 10 * order, xanchor="right")
+        anchors = {"xanchor": "right", "yshift": 4 + 14 * order}
+        if order == 1 and selection.locate_values(np.array(x)) < 0.85:  # clear of the cursor
+            anchors = {"xanchor": "left", "yanchor": "top", "xshift": 4, "yshift": -2}
+        figure.add_label(format_bound(x, selection.bands), x, y, INK, **anchors)
 
 
 def build_outcome_figures(state: SessionState, selection: Selection) -> list[Figure]:
