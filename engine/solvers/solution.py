@@ -44,7 +44,7 @@ def solve(mdp: MDP, gamma: float) -> Solution:
     """v*(s) = max_a [ r(s, a) + γ Σ p(s′ | s, a) v*(s′) ], accurate relative to each value.
 
     At γ = 1, unbounded values are ±inf, `best` excludes tied actions that could repeat
-    indefinitely without attaining the value, and a sum with no limit raises `NoLimitError`.
+    without attaining the value, and a sum with no limit raises `NoLimitError`.
 
     Args:
         mdp, gamma: The problem, with γ from 0 to 1.

@@ -26,8 +26,8 @@ from ..markov.gain_bias import (
     mask_greedy_by_gain,
     mask_improving_actions,
 )
-from ..markov.graph import find_closed_actions, find_end_components
-from ..model.arrays import ActionStateArray, StateArray
+from ..markov.graph import Graph, find_closed_actions, find_end_components
+from ..model.arrays import ActionStateArray, StateArray, pad_terminal
 from ..model.backups import can_enter, can_make, create_backup, expect_next
 from ..model.mdp import MDP
 from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE
@@ -37,6 +37,7 @@ from .refinement import refine_undiscounted
 
 _WIDE_TOLERANCE = 10 * TIE_TOLERANCE  # above the threshold of improvement, to include every tie
 _MAX_FLOAT_STEPS = 1e7  # the value, in rewards, above which float64 cannot decide ties
+_MAX_FLAT_CHANGE = 1e-4  # of a value in one step, relative to its magnitude
 _MIN_COMPARABLE_GAIN = 1e40 * MIN_GAIN  # a smaller gain may include a MIN_GAIN, so it ranks nothing
 
 
@@ -71,13 +72,19 @@ def _solve_from(mdp: MDP, actions: StateArray) -> tuple[StateArray, ActionStateA
         is_settled = ~is_finite & components.state_mask & (components.compare_gain(evaluation) == 0)
         greedy_mask = np.where(is_settled, components.greedy_mask, greedy_mask)
     values = evaluation.values
-    if (evaluation.bias_magnitude[is_finite] > _MAX_FLOAT_STEPS * abs(mdp.reward).max()).any():
+    is_long = (
+        evaluation.bias_magnitude[is_finite] > _MAX_FLOAT_STEPS * abs(mdp.reward).max()
+    ).any()
+    if is_long:
         refined_values, refined = refine_undiscounted(mdp, actions, is_finite)
         values = np.where(is_finite, refined_values, values)
         greedy_mask = np.where(is_finite, refined, greedy_mask)
     can_cycle = _find_cycling_states(mdp, evaluation, greedy_mask & ~is_settled)
     if can_cycle.any():
         _check_no_deferred_cost(mdp, evaluation, greedy_mask, actions)
+    if not (is_long or mdp.is_deterministic):
+        can_cycle |= _find_metastable_states(mdp, evaluation, greedy_mask & is_finite)
+    if can_cycle.any():
         fastest = _select_fastest(mdp, evaluation, greedy_mask, actions, is_settled)
         greedy_mask = np.where(can_cycle, fastest, greedy_mask)
     return values, greedy_mask
@@ -94,6 +101,23 @@ def _find_cycling_states(mdp: MDP, evaluation: GainBias, allowed: ActionStateArr
     if (rise > TIE_TOLERANCE * evaluation.bias_magnitude)[allowed & is_finite].all():
         allowed &= ~is_finite
     return np.logical_or.reduce(find_closed_actions(mdp, allowed, allow_termination=False))
+
+
+def _find_metastable_states(mdp: MDP, evaluation: GainBias, tied: ActionStateArray) -> StateArray:
+    """The states with a tied action that could repeat until its rounding error adds up to a loss.
+
+    Under tied actions the value is a martingale, so only a step that hardly changes it can repeat
+    very often. That step must also be able to lead back to its state.
+    """
+    origin, bias = mdp.moves.origin, evaluation.bias
+    change = abs(pad_terminal(bias)[mdp.successor] - bias[origin]) + abs(mdp.reward)
+    is_flat = mdp.moves.compute_expectation(change) < _MAX_FLAT_CHANGE * evaluation.bias_magnitude
+    is_flat &= tied & ((tied & mdp.choice_mask).sum(axis=0) > 1)
+    if not is_flat.any():
+        return is_flat.any(axis=0)
+    labels = Graph.from_actions(mdp, tied).label_components(tied.any(axis=0))
+    can_return = can_make(mdp, np.append(labels, -1)[mdp.successor] == labels[origin])
+    return (is_flat & can_return).any(axis=0)
 
 
 def _find_optimal_policy(
@@ -113,9 +137,7 @@ def _find_optimal_policy(
             return np.where(components.compare_gain(evaluation) > 0, components.greedy_mask, policy)
         return greedy_mask
 
-    return _optimize_policy(
-        mdp, actions, mdp.expected_reward, select_greedy, None, count_lookahead_sweeps(mdp)
-    )
+    return _optimize_policy(mdp, actions, mdp.expected_reward, select_greedy)
 
 
 class _EndComponents:
@@ -163,10 +185,14 @@ def _optimize_policy(
     actions: StateArray,
     reward: ActionStateArray,
     select_greedy: Callable[[GainBias, ActionStateArray], ActionStateArray],
+    allowed: ActionStateArray | bool = True,
     stop_mask: StateArray | None = None,
-    sweep_count: int = 1,
 ) -> tuple[StateArray, GainBias]:
-    """With a `sweep_count` above 1, every action must be allowed and nothing stopped."""
+    """`select_greedy` returns only `allowed` actions. Entering `stop_mask` terminates."""
+    sweep_count, successor = count_lookahead_sweeps(mdp), None
+    if stop_mask is not None and sweep_count > 1:
+        successor = np.where(stop_mask[mdp.next_state], mdp.states, mdp.successor)
+    back_up = create_backup(mdp, 1.0, np.where(allowed, reward, -np.inf), successor)
 
     def evaluate_policy(actions: StateArray) -> GainBias:
         return compute_gain_and_bias(mdp, mdp.encode_one_hot(actions), reward, stop_mask)
@@ -177,10 +203,7 @@ def _optimize_policy(
         )
         if sweep_count == 1 or evaluation.gain.any() or np.array_equal(improved, actions):
             return improved
-        back_up, magnitude = (
-            create_backup(mdp, 1.0, reward),
-            evaluation.bias_magnitude + MAGNITUDE_FLOOR,
-        )
+        magnitude = evaluation.bias_magnitude + MAGNITUDE_FLOOR
         return improve_actions(
             back_up, improved, evaluation.bias, TIE_TOLERANCE, magnitude, sweep_count
         )
@@ -206,7 +229,7 @@ def _optimize_within(
         return mask_greedy_by_bias(mdp, evaluation, reward, allowed, stop_mask)
 
     actions = _restrict_actions(actions, allowed)
-    _, evaluation = _optimize_policy(mdp, actions, reward, select_greedy, stop_mask)
+    _, evaluation = _optimize_policy(mdp, actions, reward, select_greedy, allowed, stop_mask)
     return evaluation, select_greedy(evaluation)
 
 

@@ -7,6 +7,7 @@ from itertools import islice
 
 import numpy as np
 
+from ...engine.analysis.optimality import mask_tied_actions
 from ...engine.analysis.trace import Trace, compute_policy_loss
 from ...engine.errors import NoLimitError
 from ...engine.markov.evaluation import policy_of
@@ -21,7 +22,6 @@ from .reference import (
     compute_reference,
     is_light_problem,
     mask_suboptimal_states,
-    mask_tied_actions,
 )
 from .run_result import MAX_TIMELINE_CELLS, RunResult, Track, build_track
 
@@ -52,7 +52,7 @@ def compute_planner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
     policy = first.policy if algorithm.evaluates else None
     reference = compute_reference(setup.world, first.mdp, setup.gamma, policy)
     optimum = reference.optimum
-    trace = Trace(reference.values, mask_tied_actions(setup.gamma, optimum) if optimum else None)
+    trace = Trace(reference.values, mask_tied_actions(optimum) if optimum else None)
     improvement_steps: list[int] = []
 
     def record_improvement(frame: Frame) -> None:
@@ -111,7 +111,7 @@ def _find_optimal_step(
     for index in reversed(range(bisect_left(steps, first), len(steps))):
         mask = frames[index].action_mask
         if mask.tobytes() not in checked:
-            if mask_suboptimal_states(frames[index].mdp, 1, optimum, mask).any():
+            if mask_suboptimal_states(optimum, mask).any():
                 return steps[index + 1] if index + 1 < len(steps) else None
             checked.add(mask.tobytes())
     return first

@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from ...engine.analysis.optimality import mask_suboptimal_actions
 from ...engine.analysis.returns import Loop, find_unbounded_loops
 from ...engine.errors import NoLimitError
 from ...engine.markov.absorption import can_reach_goal
@@ -16,8 +17,6 @@ from ...engine.planning.algorithms import policy_evaluation
 from ...engine.solvers.solution import Solution, solve
 from ...engine.worlds.world import World
 
-_TIE_TOLERANCE = 1e-9  # relative: above the error of an exact solve at γ = 1
-_LOSS_TOLERANCE = 1e-6  # relative: near ties add up along a route
 _solve_cached = lru_cache(maxsize=2)(solve)  # compared methods on one world share an optimum
 
 
@@ -55,24 +54,9 @@ def compute_reference(world: World, mdp: MDP, gamma: float, policy: Array | None
     )
 
 
-def mask_tied_actions(gamma: float, optimum: Solution) -> Array:
-    """(S, A): q* = v*. At γ = 1 that includes actions that only delay, which `best` leaves out."""
-    if gamma < 1:
-        return optimum.best
-    return optimum.best | np.isclose(optimum.q, optimum.values[:, None], _TIE_TOLERANCE, 0)
-
-
-def mask_suboptimal_states(mdp: MDP, gamma: float, optimum: Solution, action_mask: Array) -> Array:
-    """(S,): where an action has q* < v*; or else where tied actions together lose value."""
-    is_worse = (action_mask > mask_tied_actions(gamma, optimum)).any(axis=1)
-    is_delaying = (action_mask > optimum.best).any(axis=1)
-    if is_worse.any() or not is_delaying.any():
-        return is_worse
-    try:
-        values = evaluate(mdp, policy_of(action_mask), gamma)
-    except NoLimitError:
-        return is_delaying
-    return is_delaying & ~np.isclose(values, optimum.values, _LOSS_TOLERANCE, _TIE_TOLERANCE)
+def mask_suboptimal_states(optimum: Solution, action_mask: Array) -> Array:
+    policy = policy_of(action_mask)
+    return mask_suboptimal_actions(optimum, policy, action_mask.any(axis=1)).any(axis=1)
 
 
 def is_light_problem(mdp: MDP, gamma: float) -> bool:

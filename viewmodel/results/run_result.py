@@ -140,9 +140,7 @@ class RunResult:
         optimum = self.reference and self.reference.optimum
         if not optimum or self.algorithm.evaluates:
             return np.zeros(len(self.last_mask), bool)
-        return mask_suboptimal_states(
-            self.last_frame.mdp, self.setup.gamma, optimum, self.last_mask
-        )
+        return mask_suboptimal_states(optimum, self.last_mask)
 
     def shows_policy(self, view: str) -> bool:
         """Whether the arrows are a planner's fixed policy, in place of the greedy actions."""

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...errors import NoLimitError
-from ...markov.evaluation import evaluate, uniform_policy
+from ...markov.evaluation import uniform_policy
 from ...model.arrays import StateActionArray, StateArray
 from ...model.mdp import MDP, validate_problem
 from ...solvers.solution import solve
+from ..optimality import mask_suboptimal_actions
 from .problem import mask_reachable
 
 
@@ -55,13 +55,7 @@ def diagnose_policy(mdp: MDP, gamma: float, policy: ArrayLike) -> PolicyDiagnosi
     elif given.shape == (mdp.states, mdp.actions):
         given = np.where(checked[:, None], given, uniform_policy(mdp))
     pi, optimum = mdp.validate_policy(given).T, solve(mdp, gamma)
-    wrong = (pi > 0) & ~optimum.best & checked[:, None]
-    if gamma == 1 and wrong.any():
-        # `best` omits tied actions that could repeat for ever. They are wrong only if they do.
-        is_worse = wrong & ~mdp.select_greedy(optimum.q.T).T
-        wrong = (
-            is_worse if is_worse.any() else wrong & _mask_losses(mdp, pi, optimum.values)[:, None]
-        )
+    wrong = mask_suboptimal_actions(optimum, pi, checked)
     return describe_wrong_actions(mdp, wrong, optimum.best, optimum.q)
 
 
@@ -85,11 +79,3 @@ def describe_wrong_actions(
         f"have q = {q[state].max():.6g}. Action {mdp.describe_action(action)} {effect}."
     )
     return PolicyDiagnosis(wrong_states, best, message, state, action, loss)
-
-
-def _mask_losses(mdp: MDP, policy: StateActionArray, optimal_values: StateArray) -> StateArray:
-    try:
-        values = evaluate(mdp, policy, 1)
-    except NoLimitError as error:
-        return np.arange(mdp.states) == error.state
-    return ~np.isclose(values, optimal_values, rtol=1e-9, atol=1e-12 * abs(mdp.reward).max())

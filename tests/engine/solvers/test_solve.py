@@ -312,3 +312,13 @@ def test_near_tie_that_long_episodes_repeat_is_decided(rows, slip):
     world = World(tuple(rows.split()), step=0.1, slip=slip)
     expected, _ = oracle.solve_world(world, Fraction(1))
     assert_allclose(solve(world.mdp, 1).values, np.array(expected, float), rtol=1e-9)
+
+
+@pytest.mark.parametrize("slip", [0.2, 0.01, 0.001])
+@pytest.mark.parametrize("seed", range(6))
+def test_any_choice_of_optimal_actions_attains_undiscounted_values(seed, slip):
+    mdp = replace(engine.random_world(20, 20, 0.15, seed), slip=slip).mdp
+    solution = solve(mdp, 1)
+    for preference in ([4, 3, 2, 1], [1, 2, 3, 4], [2, 1, 4, 3]):
+        actions = (solution.best * preference).argmax(axis=1)
+        assert_allclose(evaluate(mdp, actions, 1), solution.values, atol=1e-6)
