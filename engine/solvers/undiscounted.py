@@ -203,7 +203,9 @@ def _optimize_policy(
         )
         if sweep_count == 1 or evaluation.gain.any() or np.array_equal(improved, actions):
             return improved
-        magnitude = evaluation.bias_magnitude + MAGNITUDE_FLOOR
+        # Of any action that the sweeps may take, or its rounding error could favour a loop.
+        terms = abs(reward) + expect_next(mdp, evaluation.bias_magnitude)
+        magnitude = np.maximum.reduce(terms) + MAGNITUDE_FLOOR
         return improve_actions(
             back_up, improved, evaluation.bias, TIE_TOLERANCE, magnitude, sweep_count
         )
@@ -229,8 +231,10 @@ def _optimize_within(
         return mask_greedy_by_bias(mdp, evaluation, reward, allowed, stop_mask)
 
     actions = _restrict_actions(actions, allowed)
-    _, evaluation = _optimize_policy(mdp, actions, reward, select_greedy, allowed, stop_mask)
-    return evaluation, select_greedy(evaluation)
+    actions, evaluation = _optimize_policy(mdp, actions, reward, select_greedy, allowed, stop_mask)
+    # Where one reward is lost in the rounding of the bias, an action that only waits would tie.
+    is_coarse = evaluation.bias_magnitude > _MAX_FLOAT_STEPS * abs(reward).max()
+    return evaluation, np.where(is_coarse, mdp.encode_one_hot(actions), select_greedy(evaluation))
 
 
 def _select_fastest(

@@ -314,11 +314,30 @@ def test_near_tie_that_long_episodes_repeat_is_decided(rows, slip):
     assert_allclose(solve(world.mdp, 1).values, np.array(expected, float), rtol=1e-9)
 
 
+def check_any_choice_attains_values(mdp):
+    solution = solve(mdp, 1)
+    for seed in range(3):
+        preference = np.random.default_rng(seed).permutation(mdp.actions) + 1
+        actions = (solution.best * preference).argmax(axis=1)
+        assert_allclose(evaluate(mdp, actions, 1), solution.values, atol=1e-6)
+
+
 @pytest.mark.parametrize("slip", [0.2, 0.01, 0.001])
 @pytest.mark.parametrize("seed", range(6))
 def test_any_choice_of_optimal_actions_attains_undiscounted_values(seed, slip):
-    mdp = replace(engine.random_world(20, 20, 0.15, seed), slip=slip).mdp
-    solution = solve(mdp, 1)
-    for preference in ([4, 3, 2, 1], [1, 2, 3, 4], [2, 1, 4, 3]):
-        actions = (solution.best * preference).argmax(axis=1)
-        assert_allclose(evaluate(mdp, actions, 1), solution.values, atol=1e-6)
+    check_any_choice_attains_values(replace(engine.random_world(20, 20, 0.15, seed), slip=slip).mdp)
+
+
+def test_staying_is_not_optimal_where_episodes_are_very_long():
+    rows, slip = ("H.G", "..H", "..G", "H..", "..H", "H..", "#.G"), engine.Slip(back=2 / 3)
+    world = World(rows, slip=slip, stay=True, wind=(1, 1, 1), wind_noise=0.01)
+    check_any_choice_attains_values(world.mdp)
+
+
+def test_staying_is_not_optimal_where_large_terms_nearly_cancel():
+    cells = np.full((9, 15), ".")
+    cells[[2, 4, 6, 7], [10, 5, 5, 0]], cells[[3, 4], [11, 9]], cells[-1, -1] = "H", "#", "G"
+    rules = {"slip": engine.Slip(none=0.01), "stay": True, "wind_noise": 0.01}
+    rows, wind = tuple(map("".join, cells.tolist())), tuple(map(int, "101111000001000"))
+    world = World(rows, {"H": Tile("terminal", -100)}, wind=wind, **rules)
+    check_any_choice_attains_values(world.mdp)
