@@ -136,9 +136,9 @@ def _build_header(state: SessionState, language: str) -> list[Block]:
 
 
 def _build_headline(state: SessionState, page: PageContent) -> Block:
-    panels = (
+    panels = (  # the other pages always show their charts
         ("backup", _("Calculation (B)"), page.is_inspectable or page.inspector),
-        ("chart", _("Chart (C)"), page.figures and state.page != "discount"),  # always shown there
+        ("chart", _("Chart (C)"), page.figures and state.page in ("playground", "compare")),
     )
     buttons = [
         build_button(f"toggle-{name}", label, {"kind": "toggle_panel", "name": name}, style="small")

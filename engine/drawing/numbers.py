@@ -30,7 +30,7 @@ def format_cell(value: float, decimals: int | None) -> list[str]:
     if not math.isfinite(value) or value == 0:
         return [format_significant(value)]
     if decimals is None or abs(value) >= 1e7:
-        lines = _split_scientific(value, 1)
+        lines = [line for line in _split_scientific(value, 1) if line != "×10⁰"]
     else:
         lines = [f"{value * _TIE_FACTOR:.{decimals}f}"]
     return [line.replace("-", "−") for line in lines]

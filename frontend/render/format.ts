@@ -31,7 +31,8 @@ export function formatNumber(value: number, digits = 3): string {
 /** A cell's lines of text. `decimals` is the board's; null selects scientific notation. */
 export function formatCell(value: number, decimals: number | null): string[] {
   if (!Number.isFinite(value) || value === 0) return [formatNumber(value)];
-  if (decimals === null || Math.abs(value) >= 1e7) return splitScientific(value, 1);
+  if (decimals === null || Math.abs(value) >= 1e7)
+    return splitScientific(value, 1).filter((line) => line !== "×10⁰");
   return [useMinusSign((value * TIE_FACTOR).toFixed(decimals))];
 }
 

@@ -72,4 +72,4 @@ def _build_picture(experiment: Experiment, caption: str) -> PictureData:
         )
         panels.append(panel)
     labels = {"policy": _("The evaluated policy")} if settings.algorithm.evaluates else {}
-    return PictureData(panels, experiment.key, caption=caption, labels=labels)
+    return PictureData(panels, experiment.key, caption=caption, description="", labels=labels)

@@ -110,4 +110,6 @@ def _build_picture(figure: Figure) -> PictureData:
         f"{', '.join(_split_source(figure))} · γ = {format_setting(figure.world.gamma)}",
         {"marked": _("The numbers differ")},
     )
-    return PictureData(panels, caption, caption=caption, decimals=figure.decimals, labels=labels)
+    return PictureData(
+        panels, caption, caption=caption, description="", decimals=figure.decimals, labels=labels
+    )

@@ -133,8 +133,7 @@ def _show_results(state: SessionState, page: PageContent, result: RunResult) -> 
             else "reward"
         )
         page.figures = build_learning_figures(state, [result], [learner], first)
-        note = run_charts.describe_seeds(len(learner.records))
-        note = f"{note} {run_charts.describe_stops([learner])}".strip()
+        note = run_charts.describe_runs([learner], [result])
     elif result.algorithm.charts:
         page.figures = [
             run_charts.build_delta_figure(result),

@@ -46,7 +46,8 @@ def build_own_run_page(state: SessionState, source: OwnAlgorithm | OwnRun) -> Pa
         world, gamma = source.world, source.gamma
     caption = f"{describe_world(world)} · γ = {format_setting(gamma)}"
     titles = _("Your values"), _("Exact")
-    picture = PictureData([create_blank_panel(world, t) for t in titles], version, caption=caption)
+    panels = [create_blank_panel(world, title) for title in titles]
+    picture = PictureData(panels, version, caption=caption, description="")
     page = PageContent(Deferred(version, lambda: picture), caption)
     if not isinstance(source, OwnRun):
         page.toolbar = [controls.build_world_bar(state)]

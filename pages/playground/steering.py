@@ -28,14 +28,16 @@ def show_steering(state: SessionState, page: PageContent, steering: Steering) ->
     trail = list(session.get_frame().path[-_TRAIL_LENGTH:])
     version = f"steering {steering.id} {len(steering.actions)}"
     page.steered_state, page.inspector, page.is_inspectable = session.state, None, False
-    page.brushes, page.timeline, page.banner, page.footer, page.figures = [], None, [], [], []
+    page.brushes, page.timeline, page.footer, page.figures = [], None, [], []
     page.results = [_build_action_buttons(state), build_text(_describe_walk(state, steering))]
+    return_blocks = _build_return(steering, has_table=not learns)
+    page.banner = return_blocks[:1]
     if learns:
         _show_taught_values(state, page, steering, Substep(trail, steering.transition), version)
         page.results.append({"kind": "inspector"})
     else:
         _show_walk(state, page, trail, version)
-    page.results += _build_return(steering, has_table=not learns)
+    page.results += return_blocks
 
 
 def _show_walk(state: SessionState, page: PageContent, trail: list[int], version: str) -> None:

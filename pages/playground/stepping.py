@@ -37,7 +37,7 @@ def build_step_switch(state: SessionState) -> list[Block]:
     if not settings.algorithm.learns:
         event |= {"value": "whole" if settings.opened else "steps"}
         return [build_button("open-step", _("Cell by cell"), event, value=bool(settings.opened))]
-    labels = {"steps": _("Steps"), "whole": _("Episodes")}
+    labels = {"steps": _("By step"), "whole": _("By episode")}
     switch = build_segments(
         "open-step", _("Timeline"), event, "steps" if settings.opened else "whole", labels
     )

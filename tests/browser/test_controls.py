@@ -174,9 +174,19 @@ def test_presenter_view_names_run_and_click_does_not_paint(open_app):
         expect(part).to_be_in_viewport()
 
 
+def test_presenter_view_shows_contents_and_whole_experiment_chart(open_url, server_url):
+    app = open_url(f"{server_url}/#page=lessons")
+    app.press_button("Present")
+    expect(app.get_text("States, actions and rewards")).to_be_in_viewport()
+    expect(app.board).to_be_hidden()
+    app.page.evaluate("location.hash = 'page=lessons&lesson=textbook&figure=15'")
+    expect(app.page.locator(".large-chart .plot")).to_be_in_viewport(ratio=1)
+    expect(app.get_button("Chart (C)")).to_have_count(0)
+
+
 def test_stepping_past_episode_opens_next(open_app):
     app = open_app("S.G", method="q_learning", episodes=20, frame=5)
-    app.press_button("Steps")
+    app.press_button("By step")
     for key in ("End", "ArrowRight"):
         app.page.keyboard.press(key)
     expect(app.page.get_by_test_id("frame-label")).to_contain_text("Episode 6, step 0")

@@ -100,6 +100,8 @@ def test_steering(open_app):
     app.page.keyboard.press("ArrowRight")
     app.click_cell(0, 2)
     expect(app.get_text("Your return so far is G = 0.9.")).to_be_visible()
+    app.press_button("Present")
+    expect(app.get_text("Your return so far is G = 0.9.")).to_be_in_viewport()
 
 
 def test_large_map_gets_its_whole_timeline_after_edit(open_app):

@@ -14,6 +14,7 @@ from gridsweep import engine
 from gridsweep.engine.analysis.switching import bands, switches
 from gridsweep.viewmodel.registry import ALGORITHMS
 from gridsweep.viewmodel.results import trial
+from gridsweep.viewmodel.results.learner_run import CURVE_HORIZON
 from gridsweep.viewmodel.state.settings import DIALS, VIEWS
 from tests.driver import Driver, flatten_blocks
 from tests.oracle import generate_worlds
@@ -150,6 +151,9 @@ CLAIMS = {
     r"At α = 0, no update changes an estimate\.": lambda f: np.array_equal(
         *(frame.values for frame in islice(f.frames, 0, 7, 6)), equal_nan=True
     ),
+    r"If a greedy policy never ends, .*? its first (\S+) steps\.": lambda f, count: (
+        f.gamma == 1 and read_number(count) == CURVE_HORIZON
+    ),
     r"Its estimates still rank the actions wrongly[^.]*\.": lambda f: not f.is_optimal(),
 }
 
@@ -252,3 +256,14 @@ def test_pages_build_for_random_worlds_and_settings(world, page, changes):
     assert driver.state.world == world
     if inspector := driver.payload["inspector"]:
         assert len(inspector["content"]["layoutIndices"]) == len(driver.panel["steps"])
+
+
+def test_finite_curve_of_infinite_value_is_explained():
+    driver = Driver("S..#G\n.....", method="q_learning", gamma=1, episodes=1)
+    assert "its curve shows the return of its first 200 steps" in driver.text
+
+
+@pytest.mark.parametrize(("method", "verb"), [("value_iteration", "estimates"), ("own", "is")])
+def test_only_exact_numbers_are_called_values(method, verb):
+    description = Driver(method=method).picture["description"]
+    assert description.startswith(f"Each number {verb} the value V(s)")

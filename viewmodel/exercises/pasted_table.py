@@ -60,6 +60,8 @@ def parse_table(text: str, world: World) -> Table:
         flat = [[cell for row in rows for cell in _trim_row(row)] for rows in readings]
         lengths = {q_shape[0] * q_shape[1]: q_shape[1], height * width: width}
         if not (entries := next((cells for cells in flat if len(cells) in lengths), None)):
+            # A row of actions, or "1 2 3", also looks like a caption.
+            body = [row for row in rows if not _is_caption(row)] or rows
             message = _(
                 "The map is {height}×{width}, so it needs {expected} entries, or {q_count} for Q; "
                 "found {count}.",
@@ -67,7 +69,7 @@ def parse_table(text: str, world: World) -> Table:
                 width=width,
                 expected=height * width,
                 q_count=q_shape[0] * q_shape[1],
-                count=sum(len(_trim_row(row)) for row in rows if not _is_caption(row)),
+                count=sum(len(_trim_row(row)) for row in body),
             )
             raise ValueError(message)
         table = np.reshape(np.array(entries, object), (-1, lengths[len(entries)])).tolist()

@@ -17,7 +17,10 @@ _STYLE = (
 def build_still(world: World, language: str, widget_id: str) -> str:
     """A picture of the map, and the world's file to copy."""
     with current_language.set(language):
-        notice = _("This board is not connected to Python. Run its cell again to use it.")
+        notice = _(
+            "This board is not connected to Python. Run its cell again to use it. "
+            "That discards your edits, so copy the world's text below first."
+        )
         summary = _("This world as text, to copy")
     height, width = world.shape
     svg = world._repr_svg_() if height * width <= _MAX_DRAWN_CELLS else None

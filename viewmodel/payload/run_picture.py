@@ -56,6 +56,10 @@ def build_runs_picture(
     if len(finished) < len(results):
         picture.status = "preview" if any(results) else "placeholder"
     algorithms = [ALGORITHMS[setup.method] for setup in setups]
+    if picture.quantity == "values" and not any(one.draws_policy for one in algorithms):
+        picture.description = _(  # a frame's values are exact only in the limit
+            "Each number estimates the value V(s): the discounted reward to expect from there."
+        )
     if any(algorithm.learns for algorithm in algorithms):
         label_estimates(picture, all(algorithm.learns for algorithm in algorithms))
     if all(algorithm.evaluates for algorithm in algorithms) and view != "greedy":

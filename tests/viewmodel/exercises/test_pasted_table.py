@@ -86,6 +86,8 @@ def test_q_table(text):
         ("1,125\t1,250\t\n1\t2\t3", "could mean 1.125 or 1125"),
         ("[1 2 ... 5 6]", "Print all of them"),
         ("[]", "found 0"),
+        ("1 2 3", "found 3"),
+        ("L U L\nD R", "found 5"),
     ],
 )
 def test_invalid_table(text, message):
