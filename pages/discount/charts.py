@@ -59,11 +59,11 @@ def build_return_figure(state: SessionState, selection: Selection) -> Figure:
         figure.add_line(name_route(index), x, y, color, line=thin, opacity=0.6, showlegend=False)
         is_inside = (band.low <= x) & (x <= band.high)
         figure.add_trace("", x[is_inside], y[is_inside], line=thick)
-    switches = [
-        (selection.bands[index].low, float(np.interp(selection.bands[index].low, *curves[index])))
-        for index in curves
-        if index - 1 in curves
-    ]
+    switches = []
+    for index in (index for index in curves if index - 1 in curves):
+        at = selection.bands[index].low
+        returns = (float(np.interp(at, *curves[side])) for side in (index - 1, index))
+        switches += [(at, y) for y in returns if np.isfinite(y)][:1]  # at γ = 1 one may be ∞
     points = [x for x, _y in switches] + [selection.value]
     _label_curves(figure, curves, *_fit_range(figure, list(curves.values()), points))
     _mark_switches(figure, selection, switches)
@@ -83,9 +83,9 @@ def _fit_range(
         figure.is_logarithmic = True
         low, high = np.log10(near.min()) - 2, np.log10(values.max())
     else:
-        limit = _MAX_GROWTH * max(abs(near).max(initial=0), np.quantile(abs(values), 0.75))
+        limit = _MAX_GROWTH * max(abs(near).max(initial=0), np.median(abs(values)))
         low, high = max(values.min(), -limit), min(values.max(), limit)
-    margin = (high - low) / 14 or 1.0
+    margin = max((high - low) / 14, abs(high) / 1000) or 1.0  # a flat curve has rounding noise
     figure.y_axis["range"] = [float(low - margin), float(high + 1.5 * margin)]
     return float(low), float(high)
 
@@ -98,10 +98,11 @@ def _label_curves(
         index: high if figure.is_logarithmic else np.clip(np.nan_to_num(y[-1], nan=low), low, high)
         for index, (_x, y) in curves.items()
     }
-    ceiling = np.inf
-    for index in sorted(ends, key=lambda index: (-ends[index], -index)):
-        y, color = min(ends[index], ceiling), get_color(index % ROUTE_COLOR_COUNT)
-        ceiling, y = y - (high - low) / 10, 10**y if figure.is_logarithmic else y
+    ceiling, spacing = np.inf, (high - low) / 10
+    for rank, index in enumerate(sorted(ends, key=lambda index: (-ends[index], -index)), start=1):
+        floor = low + (len(ends) - rank) * spacing  # leaves room for the labels below
+        y, color = max(min(ends[index], ceiling), floor), get_color(index % ROUTE_COLOR_COUNT)
+        ceiling, y = y - spacing, 10**y if figure.is_logarithmic else y
         label = {"xanchor": "right", "bgcolor": "@background/cc"}
         figure.add_label(name_route(index), curves[index][0][-1], y, color, **label)
 

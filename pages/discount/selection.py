@@ -1,5 +1,6 @@
 """The current value of the varied parameter, and the routes that the page shows round it."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -21,7 +22,6 @@ from ...viewmodel.state.settings import DIALS, SETTINGS
 _SYMBOLS = {"gamma": "γ", "step": N_("step reward"), "slip": N_("slip")}
 _BOARD_COUNT = 3
 _STOP_COUNT = 200
-_END_TOLERANCE = 1e-5  # the search stops this short of γ = 0 and γ = 1
 
 
 class ShownRoute(NamedTuple):
@@ -90,11 +90,9 @@ class Selection:
         return np.interp(values, parameter.stops, np.linspace(0, 1, len(parameter.stops)))
 
     def find_band(self, value: float) -> int | None:
-        matches = (i for i, band in enumerate(self.bands) if band.low <= value < band.high)
-        if (index := next(matches, None)) is not None or not self.bands:
-            return index
-        ends = (0, self.bands[0].low), (len(self.bands) - 1, self.bands[-1].high)
-        return next((index for index, end in ends if abs(value - end) < _END_TOLERANCE), None)
+        """The lower band at a switch. The search stops just short of 0 and 1, so those clip."""
+        value = min(max(value, math.nextafter(self.dial.low, math.inf)), self.dial.high)
+        return next((i for i, band in enumerate(self.bands) if band.low < value <= band.high), None)
 
     def clamp_value(self, index: int) -> float:
         """A route's policy is the optimal one at the value in its band nearest the current one."""

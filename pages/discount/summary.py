@@ -53,17 +53,16 @@ def build_summary(
         blocks.append(build_text(text, "warning"))
     if not search:
         return blocks
-    # A sampled search can miss the narrow band that the current value is in.
-    if index is not None and board and not search.is_complete:
-        index = (
-            index if search.items[index].route.is_allowed_by(world.mdp, board.action_mask) else None
-        )
     sentences, summaries = [], _request_summaries(state, selection)
     if index is not None and not (board and board.no_limit_state is not None):
-        setting = selection.describe_value(selection.value)
-        text = _("At {setting}, route {number} is optimal", setting=setting, number=index + 1)
+        # A search can miss a narrow band, and the route can jump at an end of the range.
+        if not board or search.items[index].route.is_allowed_by(world.mdp, board.action_mask):
+            message = N_("At {setting}, route {number} is optimal")
+            sentences += _describe_switches(selection, index, summaries)
+        else:
+            message = N_("At {setting}, the selected board shows the optimal route")
+        text = _(message, setting=selection.describe_value(selection.value), number=index + 1)
         blocks.insert(0, build_text(text, "headline"))
-        sentences += _describe_switches(selection, index, summaries)
     if has_no_switch:
         sentences += _describe_no_switch(world, selection)
     if np.count_nonzero(world.mdp.start) > 1:

@@ -154,3 +154,22 @@ def test_table_describes_current_board():
 
 def test_step_reward_switches_at_zero():
     assert "step reward = 0." in Driver("random-walk", "discount", dial="step").text
+
+
+def test_world_without_slip_has_routes_on_slip_axis():
+    driver = Driver("cliff", "discount", dial="slip")
+    assert "At slip = 0, route 1 is optimal" in driver.text
+    assert len(list_cards(driver)) == 3
+
+
+def test_step_reward_of_zero_belongs_to_route_that_terminates():
+    driver = Driver("russell-norvig", "discount", dial="step", left=0.0)
+    assert "At step reward = 0, route 3 is optimal" in driver.text
+    markers = driver.get_chart()["figure"]["data"][-1]
+    assert markers["y"][-1] == approx(1, abs=1e-3)
+
+
+def test_route_that_is_not_optimal_at_gamma_one_is_not_called_optimal():
+    world = engine.World(("XS..G",), {"X": engine.Tile("terminal", 1 - 1e-9)})
+    driver = Driver(world, "discount", gamma=1)
+    assert "At γ = 1, the selected board shows the optimal route" in driver.text

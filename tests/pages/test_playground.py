@@ -6,7 +6,7 @@ from pytest import approx
 
 from gridsweep import engine
 from gridsweep.viewmodel.registry import ALGORITHMS
-from tests.driver import Driver, flatten_blocks
+from tests.driver import Driver, build_fragment, flatten_blocks
 
 OPEN_32 = "\n".join(["S" + "." * 31, *["." * 32] * 30, "." * 31 + "G"])
 
@@ -259,3 +259,9 @@ def test_export_without_floor_omits_method():
     document = Driver("#G", method="sarsa").send_event("export_file", format="latex").download
     assert "Value iteration" in document
     assert "SARSA" not in document
+
+
+def test_link_to_another_world_ends_steering():
+    driver = Driver().press_button("Be the agent")
+    assert driver.state.steering
+    assert not driver.send_event("open_url", value=build_fragment("cliff")).state.steering
