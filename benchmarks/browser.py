@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gridsweep.engine import World
+from gridsweep.viewmodel.lessons.catalog import list_lesson_paths
 from tests.browser.driver import GAMMA, App, launch_chromium, run_server
 from tests.driver import build_fragment
 
@@ -159,15 +160,16 @@ def time_features(fixture: Fixture, size: int) -> Iterator[tuple[str, float]]:
 
 def measure_slides(fixture: Fixture) -> None:
     """From Next to the first picture of each slide that draws a new one."""
-    print_header("lesson", "median slide, ms", "slowest slide, ms")
+    times = []
     with fixture.browser.new_page(viewport=VIEWPORT, reduced_motion="reduce") as page:
-        for name in ("optimality", "horizon", "cliff", "model"):
-            app, times = App(page, f"{fixture.url}/#page=lessons&lesson={name}"), []
+        for name in list_lesson_paths():
+            app = App(page, f"{fixture.url}/#page=lessons&lesson={name}")
             page.wait_for_timeout(PAUSE_MS)
             while (button := app.get_button("Next")).count():
                 times.append(measure_click(app, button, HAS_SLIDE))
                 app.wait_until_idle()
-            print_row(name, float(np.median(times)), max(times))
+    print_header("slides", "median, ms", "p95", "slowest")
+    print_row(len(times), *np.percentile(times, [50, 95, 100]).tolist())
 
 
 def measure_features(fixture: Fixture) -> None:
