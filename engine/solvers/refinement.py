@@ -140,8 +140,10 @@ def refine_undiscounted(
     def evaluate_policy(actions: StateArray) -> tuple[StateArray, ActionStateArray]:
         nonlocal is_anchor
         values, advantage = compute_advantage(policy := mdp.encode_one_hot(actions))
+        if advantage.max() > TIE_TOLERANCE:
+            return values, advantage
         is_tied = _mask_distinct_ties(mdp, policy | (advantage >= -TIE_TOLERANCE))
-        if advantage.max() > TIE_TOLERANCE or not is_tied.any():
+        if not is_tied.any():
             return values, advantage
         # A tie may hide a small advantage that a long episode repeats. Near an anchor, less is
         # lost to rounding. So anchor the ties or, if they are too many, search for anchors again.

@@ -27,7 +27,7 @@ from ..markov.gain_bias import (
     mask_improving_actions,
 )
 from ..markov.graph import Graph, find_closed_actions, find_end_components
-from ..model.arrays import ActionStateArray, StateArray, pad_terminal
+from ..model.arrays import ActionStateArray, Array, StateArray, pad_terminal
 from ..model.backups import can_enter, can_make, create_backup, expect_next
 from ..model.mdp import MDP
 from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE
@@ -72,9 +72,7 @@ def _solve_from(mdp: MDP, actions: StateArray) -> tuple[StateArray, ActionStateA
         is_settled = ~is_finite & components.state_mask & (components.compare_gain(evaluation) == 0)
         greedy_mask = np.where(is_settled, components.greedy_mask, greedy_mask)
     values = evaluation.values
-    is_long = (
-        evaluation.bias_magnitude[is_finite] > _MAX_FLOAT_STEPS * abs(mdp.reward).max()
-    ).any()
+    is_long = _mask_long_episodes(evaluation, mdp.reward)[is_finite].any()
     if is_long:
         refined_values, refined = refine_undiscounted(mdp, actions, is_finite)
         values = np.where(is_finite, refined_values, values)
@@ -88,6 +86,11 @@ def _solve_from(mdp: MDP, actions: StateArray) -> tuple[StateArray, ActionStateA
         fastest = _select_fastest(mdp, evaluation, greedy_mask, actions, is_settled)
         greedy_mask = np.where(can_cycle, fastest, greedy_mask)
     return values, greedy_mask
+
+
+def _mask_long_episodes(evaluation: GainBias, reward: Array) -> StateArray:
+    """The states whose bias sums so many rewards that float64 cannot decide their ties."""
+    return evaluation.bias_magnitude > _MAX_FLOAT_STEPS * float(abs(reward).max())
 
 
 def _find_cycling_states(mdp: MDP, evaluation: GainBias, allowed: ActionStateArray) -> StateArray:
@@ -232,9 +235,8 @@ def _optimize_within(
 
     actions = _restrict_actions(actions, allowed)
     actions, evaluation = _optimize_policy(mdp, actions, reward, select_greedy, allowed, stop_mask)
-    # Where one reward is lost in the rounding of the bias, an action that only waits would tie.
-    is_coarse = evaluation.bias_magnitude > _MAX_FLOAT_STEPS * abs(reward).max()
-    return evaluation, np.where(is_coarse, mdp.encode_one_hot(actions), select_greedy(evaluation))
+    is_long = _mask_long_episodes(evaluation, reward)  # there, an action that only waits can tie
+    return evaluation, np.where(is_long, mdp.encode_one_hot(actions), select_greedy(evaluation))
 
 
 def _select_fastest(
