@@ -46,7 +46,7 @@ from .planning.algorithms import (
     policy_iteration,
     value_iteration,
 )
-from .planning.frames import Frame
+from .planning.frames import AnyFrame, Frame
 from .runner import Run, RunRecorder, run
 from .solvers.solution import Solution, solve
 from .worlds.editing import clear_world, paint, random_world, rescale, resize, set_reward
@@ -61,6 +61,7 @@ __all__ = [
     "MDP",
     "ActorCritic",
     "Agent",
+    "AnyFrame",
     "Band",
     "Diagnosis",
     "Dial",

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, Literal, overload
+from typing import Literal, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from .drawing.display import Display, Displayable
 from .errors import NoLimitError
 from .markov.evaluation import evaluate
 from .model.arrays import StateArray
+from .model.mdp import MDP
 from .planning.custom import ValueFrame, wrap_values
 from .planning.frames import AnyFrame, describe_frame
 from .planning.retention import FrameStore
@@ -20,11 +21,11 @@ from .solvers.solution import solve
 from .validation import check_integer, check_minimum, check_type, format_value
 
 type Reason = Literal["converged", "cap", "time", "unbounded", "exhausted", "diverged"]
-DEFAULT_BUDGET = 256_000_000  # bytes of frames that a run keeps
+DEFAULT_MAX_BYTES = 256_000_000  # of the frames that a run keeps
 
 
 @dataclass(frozen=True, repr=False)
-class Run[F](Displayable):
+class Run[F: AnyFrame[MDP | None]](Displayable):
     """The frames that `run` kept, and why it stopped.
 
     Attributes:
@@ -53,12 +54,10 @@ class Run[F](Displayable):
 
     def _get_display(self) -> Display | None:
         """The last frame. Plain value arrays have no MDP to draw."""
-        last: Any = self.frames[-1]
-        description = f"step {self.sweeps:,}, reason {self.reason!r}"
-        return describe_frame(last, description) if hasattr(last, "mdp") else None
+        return describe_frame(self.frames[-1], f"step {self.sweeps:,}, reason {self.reason!r}")
 
 
-class RunRecorder[F: AnyFrame | ValueFrame]:
+class RunRecorder[F: AnyFrame[MDP | None]]:
     """A run that advances in time slices. The arguments are those of `run`."""
 
     def __init__(
@@ -67,7 +66,7 @@ class RunRecorder[F: AnyFrame | ValueFrame]:
         theta: float = 1e-6,
         cap: int = 100_000,
         *,
-        budget: float = DEFAULT_BUDGET,
+        budget: float = DEFAULT_MAX_BYTES,
         max_frames: int = 100_000,
         frame_callback: Callable[[F], object] | None = None,
     ) -> None:
@@ -80,7 +79,7 @@ class RunRecorder[F: AnyFrame | ValueFrame]:
             raise ValueError(
                 f"frame_callback must be callable, not {format_value(frame_callback)}."
             )
-        self._source: Iterable[Any] = frames
+        self._source = frames
         self._frames: Iterator[tuple[int, F]] | None = None
         self._theta, self._max_iterations, self._frame_callback = theta, cap, frame_callback
         self._store = FrameStore[F](budget, max_frames)
@@ -104,7 +103,7 @@ class RunRecorder[F: AnyFrame | ValueFrame]:
             self._store.add_frame(index, frame)
             if frame.residual < self._theta:
                 self._reason = "converged" if _can_converge(frame) else "unbounded"
-            elif getattr(frame, "has_diverged", False):
+            elif frame.has_diverged:
                 self._reason = "diverged"
             elif index >= self._max_iterations:
                 self._reason = "cap"
@@ -141,16 +140,16 @@ def run(
     seconds: float = ...,
     budget: float = ...,
 ) -> Run[ValueFrame]: ...
-def run(
-    frames: Iterable[Any],
+def run[F: AnyFrame[MDP | None]](
+    frames: Iterable[F] | Iterable[ArrayLike],
     theta: float = 1e-6,
     cap: int = 100_000,
     seconds: float = np.inf,
-    budget: float = DEFAULT_BUDGET,
+    budget: float = DEFAULT_MAX_BYTES,
     *,
     max_frames: int = 100_000,
-    frame_callback: Callable[[Any], object] | None = None,
-) -> Run[Any]:
+    frame_callback: Callable[[F], object] | None = None,
+) -> Run[F]:
     """Read an algorithm's frames until it converges or reaches a limit.
 
     Args:
@@ -177,29 +176,31 @@ def run(
     return recorder.get_run()
 
 
-def target(frame: AnyFrame) -> StateArray:
+def target(frame: AnyFrame[MDP | None]) -> StateArray:
     """The values that this frame's algorithm estimates: its fixed policy's, or the optimum."""
-    if not hasattr(frame, "mdp"):
+    if not isinstance(frame, AnyFrame) or frame.mdp is None:
         raise ValueError(f"frame must be a planner's or a learner's, not {format_value(frame)}.")
-    policy = None if getattr(frame, "round", 0) else getattr(frame, "policy", None)
-    if policy is not None:
-        return evaluate(frame.mdp, policy, frame.gamma)
+    if frame.target_policy is not None:
+        return evaluate(frame.mdp, frame.target_policy, frame.gamma)
     return solve(frame.mdp, frame.gamma).values
 
 
-def _adapt_frames(source: Iterable[Any]) -> Iterator[Any]:
+def _adapt_frames[F](source: Iterable[F] | Iterable[ArrayLike]) -> Iterator[F]:
+    """Arrays become `ValueFrame`s, which is then what the overloads of `run` declare as F."""
     iterator = iter(source)
     for first in iterator:
         items = chain([first], iterator)
-        return items if hasattr(first, "residual") else wrap_values(items)
+        if isinstance(first, AnyFrame):
+            return cast("Iterator[F]", items)
+        return cast("Iterator[F]", wrap_values(cast("Iterator[ArrayLike]", items)))
     raise ValueError("frames is empty; expected at least one frame.")
 
 
-def _can_converge(frame: AnyFrame | ValueFrame) -> bool:
+def _can_converge(frame: AnyFrame[MDP | None]) -> bool:
     """At γ = 1, a loop whose gain is below θ satisfies Δ < θ although its value is infinite."""
-    if isinstance(frame, ValueFrame) or frame.gamma < 1:
-        return True
     try:
-        return np.array_equal(np.isfinite(target(frame)), np.isfinite(frame.values))
+        return frame.gamma != 1 or np.array_equal(
+            np.isfinite(target(frame)), np.isfinite(frame.values)
+        )
     except NoLimitError:
         return False

@@ -85,14 +85,18 @@ class Episode(_EpisodeFields, Displayable):
         """(S, A): the policy that a prediction agent evaluates; None for other agents."""
         return self.context.policy
 
+    target_policy = policy
+
     @property
     def values(self) -> Array:
         """(S,): V(s), or max_a Q(s, a)."""
         return self.context.agent_type.extract_values(self._tables[0], self.mdp.active_mask)
 
     @property
-    def q(self) -> Array:
-        """(S, A): Q(s, a), or the preferences of an actor-critic. Prediction has none."""
+    def q(self) -> Array | None:
+        """(S, A): Q(s, a), or the preferences of an actor-critic. None in prediction."""
+        if self.policy is not None:
+            return None
         return self.context.agent_type.extract_q(self._tables[0], self.mdp.active_mask)
 
     @property
@@ -105,9 +109,8 @@ class Episode(_EpisodeFields, Displayable):
     @property
     def best(self) -> Array:
         """(S, A): the greedy actions, ties included, or the actions of the evaluated policy."""
-        if self.policy is not None:
-            return (self.policy > 0) & self.mdp.decision_mask[:, None]
-        q = self.q
+        if (q := self.q) is None:
+            return (np.asarray(self.policy) > 0) & self.mdp.decision_mask[:, None]
         return (q == q.max(axis=1, keepdims=True)) & self.mdp.decision_mask[:, None]
 
     action_mask = best
@@ -154,7 +157,7 @@ class Episode(_EpisodeFields, Displayable):
         outcome = "diverged" if self.has_diverged else f"reward {self.total_reward:g}"
         return f"<Episode {self.episode}: {self.step_count} steps, {outcome}>"
 
-    def _get_display(self) -> Display:
+    def _get_display(self) -> Display | None:
         return describe_frame(self, f"episode {self.episode:,}" + ", diverged" * self.has_diverged)
 
 

@@ -1,23 +1,32 @@
 """Frames from a user's own generator of value arrays."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..model.arrays import StateArray, compute_max_difference, freeze_array
+from ..model.arrays import StateActionArray, StateArray, compute_max_difference, freeze_array
 from ..model.mdp import MDP, validate_problem
 from ..validation import convert_to_floats
 from .frames import Frame
 
 
-class ValueFrame(NamedTuple):
-    """V_k without an MDP, and so without action values."""
+@dataclass(frozen=True, eq=False)
+class ValueFrame:
+    """V_k without an MDP, and so without actions."""
 
     values: StateArray  # read-only and flat
     previous: StateArray
     residual: float  # Δ_k; inf for frame 0
+
+    mdp = q = probabilities = target_policy = None
+    gamma = np.nan
+    has_diverged = False
+
+    @property
+    def action_mask(self) -> StateActionArray:
+        return np.zeros((len(self.values), 0), bool)
 
     @property
     def nbytes(self) -> int:

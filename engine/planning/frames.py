@@ -1,7 +1,7 @@
 """Frames: the immutable snapshots that an algorithm yields."""
 
 from functools import cached_property
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -12,23 +12,42 @@ from ..model.mdp import MDP
 type Phase = Literal["start", "sweep", "improve", "evaluate", "solve"]
 
 
-class AnyFrame(Protocol):
-    """The attributes that the frames of planners and learners share."""
+@runtime_checkable
+class AnyFrame[M: MDP | None = MDP](Protocol):
+    """An algorithm's estimates at one step: all that `run`, a drawing or a chart may read.
+
+    Only a `ValueFrame`, which is a user's bare array, is an `AnyFrame[None]`.
+
+    Attributes:
+        mdp, gamma: The problem.
+        values: (S,) state values.
+        q: (S, A) action values, or None if the algorithm has none.
+        action_mask: (S, A) mask of the actions of the algorithm's current policy.
+        probabilities: (S, A) π(a | s), or None if π is uniform over `action_mask`.
+        target_policy: The fixed (S, A) policy that `values` estimate, or None for the optimum.
+        residual: The number that `run` compares with θ; inf if there is no test of convergence.
+        has_diverged: Whether the estimates diverged, which makes this the last frame.
+        nbytes: An upper bound on the memory that the frame retains.
+    """
 
     @property
-    def mdp(self) -> MDP: ...
+    def mdp(self) -> M: ...
     @property
     def gamma(self) -> float: ...
     @property
     def values(self) -> StateArray: ...
     @property
-    def q(self) -> StateActionArray: ...
-    @property
-    def best(self) -> StateActionArray: ...
+    def q(self) -> StateActionArray | None: ...
     @property
     def action_mask(self) -> StateActionArray: ...
     @property
+    def probabilities(self) -> StateActionArray | None: ...
+    @property
+    def target_policy(self) -> StateActionArray | None: ...
+    @property
     def residual(self) -> float: ...
+    @property
+    def has_diverged(self) -> bool: ...
     @property
     def nbytes(self) -> int: ...
 
@@ -61,6 +80,14 @@ class Frame(_FrameFields, Displayable):
         is_fallback: Whether policy iteration has changed from sweeps to linear solves, because an
             evaluation did not reach Δ < θ within `MAX_EVALUATION_SWEEPS` sweeps.
     """
+
+    probabilities = None
+    has_diverged = False
+
+    @property
+    def target_policy(self) -> StateActionArray | None:
+        """`policy`, except in policy iteration, which approaches the optimum."""
+        return None if self.round else self.policy
 
     @property
     def q(self) -> StateActionArray:
@@ -107,11 +134,13 @@ class Frame(_FrameFields, Displayable):
     def __repr__(self) -> str:
         return f"<Frame of {len(self.values)} values, phase {self.phase!r}, Δ = {self.delta:.3g}>"
 
-    def _get_display(self) -> Display:
+    def _get_display(self) -> Display | None:
         return describe_frame(self, f"phase {self.phase!r}, Δ = {self.delta:.3g}")
 
 
-def describe_frame(frame: AnyFrame, description: str) -> Display:
+def describe_frame(frame: AnyFrame[MDP | None], description: str) -> Display | None:
+    if frame.mdp is None:
+        return None
     if isinstance(frame, Frame) and frame.policy is None:
         description += ", arrows for one more step"
     caption = f"{description} · γ = {frame.gamma:.15g}"

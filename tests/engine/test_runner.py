@@ -1,7 +1,6 @@
 import pickle
 from dataclasses import replace
 from itertools import count, islice
-from types import SimpleNamespace
 
 import numpy as np
 from hypothesis import given
@@ -10,7 +9,11 @@ from numpy.testing import assert_array_equal
 
 from gridsweep import engine
 from gridsweep.engine import World, preset, run, value_iteration
-from gridsweep.engine.planning.custom import attach_mdp
+from gridsweep.engine.planning.custom import ValueFrame, attach_mdp
+
+
+class SizedFrame(ValueFrame):
+    nbytes = property(lambda self: self.values.nbytes)
 
 
 def test_iteration_limit_is_not_convergence():
@@ -38,7 +41,7 @@ def test_long_run_keeps_its_early_frames_and_its_last_within_budget():
 
 @given(st.lists(st.sampled_from([1, 10, 100, 450]), min_size=1, max_size=300), st.integers(2, 50))
 def test_budget_holds_for_frames_of_any_size(sizes, max_frames):
-    frames = [SimpleNamespace(nbytes=size, residual=np.inf) for size in sizes]
+    frames = [SizedFrame(np.zeros(size, np.int8), np.zeros(0), np.inf) for size in sizes]
     recorder = engine.RunRecorder(frames, budget=1000, max_frames=max_frames)
     for index in range(len(sizes)):
         assert not recorder.record_frames(-1)
@@ -72,6 +75,20 @@ def test_generator_of_arrays_may_update_one_array_in_place():
     assert result.converged
     frame = attach_mdp(result.frames[-1], World.parse("S.G").mdp, 0.5)
     assert frame.best[0].tolist() == [False, False, True, False]
+
+
+def test_every_frame_has_one_interface():
+    mdp = World.parse("S.G").mdp
+    agents = engine.TDPrediction(mdp, 0.9), engine.QLearning(mdp, 0.9)
+    sources = [
+        value_iteration(mdp, 0.9),
+        [[0, 1, 0]],
+        *(engine.train_agent(a, mdp) for a in agents),
+    ]
+    frames = [run(source, cap=1).frames[-1] for source in sources]
+    assert all(isinstance(frame, engine.AnyFrame) for frame in frames)
+    assert [frame.q is None for frame in frames] == [False, True, True, False]
+    assert [frame.target_policy is None for frame in frames] == [True, True, False, True]
 
 
 def test_results_can_be_pickled():

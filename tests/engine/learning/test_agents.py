@@ -40,7 +40,7 @@ def test_prediction_agents_estimate_value_of_their_policy(build_agent):
     frame = train_episodes(agent, mdp, 2000, exploring_starts=True)
     assert frame.values == approx(engine.evaluate(mdp, policy, 0.9), abs=0.03)
     assert frame.policy[1:4] == approx(policy[1:4])
-    assert not hasattr(frame, "q")
+    assert frame.q is None
     assert not hasattr(agent, "q")
 
 
