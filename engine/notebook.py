@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 from ..pages.session import Session, check_request
-from ..viewmodel.exports.still import build_still
+from ..viewmodel.exports.static_preview import build_static_preview
 from ..viewmodel.payload.codec import encode_message
 from ..viewmodel.results.own_run import MAX_STEPS, OwnAlgorithm, find_yield, measure_own_run
 from ..viewmodel.state.session_state import SessionState
@@ -46,7 +46,7 @@ class Playground(anywidget.AnyWidget):
 
     _esm = _LOADER
     _bundle = traitlets.Unicode((ASSETS / "board.js").read_text("utf-8")).tag(sync=True)
-    _still = traitlets.Unicode().tag(sync=True)  # what a view shows once it has no kernel
+    _static_preview = traitlets.Unicode().tag(sync=True)  # what a view shows once it has no kernel
 
     def __init__(
         self,
@@ -57,8 +57,8 @@ class Playground(anywidget.AnyWidget):
     ) -> None:
         self._state = state = SessionState(has_url=False)
         self._sessions: dict[str, Session] = {}  # each view numbers its own events
-        self._still_handle = DisplayHandle()
-        self._still_key: tuple[World, str] | None = None
+        self._preview_handle = DisplayHandle()
+        self._preview_key: tuple[World, str] | None = None
         if world is not None:
             check_type("world", world, World)
             state.load_world(world)
@@ -71,7 +71,7 @@ class Playground(anywidget.AnyWidget):
             line = find_yield(values, values)
             state.own_values = measure_own_run(finished, state.world, self.gamma, line)
         super().__init__()
-        self._update_still("en")
+        self._update_preview("en")
         self.on_msg(self._answer_message)
 
     @property
@@ -102,15 +102,15 @@ class Playground(anywidget.AnyWidget):
         return f"<Playground of {self.world!r}, γ = {self.gamma:.15g}>"
 
     def _ipython_display_(self) -> None:
-        """The widget, and then the still picture that a saved notebook keeps. A view hides it."""
+        """The widget, and then the static preview that a saved notebook keeps. A view hides it."""
         display(self._repr_mimebundle_()[0], raw=True)
-        self._still_handle.display({"text/html": self._still}, raw=True)
+        self._preview_handle.display({"text/html": self._static_preview}, raw=True)
 
-    def _update_still(self, language: str) -> None:
-        if (key := (self._state.saved_world, language)) != self._still_key:
-            self._still_key, self._still = key, build_still(*key, self.model_id)
+    def _update_preview(self, language: str) -> None:
+        if (key := (self._state.saved_world, language)) != self._preview_key:
+            self._preview_key, self._static_preview = key, build_static_preview(*key, self.model_id)
             if self._sessions:
-                self._still_handle.update({"text/html": self._still}, raw=True)
+                self._preview_handle.update({"text/html": self._static_preview}, raw=True)
 
     def _answer_message(self, _widget: Any, message: dict[str, Any], _buffers: Any) -> None:
         """See frontend/transport/notebook.ts."""
@@ -126,4 +126,4 @@ class Playground(anywidget.AnyWidget):
         self.send(content, [encode_message(reply)])
         payload, is_dragging = reply["payload"], any(e.get("isDragging") for e in request["events"])
         if payload and not is_dragging:
-            self._update_still(payload["language"])
+            self._update_preview(payload["language"])

@@ -4,7 +4,7 @@ import { writeColorVariables } from "./render/theme.ts";
 import styles from "./styles/index.css";
 import type { Host } from "./transport/client.ts";
 import { decodeMessage } from "./transport/codec.ts";
-import { createStill, NotebookHost, type WidgetModel } from "./transport/notebook.ts";
+import { createStaticPreview, NotebookHost, type WidgetModel } from "./transport/notebook.ts";
 import { RecordedHost } from "./transport/recorded.ts";
 import { type Site, SiteHost } from "./transport/site.ts";
 import { type StreamlitContext, StreamlitHost } from "./transport/streamlit.ts";
@@ -38,7 +38,7 @@ export function mountWidget(model: WidgetModel, parent: HTMLElement): () => void
   const controller = new AbortController();
   const host = new NotebookHost(model, controller.signal);
   const board = mountBoard(parent, host, controller.signal);
-  parent.append(...createStill(model, controller.signal));
+  parent.append(...createStaticPreview(model, controller.signal));
   host.onChange = () => board.client.requestReply();
   // Jupyter would set this class at a kernel's restart, but anywidget removes its listener.
   model.on("comm_live_update", () => parent.classList.add("jupyter-widgets-disconnected"));

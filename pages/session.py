@@ -1,4 +1,4 @@
-"""One board's conversation with the view model. Every host calls `Session.handle_request`."""
+"""One board's session. Every host calls `Session.handle_request`."""
 
 from collections.abc import Collection
 from typing import Any, cast

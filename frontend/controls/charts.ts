@@ -103,7 +103,8 @@ export class ChartsView implements View<Charts> {
     this.#plot.dataset.error = plotly ? "" : this.context.strings.chartFailed;
     const { figure, cursorRange } = this.#selected;
     const colors: Record<string, string> = this.context.theme.colors;
-    const serialized = JSON.stringify([figure.data, this.#buildLayout(figure.layout)]).replace(
+    const layout = this.#buildLayout(figure.layout as Record<string, unknown>);
+    const serialized = JSON.stringify([figure.data, layout]).replace(
       /(color":")@(\w+)(?:\/(\w+))?/g, // a colour of the theme, and optionally its opacity
       (_, key, name, opacity = "") => key + colors[name] + opacity,
     );
@@ -118,7 +119,7 @@ export class ChartsView implements View<Charts> {
     await plotly.react(this.#plot, data, copiedLayout, { displayModeBar: false });
   }
 
-  #buildLayout(layout: Chart["figure"]["layout"]): object {
+  #buildLayout(layout: Record<string, unknown>): object {
     const { fontSize, fontFamily } = this.context.theme;
     const [l, r, b] = Object.values(MARGINS).map((margin) => margin * fontSize);
     const axis = { fixedrange: true, gridcolor: "@line", zeroline: false, ticklabelstandoff: 6 };

@@ -44,9 +44,9 @@ export function drawPicture(
 
 /** Whether an agent in the middle of its cells would cover no number. */
 export function isCenterFree(grid: Grid, { q, values, tiles }: Frame, path: number[]): boolean {
-  const isBlank = (state: number) =>
+  const hasNoText = (state: number) =>
     tiles[state]?.reward === null && (q !== null || Number.isNaN(values[state]));
-  return grid.cellSize < MIN_SHAPE_CELL_SIZE || path.every(isBlank);
+  return grid.cellSize < MIN_SHAPE_CELL_SIZE || path.every(hasNoText);
 }
 
 function drawCaptions(renderer: Renderer, grid: Grid, { panel, index }: Frame): void {

@@ -1,6 +1,6 @@
 // Sends events and receives payloads, with one request in flight. Each event has a number and is
 // repeated until it is acknowledged, so none is lost and none is applied twice.
-import type { BoardEvent, Part, Payload, Progress, Reply } from "../payload.ts";
+import type { BoardEvent, Payload, Progress, Reply } from "../payload.ts";
 import { UrlHistory } from "./history.ts";
 import { TextStore } from "./storage.ts";
 
@@ -139,7 +139,7 @@ export class Client {
   }
 
   #fillParts(payload: Payload): Payload {
-    const parts: Part<unknown>[] = [payload.strings, payload.picture];
+    const parts: { version: string; content: unknown }[] = [payload.strings, payload.picture];
     if (payload.inspector) parts.push(payload.inspector);
     for (const part of parts) part.content ??= this.#heldParts.get(part.version);
     this.#heldParts = new Map(parts.map(({ version, content }) => [version, content]));

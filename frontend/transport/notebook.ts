@@ -13,28 +13,28 @@ interface KernelMessage {
 
 type MessageListener = (message: KernelMessage, buffers: DataView<ArrayBuffer>[]) => void;
 
-type ModelEvent = "msg:custom" | "change:_still" | "comm_live_update";
+type ModelEvent = "msg:custom" | "change:_static_preview" | "comm_live_update";
 
 /** The part of anywidget's model that is used here. */
 export interface WidgetModel {
   send(content: object): void;
-  get(name: "_still"): string;
+  get(name: "_static_preview"): string;
   on(name: ModelEvent, listener: MessageListener): void;
   off(name: ModelEvent, listener: MessageListener): void;
 }
 
-/** The still picture. It replaces the board when Jupyter marks the view as disconnected. */
-export function createStill(model: WidgetModel, signal: AbortSignal): HTMLElement[] {
-  const still = createElement("div", { className: "gridsweep-fallback" });
-  const showStill = () => {
-    still.innerHTML = model.get("_still");
+/** The static preview. It replaces the board when Jupyter marks the view as disconnected. */
+export function createStaticPreview(model: WidgetModel, signal: AbortSignal): HTMLElement[] {
+  const preview = createElement("div", { className: "gridsweep-fallback" });
+  const showPreview = () => {
+    preview.innerHTML = model.get("_static_preview");
   };
-  showStill();
-  model.on("change:_still", showStill);
-  signal.addEventListener("abort", () => model.off("change:_still", showStill));
+  showPreview();
+  model.on("change:_static_preview", showPreview);
+  signal.addEventListener("abort", () => model.off("change:_static_preview", showPreview));
   // The same picture is the cell's next output, which is needed only when there is no view.
-  const copy = `:not(.gridsweep-fallback) > .${still.firstElementChild?.classList[1]}`;
-  return [still, createElement("style", {}, `${copy} { display: none }`)];
+  const copy = `:not(.gridsweep-fallback) > .${preview.firstElementChild?.classList[1]}`;
+  return [preview, createElement("style", {}, `${copy} { display: none }`)];
 }
 
 let plotlyUrl: Promise<string> | undefined;

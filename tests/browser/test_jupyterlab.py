@@ -54,7 +54,7 @@ def test_example_notebook_runs(browser, notebook_url):
         page.keyboard.press("Control+Enter")
         expect(outputs.get_by_text("...H...").locator("visible=true")).to_have_count(1)
         expect(playground.get_by_role("textbox", name="γ").first).to_have_value("0.25")
-        expect(page.locator(".gridsweep-still:visible")).to_have_count(0)
+        expect(page.locator(".gridsweep-preview:visible")).to_have_count(0)
         chart, frame = own.locator(".plot").bounding_box(), own.bounding_box()
         assert chart["y"] + chart["height"] <= frame["y"] + frame["height"]
 
@@ -67,10 +67,10 @@ def test_example_notebook_runs(browser, notebook_url):
         page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
         for _ in ("after the restart", "after reopening"):
             expect(page.locator(".gridsweep:visible")).to_have_count(0)
-            stills = page.locator(".gridsweep-still:visible")
-            expect(stills).to_have_count(2)
-            expect(stills.first).to_contain_text("Run its cell again")
-            expect(stills.first.locator("pre")).to_contain_text("...H...")
+            previews = page.locator(".gridsweep-preview:visible")
+            expect(previews).to_have_count(2)
+            expect(previews.first).to_contain_text("Run its cell again")
+            expect(previews.first.locator("pre")).to_contain_text("...H...")
             page.reload()
         expect(page.get_by_text("model not found").first).to_be_attached()
         expect(page.get_by_text("model not found").locator("visible=true")).to_have_count(0)

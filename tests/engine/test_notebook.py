@@ -134,8 +134,8 @@ def test_slow_convergence_is_not_divergence():
 def test_still_follows_edits_and_escapes_text():
     widget = Playground(engine.World(("S..G",), name="<b>"))
     WidgetDriver(widget).paint_cells("hole", (0, 1))
-    assert "SH.G" in widget._still
-    assert "<b>" not in widget._still
+    assert "SH.G" in widget._static_preview
+    assert "<b>" not in widget._static_preview
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,10 @@ def test_setting_may_take_effect_through_control(open_own_lesson):
         ('curves = []\ndetail = "none"', "but not both"),
         ("stops.gamma = [0, 1]", "must be a control"),
         ('controls = ["gamma"]\nstops.gamma = [1, 0]', "rising numbers"),
-        ('settings = { method = "sarsa", stages = [[4, "SG"]] }', "stages is malformed"),
+        (
+            'settings = { method = "sarsa", stages = [[4, "SG"]] }',
+            "In stages, the world up to episode",
+        ),
         ('live = { fr = "Oui" }', "a table of texts for en, zh-Hant, zh-Hans"),
         ('live = { en = "", zh-Hans = "{valeu}" }', "'valeu' is neither"),
     ],

@@ -1,4 +1,4 @@
-"""What the board receives. frontend/payload.ts declares the same types, and explains the fields."""
+"""What the board sends and receives. scripts/payload-types generates frontend/payload.ts."""
 
 from collections.abc import Sequence
 from typing import Any, Literal, NotRequired, TypedDict
@@ -6,8 +6,12 @@ from typing import Any, Literal, NotRequired, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-type Event = dict[str, Any]
-type Token = tuple[str | int, str]
+type Uint8Array = NDArray[np.uint8]
+type Uint16Array = NDArray[np.uint16]
+type Uint32Array = NDArray[np.uint32]
+type Float64Array = NDArray[np.float64]
+type Event = dict[str, Any]  # a `kind` and its arguments; a control adds its `value`
+type Token = tuple[str | int, str]  # text, or the index of one of the frame's numbers; and its role
 type ControlKind = Literal[
     "select",
     "slider",
@@ -20,12 +24,13 @@ type ControlKind = Literal[
     "segments",
     "link",
 ]
+type TileRole = Literal["floor", "start", "wall", "hole", "goal", "jump"]
 type TerminalText = Literal["reward", "both", "value", "probability"]
 
 
 class Tile(TypedDict):
     symbol: str
-    role: str
+    role: TileRole
     reward: float | None
     target: int | None
 
@@ -33,26 +38,30 @@ class Tile(TypedDict):
 class World(TypedDict):
     height: int
     width: int
-    cells: NDArray[np.uint8]
+    cells: Uint8Array
     tiles: list[Tile]
     wind: Sequence[int]
-    directions: Sequence[tuple[int, int]]
+    directions: Sequence[tuple[int, int]]  # the (row, column) offset of each action
     actionNames: list[str]
 
 
 class RouteShape(TypedDict):
-    outline: str
+    """In cell widths, from engine/drawing/route_shape.py."""
+
+    outline: str  # SVG paths
     dotted: str
-    discs: list[tuple[float, float, int, int]]
+    discs: list[tuple[float, float, int, int]]  # x, y, and the state and the action that each shows
     dots: list[tuple[float, float]]
 
 
 class Route(TypedDict):
     states: Sequence[int]
-    shape: RouteShape | None
+    shape: RouteShape | None  # None on a large map, where the route is a plain line
 
 
 class PanelCard(TypedDict):
+    """The box round a board that shows one of several routes."""
+
     colorIndex: int
     subtitle: str
     isSelected: bool
@@ -66,23 +75,26 @@ class TimelineMark(TypedDict):
 
 
 class Panel(TypedDict):
+    """One board's frames. Typed arrays are frame-major; numbers are the high words of float64s."""
+
     title: str
     worlds: list[World]
     worldIndices: list[int]
     steps: list[int]
     captions: list[str]
-    notes: list[str]
-    symbolMasks: list[int]
+    notes: list[str]  # what else there is to say of each frame
+    symbolMasks: list[int]  # for each frame, one bit for each entry of the legend that it draws
     card: PanelCard | None
-    values: NDArray[np.uint32]
-    q: NDArray[np.uint32] | None
-    actionMasks: NDArray[np.uint16]
-    probabilities: NDArray[np.uint8] | None
-    hints: NDArray[np.uint16] | None
+    values: Uint32Array
+    q: Uint32Array | None
+    actionMasks: Uint16Array  # one bit an action; bit 15 outlines the cell
+    probabilities: Uint8Array | None  # π(a | s) in 255ths, which sets the size of each arrow
+    hints: Uint16Array | None
     routes: list[Route]
     routeIndices: list[int]
-    episodes: list[list[int]] | None
-    trails: list[list[int]] | None
+    episodes: list[list[int]] | None  # each frame's episode, to be played on request
+    trails: list[list[int]] | None  # the agent's latest states in each frame
+    # Each frame's (state, weight) pairs: eligibility traces or planning updates.
     highlights: list[list[tuple[int, float]]] | None
     showsChanges: bool
     terminalText: TerminalText
@@ -92,11 +104,11 @@ class Scale(TypedDict):
     label: str
     low: float
     high: float
-    logFloor: float | None
-    palette: str
-    labels: list[str]
-    decimals: int | None
-    minDecimals: int
+    logFloor: float | None  # the smallest magnitude of a logarithmic scale; None on a linear one
+    palette: Literal["positive", "count"]
+    labels: list[str]  # of the negative end, the middle and the positive end
+    decimals: int | None  # None selects scientific notation
+    minDecimals: int  # small cells may round to this many
 
 
 class LegendEntry(TypedDict):
@@ -105,68 +117,73 @@ class LegendEntry(TypedDict):
 
 
 class Picture(TypedDict):
-    runId: str
+    runId: str  # equal for pictures of one run, between which the timeline keeps its position
+    # A preview has only the last frame, and a placeholder only the tiles.
     status: Literal["placeholder", "preview", "full"]
     panels: list[Panel]
     scale: Scale
-    legend: list[LegendEntry]
-    rules: list[str]
-    description: str
-    showsValues: bool
-    caption: str
-    stepCaption: str
+    legend: list[LegendEntry]  # in order of importance
+    rules: list[str]  # the world's rules, as sentences
+    description: str  # what the numbers mean
+    showsValues: bool  # whether the scale is one of values, so that the inspector can use its tints
+    caption: str  # the world, the method and γ, for a saved picture
+    stepCaption: str  # the caption of a step that several panels share, with a {step} placeholder
     marks: list[TimelineMark]
     improvementSteps: list[int]
 
 
 class InspectorLine(TypedDict):
-    style: Literal["note", "sum", "row", "selected"]
+    style: Literal["note", "sum", "row", "selected"]  # consecutive "sum" lines share a box
     label: str
-    terms: list[list[Token]]
-    note: str
+    terms: list[list[Token]]  # a line breaks between terms only
+    note: str  # at the right edge
 
 
 class Neighbor(TypedDict):
+    """A cell that a backup reads, at a position in a small grid."""
+
     state: int
     row: int
     column: int
-    valueIndex: int | None
-    label: str
+    valueIndex: int | None  # None where the tile stands for itself
+    label: str  # its coordinates, where the grid cannot show its true position
 
 
 class InspectorAction(TypedDict):
     sign: str
     name: str
     totalIndex: int
-    selectorIndex: int
-    tag: str
+    selectorIndex: int  # the index of a number that is not 0 in the frames where this action counts
+    tag: str  # beside the total, where it counts
     lines: list[InspectorLine]
     nextStates: list[int]
 
 
 class LargeCell(TypedDict):
+    """A cell drawn large, with one value or one for each action."""
+
     caption: str
     valueIndices: list[int]
-    selected: list[int]
+    selected: list[int]  # the positions, among those, of the values that the update reads
 
 
 class InspectorLayout(TypedDict):
     state: int
-    nextState: int | None
+    nextState: int | None  # where a learner's step ends
     title: list[Token]
     rule: str
     neighborCaption: list[Token]
     neighbors: list[Neighbor]
     actions: list[InspectorAction]
     largeCells: list[LargeCell]
-    connector: str
+    connector: str  # between two large cells
     lines: list[InspectorLine]
 
 
 class Inspector(TypedDict):
     layouts: list[InspectorLayout]
     layoutIndices: list[int]
-    numbers: NDArray[np.float64]
+    numbers: Float64Array  # one row of numbers a frame
 
 
 class Option(TypedDict):
@@ -185,10 +202,11 @@ class ControlOptions(TypedDict, total=False):
     symbol: str
     note: str
     stops: Sequence[float]
+    # Of each stop along the track, from 0 to 1. Without them, stops are evenly spaced.
     positions: Sequence[float]
     stopLabels: Sequence[float]
     ticks: list[float]
-    bands: list[tuple[float, float, int]]
+    bands: list[tuple[float, float, int]]  # the two ends of each band, and its route's index
     submitLabel: str
 
 
@@ -203,6 +221,7 @@ class Text(TypedDict):
     kind: Literal["text", "markdown", "math", "code"]
     text: str
     style: str
+    # Data URLs by file name. Without it, Markdown's headings, links and images stay as typed.
     images: NotRequired[dict[str, str]]
 
 
@@ -211,15 +230,15 @@ class Table(TypedDict):
     label: str
     header: list[str]
     rows: list[list[str]]
-    colorIndices: NotRequired[list[int]]
+    colorIndices: NotRequired[list[int]]  # of the route that heads each column after the first
 
 
 class Chart(TypedDict):
     name: str
     description: str
     figure: dict[str, Any]
-    cursorRange: tuple[float, ...] | None
-    cursor: float | None
+    cursorRange: tuple[float, ...] | None  # the range of the x axis, if the chart has a cursor
+    cursor: float | None  # None follows the timeline's step
 
 
 class Charts(TypedDict):
@@ -256,6 +275,8 @@ class Shape(TypedDict):
 
 
 class Drawing(TypedDict):
+    """An SVG figure. Its shapes take their colours from their classes."""
+
     kind: Literal["drawing"]
     label: str
     width: float
@@ -264,13 +285,16 @@ class Drawing(TypedDict):
 
 
 class Answer(TypedDict):
+    """The box for one answer of an exercise."""
+
     kind: Literal["answer"]
     key: str
     label: str
     event: Event
-    value: str
-    mark: str
+    value: str  # a typed number, or one digit for each chosen arrow
+    mark: str  # "right", "wrong", "revealed" or ""
     state: int
+    # Each action's sign and its (row, column) offset. Empty if a number is asked for.
     arrows: list[tuple[str, Sequence[int]]]
 
 
@@ -278,9 +302,11 @@ type Block = Control | Text | Table | Charts | Card | Group | InspectorSlot | Dr
 
 
 class SlideLayout(TypedDict):
+    """What a lesson's slide adds to the page."""
+
     id: str
     hasBoard: bool
-    boxes: list[Answer]
+    boxes: list[Answer]  # they stand in the cells of the last panel
     editor: list[Block]
 
 
@@ -294,21 +320,24 @@ class Brush(TypedDict):
     name: str
     label: str
     sign: str
-    isRare: bool
+    isRare: bool  # it is under More
+    # None inspects. Otherwise its `fields` are sent with each stroke.
     paint: dict[str, str | int] | None
     fields: list[BrushField]
 
 
 class Timeline(TypedDict):
-    step: int
+    step: int  # -1 is the last frame
     event: Event
-    playId: str
-    beforeFirst: Event | None
+    playId: str  # the board plays from the first frame whenever this changes to a new value
+    beforeFirst: Event | None  # sent on stepping beyond the first or the last frame
     afterLast: Event | None
     blocks: list[Block]
 
 
 class Part[Content](TypedDict):
+    """`content` is None if the request listed `version` as held."""
+
     version: str
     content: Content | None
 
@@ -322,29 +351,30 @@ class Download(TypedDict):
     id: str
     name: str
     mediaType: str
-    data: NDArray[np.uint8]
+    data: Uint8Array
 
 
 class Payload(TypedDict):
     language: str
     page: str
-    title: str
+    title: str  # of the browser's tab
     strings: Part[dict[str, str]]
     navigation: list[Option]
     header: list[Block]
     toolbar: list[Block]
     brushes: list[Brush]
     tools: list[Block]
-    options: list[Block]
-    footer: list[Block]
-    banner: list[Block]
+    options: list[Block]  # beside the heading
+    footer: list[Block]  # under the board
+    banner: list[Block]  # shown only in the presenter view
     picture: Part[Picture]
     inspector: Part[Inspector] | None
     isInspectable: bool
-    steeredState: int | None
+    steeredState: int | None  # the steered agent's state
     animation: Animation | None
     timeline: Timeline | None
     controls: list[Block]
+    # None keeps the previous results and footer until the new ones are computed.
     results: list[Block] | None
     actions: list[Block]
     drawer: list[Block]
@@ -360,6 +390,8 @@ class Progress(TypedDict):
 
 
 class HistoryEntry(TypedDict):
+    """The query and fragment of the URL after an event."""
+
     url: str
     isNew: bool
 
@@ -368,8 +400,9 @@ class Reply(TypedDict):
     appliedCount: int
     history: list[HistoryEntry]
     progress: Progress | None
+    # Changes to what the browser keeps between visits. An empty text deletes its key.
     storage: NotRequired[dict[str, str]]
-    payload: Payload | None
+    payload: Payload | None  # None if nothing has changed
 
 
 class Request(TypedDict):

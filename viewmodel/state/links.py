@@ -87,9 +87,21 @@ def _migrate_settings(differences: dict[str, Any]) -> Settings:
 
 def check_stages(world: World, settings: Settings) -> None:
     episodes = [episode for episode, _world in settings.stages]
-    is_compatible = all(is_continuation(earlier, world) for _k, earlier in settings.stages)
-    if not is_compatible or episodes != sorted(set(episodes)):
-        raise ValueError(_("The setting {name} is malformed or too long.", name="stages"))
+    if episodes != sorted(set(episodes)):
+        raise ValueError(
+            _("The episodes of stages must increase, but are {value}.", value=episodes)
+        )
+    for episode, earlier in settings.stages:
+        if not is_continuation(earlier, world):
+            raise ValueError(
+                _(
+                    "In stages, the world up to episode {episode} must have a start, and the "
+                    "final world's actions and size, {size}. Its size is {value}.",
+                    episode=episode,
+                    size="×".join(map(str, world.shape)),
+                    value="×".join(map(str, earlier.shape)),
+                )
+            )
 
 
 def is_continuation(earlier: World, later: World) -> bool:

@@ -222,6 +222,17 @@ SETTINGS = PARAMETERS | {
 DIAL_VALUE = Parameter("left", N_("The varied value"), 0.0, -1e101, 1e101)
 WEIGHT = Parameter("mixtures", N_("A weight"), 0.0, 0, 1e9)
 _EPISODE = Parameter("stages", "", 0, 0, _MAX_STEP)
+_EXPECTED_FORMS = {
+    "policy": (N_("policy must be text of at most {limit} characters, not {value}."), MAX_SIDE**2),
+    "mixtures": (
+        N_("mixtures must be at most {limit} lists of 1 to 9 weights, not {value}."),
+        MAX_MIXTURES,
+    ),
+    "stages": (
+        N_("stages must be at most {limit} pairs of an episode and a world, not {value}."),
+        MAX_STAGES,
+    ),
+}
 
 
 def validate_setting(name: str, value: Any) -> Any:
@@ -241,7 +252,8 @@ def validate_setting(name: str, value: Any) -> Any:
         case ("contenders", _):
             raise ValueError(_("Compare needs two to four methods."))
         case ("policy" | "mixtures" | "stages", _):
-            raise ValueError(_("The setting {name} is malformed or too long.", name=name))
+            message, limit = _EXPECTED_FORMS[name]
+            raise ValueError(_(message, limit=f"{limit:,}", value=format_value(value)))
     raise ValueError(_("There is no setting called {name}.", name=format_value(name)))
 
 

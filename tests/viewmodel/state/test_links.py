@@ -106,7 +106,7 @@ def test_any_setting_is_accepted_or_refused(name, value):
         ),
         (
             pack_content({"world": "SG", "settings": {"stages": [[1, "S.G"]]}}),
-            "stages is malformed",
+            "In stages, the world up to episode",
         ),
     ],
     ids=range(6),

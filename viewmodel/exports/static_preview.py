@@ -9,12 +9,12 @@ from ..messages import _, current_language
 _MAX_DRAWN_CELLS = 1100  # a larger picture would delay each edit
 # JupyterLab's "model not found" is the output before this one, and has no child elements.
 _STYLE = (
-    ".jp-OutputArea-child:has(+ * .gridsweep-still):has(> .jupyter-widgets)"
+    ".jp-OutputArea-child:has(+ * .gridsweep-preview):has(> .jupyter-widgets)"
     ":not(:has(> .jupyter-widgets > *)) { display: none }"
 )
 
 
-def build_still(world: World, language: str, widget_id: str) -> str:
+def build_static_preview(world: World, language: str, widget_id: str) -> str:
     """A picture of the map, and the world's file to copy."""
     with current_language.set(language):
         notice = _(
@@ -28,7 +28,7 @@ def build_still(world: World, language: str, widget_id: str) -> str:
         f'<img alt="{escape(repr(world))}" src="data:image/svg+xml,{quote(svg)}">' if svg else ""
     )
     return (
-        f'<div class="gridsweep-still still-{widget_id}"><style>{_STYLE}</style>'
+        f'<div class="gridsweep-preview preview-{widget_id}"><style>{_STYLE}</style>'
         f"<p><strong>{notice}</strong></p>{image}<details{'' if svg else ' open'}>"
         f"<summary>{summary}</summary><pre>{escape(world.dumps())}</pre></details></div>"
     )
