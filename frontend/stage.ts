@@ -2,6 +2,7 @@
 import { createDiv, createElement } from "./controls/dom.ts";
 import { Heading } from "./controls/heading.ts";
 import { InspectorView } from "./controls/inspector.ts";
+import { markCurrentLines } from "./controls/listing.ts";
 import type { TimelineView } from "./controls/timeline.ts";
 import type { BoardEvent, Payload, Picture } from "./payload.ts";
 import { TintBlender } from "./render/blend.ts";
@@ -205,6 +206,7 @@ export class Stage {
     for (const cursor of context.root.querySelectorAll<HTMLElement>(".charts .cursor")) {
       cursor.style.setProperty("--step", String(timeline.step));
     }
+    markCurrentLines(context.root, this.#frames[0].index);
     Object.assign(canvas.dataset, {
       run: picture.runId,
       status: picture.status,

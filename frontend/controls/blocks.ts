@@ -20,6 +20,7 @@ import {
   TextInputView,
   ToggleView,
 } from "./inputs.ts";
+import { createListing } from "./listing.ts";
 import { SliderView } from "./slider.ts";
 import { createDrawing, createTable, createText } from "./text.ts";
 
@@ -77,7 +78,10 @@ function createView(block: Block, context: ViewContext): View<Block> {
     case "markdown":
     case "math":
     case "code":
-      return { root: createText(block), update() {} };
+    case "document":
+      return { root: createText(block, context), update() {} };
+    case "listing":
+      return { root: createListing(block), update() {} };
     case "table":
       return { root: createTable(block), update() {} };
     case "drawing":

@@ -3,7 +3,8 @@ import katex from "katex";
 import { Marked, type Token, type Tokens } from "marked";
 import type { Drawing, Table, Text } from "../payload.ts";
 import { getRouteColorName } from "../render/theme.ts";
-import { createDiv, createElement, createSvgElement } from "./dom.ts";
+import { createDiv, createElement, createSvgElement, type ViewContext } from "./dom.ts";
+import { createTermMarker } from "./terms.ts";
 
 const SYMBOL_ROLES = ["state", "next", "reward", "discount", "probability", "rate"];
 /** \state{V(s)} and its siblings name a symbol's role. A value that is read is violet. */
@@ -76,17 +77,45 @@ function joinEquations(text: string): string {
   return text.replaceAll(" = ", "\u00a0=\u00a0");
 }
 
+/** What a text may hold besides emphasis, lists and mathematics. */
+interface Extras {
+  images?: Text["images"];
+  /** Splits plain text at the glossary's terms. */
+  markTerms?: (text: string) => (Node | string)[];
+}
+
+function convertTokens(tokens: Token[], extras: Extras): (Node | string)[] {
+  return tokens.flatMap((token) => convertToken(token, extras));
+}
+
+function createMarkdownTable({ header, rows }: Tokens.Table, extras: Extras): HTMLElement {
+  const createRow = (cells: Tokens.TableCell[]) => {
+    const elements = cells.map(({ header, align, tokens }) => {
+      const tag = header && tokens.length ? "th" : "td";
+      const cell = createElement(tag, {}, ...convertTokens(tokens, extras));
+      cell.style.textAlign = align ?? "left";
+      return cell;
+    });
+    return createElement("tr", {}, ...elements);
+  };
+  const table = createElement("table", {}, ...[header, ...rows].map(createRow));
+  return createElement("div", { className: "table", tabIndex: 0 }, table);
+}
+
 /** HTML has no tag here, nor has a link or an image that is not allowed: they appear as typed. */
-function convertToken(token: Token, images: Text["images"]): Node | string {
+function convertToken(token: Token, extras: Extras): Node | string | (Node | string)[] {
   const { type, raw, text, tokens, items, ordered, href } = token as Tokens.Generic;
-  const convertChildren = () =>
-    (items ?? tokens)?.map((child: Token) => convertToken(child, images)) ?? [
-      type === "text" ? joinEquations(text) : text,
-    ];
+  const { images, markTerms = (plain) => [plain] } = extras;
+  const convertChildren = () => {
+    const isMarkable = !["strong", "link", "heading"].includes(type);
+    if (items ?? tokens) return convertTokens(items ?? tokens, isMarkable ? extras : { images });
+    return type === "text" ? markTerms(joinEquations(text)) : [text];
+  };
   if (type === "math") return createMath(text);
   if (type === "displayMath") return createEquation(text);
   if (images && type === "heading") return createElement("h3", {}, ...convertChildren());
-  if (images && type === "code") return createElement("pre", {}, text);
+  if (images && type === "code") return createElement("pre", { tabIndex: 0 }, text);
+  if (images && type === "table") return createMarkdownTable(token as Tokens.Table, { images });
   if (images && type === "image" && Object.hasOwn(images, href)) {
     return createElement("img", { src: images[href], alt: text });
   }
@@ -97,11 +126,24 @@ function convertToken(token: Token, images: Text["images"]): Node | string {
   return createElement(ordered ? "ol" : MARKDOWN_TAGS[type], {}, ...convertChildren());
 }
 
-export function createText({ kind, text, style, images }: Text): HTMLElement {
+export function convertInlineMarkdown(text: string): (Node | string)[] {
+  return convertTokens(markdown.Lexer.lexInline(text, markdown.defaults), {});
+}
+
+export function createText(block: Text, context: ViewContext): HTMLElement {
+  const { kind, text, style, images, terms = [] } = block;
   if (kind === "math") return createEquation(text, style !== "inline");
   if (kind === "code") return createElement("pre", { tabIndex: 0 }, text);
-  const tokens = kind === "markdown" ? markdown.lexer(text) : undefined;
-  const children = tokens?.map((token) => convertToken(token, images)) ?? [joinEquations(text)];
+  if (kind === "document") {
+    const frame = createElement("iframe", { title: context.strings.preview });
+    frame.setAttribute("sandbox", "");
+    return createDiv("document", Object.assign(frame, { srcdoc: text }));
+  }
+  const markTerms = createTermMarker(terms, convertInlineMarkdown, context);
+  const children =
+    kind === "markdown"
+      ? convertTokens(markdown.lexer(text), { images, markTerms })
+      : [joinEquations(text)];
   const element = createDiv(`text ${style}`, ...children);
   element.role = { error: "alert", warning: "status", status: "status" }[style] ?? null;
   return element;

@@ -15,6 +15,8 @@ _STRINGS = {
     "more": N_("More"),
     "moreCharts": N_("More curves"),
     "brush": N_("Brush"),
+    "preview": N_("Preview"),
+    "videoFailed": N_("The video was not saved, since this computer was too busy to encode it."),
     "link": N_("Link to this screen"),
     "copied": N_("The link is copied."),
     "copyFailed": N_("The browser did not allow copying. Copy the selected link yourself."),

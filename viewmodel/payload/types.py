@@ -74,6 +74,31 @@ class TimelineMark(TypedDict):
     kind: Literal["optimal", "converged", "stopped"]
 
 
+class Arrow(TypedDict):
+    """A move from one cell. If it ends in the same cell, it is a loop towards `direction`."""
+
+    source: int
+    target: int
+    direction: Sequence[int]  # a (row, column) offset
+    label: str
+    weight: float  # from 0 to 1, which sets its width
+    isCurrent: bool
+
+
+class CellLabel(TypedDict):
+    state: int
+    text: str  # the labels of one cell stack
+    style: Literal["plain", "current", "pending", "tag"]  # a tag stands at the cell's lower edge
+
+
+class Annotations(TypedDict):
+    """What a worked example draws over a board."""
+
+    arrows: list[Arrow]
+    labels: list[CellLabel]
+    outlinedStates: list[int]
+
+
 class Panel(TypedDict):
     """One board's frames. Typed arrays are frame-major; numbers are the high words of float64s."""
 
@@ -98,6 +123,7 @@ class Panel(TypedDict):
     highlights: list[list[tuple[int, float]]] | None
     showsChanges: bool
     terminalText: TerminalText
+    annotations: NotRequired[Annotations]
 
 
 class Scale(TypedDict):
@@ -217,12 +243,22 @@ class Control(ControlOptions):
     event: Event
 
 
+class Term(TypedDict):
+    """An entry of the glossary."""
+
+    pattern: str  # a regular expression, which ignores case
+    definition: str
+    linkLabel: str
+    event: Event  # opens the slide that defines it
+
+
 class Text(TypedDict):
-    kind: Literal["text", "markdown", "math", "code"]
+    kind: Literal["text", "markdown", "math", "code", "document"]  # the last is a page of HTML
     text: str
     style: str
     # Data URLs by file name. Without it, Markdown's headings, links and images stay as typed.
     images: NotRequired[dict[str, str]]
+    terms: NotRequired[list[Term]]  # from the longest; each is marked where it first occurs
 
 
 class Table(TypedDict):
@@ -231,6 +267,25 @@ class Table(TypedDict):
     header: list[str]
     rows: list[list[str]]
     colorIndices: NotRequired[list[int]]  # of the route that heads each column after the first
+
+
+class ListingLine(TypedDict):
+    depth: int
+    label: str  # in a column before the text
+    text: str  # Markdown, in which emphasis marks a number that is read from the board
+    result: str  # in a column after it
+    isPending: bool  # it has not been revealed
+
+
+class Listing(TypedDict):
+    """Pseudocode, or a calculation."""
+
+    kind: Literal["listing"]
+    title: str
+    style: str
+    lines: list[ListingLine]
+    # The index of the marked line, or -1, in each frame of the first panel. The last one repeats.
+    currentIndices: list[int]
 
 
 class Chart(TypedDict):
@@ -298,13 +353,16 @@ class Answer(TypedDict):
     arrows: list[tuple[str, Sequence[int]]]
 
 
-type Block = Control | Text | Table | Charts | Card | Group | InspectorSlot | Drawing | Answer
+type Block = (
+    Control | Text | Table | Listing | Charts | Card | Group | InspectorSlot | Drawing | Answer
+)
 
 
 class SlideLayout(TypedDict):
     """What a lesson's slide adds to the page."""
 
     id: str
+    slideCount: NotRequired[int]
     hasBoard: bool
     boxes: list[Answer]  # they stand in the cells of the last panel
     editor: list[Block]
