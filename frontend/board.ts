@@ -150,8 +150,8 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     const card = this.stage.picture?.panels[panelIndex]?.card;
     this.stage.pointedState = state;
     if (card?.event) this.sendEvent(card.event);
-    else if (this.payload?.steeredState === null) this.inspectState(state);
-    else this.sendEvent({ kind: "steer_towards", state });
+    else if (this.payload?.agentState === null) this.inspectState(state);
+    else this.sendEvent({ kind: "move_towards", state });
   }
 
   inspectState(state: number): void {

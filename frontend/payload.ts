@@ -51,7 +51,7 @@ export interface Payload {
   picture: Part_Picture_;
   inspector: Part_Inspector_ | null;
   isInspectable: boolean;
-  steeredState: number | null;
+  agentState: number | null;
   animation: Animation | null;
   timeline: Timeline | null;
   controls: Block[];

@@ -41,7 +41,7 @@ class PageContent:
     timeline: Timeline | None = None
     inspector: Deferred[Inspector] | None = None
     is_inspectable: bool = False
-    steered_state: int | None = None
+    agent_state: int | None = None
     animation: Animation | None = None
     controls: list[Block] = field(default_factory=list)
     results: list[Block] | None = field(default_factory=list)  # None keeps the previous ones

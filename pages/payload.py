@@ -15,7 +15,7 @@ from ..viewmodel.payload.blocks import (
     build_options,
     build_text,
 )
-from ..viewmodel.payload.picture import PictureData, create_blank_panel, encode_picture
+from ..viewmodel.payload.picture import PictureData, create_empty_panel, encode_picture
 from ..viewmodel.payload.run_picture import describe_world
 from ..viewmodel.payload.strings import build_strings
 from ..viewmodel.payload.types import Block, Download, Part, Payload
@@ -87,7 +87,7 @@ def _assemble_payload(
         if inspector
         else None,
         isInspectable=page.is_inspectable,
-        steeredState=page.steered_state,
+        agentState=page.agent_state,
         animation=page.animation,
         timeline=page.timeline,
         controls=[*(page.controls if keeps_controls else ()), *(() if drawer else messages)],
@@ -101,7 +101,7 @@ def _assemble_payload(
 
 def _build_failure_page(state: SessionState) -> PageContent:
     """After a fault in one page, the user can still undo, edit, or save the world."""
-    picture = PictureData([create_blank_panel(state.world)], "failure")
+    picture = PictureData([create_empty_panel(state.world)], "failure")
     page = PageContent(Deferred(f"failure {hash(state.world)}", lambda: picture))
     page.toolbar = [build_world_bar(state)]
     page.tools = build_undo_buttons(state)

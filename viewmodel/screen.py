@@ -21,7 +21,7 @@ class Screen:
     substep: int | None = None  # the position inside it, if it is stepped through
     is_final: bool = False  # the last frame of the run
     is_limit: bool = False  # the infinite limit, which no sweep reaches
-    is_taught: bool = False  # learned from the user's moves, and not by the run
+    is_manual: bool = False  # learned from the user's moves, and not by the run
     has_script: bool = True  # whether a program can stop at exactly this frame
 
     @property

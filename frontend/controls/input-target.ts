@@ -18,7 +18,7 @@ export interface InputTarget {
   readonly isKeyboardFocus: boolean;
   sendEvent(event: BoardEvent): void;
   applyBrush(state: number): void;
-  /** A click without a brush: choose its card, steer towards the cell, or inspect it. */
+  /** A click without a brush: choose its card, move towards the cell, or inspect it. */
   activateCell(state: number, panelIndex?: number): void;
   inspectState(state: number): void;
 }

@@ -48,8 +48,8 @@ function findCommand(board: InputTarget, event: KeyboardEvent, target: HTMLEleme
     return kind !== undefined && (() => board.sendEvent({ kind }));
   }
   const direction = ARROW_KEYS.indexOf(key);
-  if (direction >= 0 && payload.steeredState !== null) {
-    return () => board.sendEvent({ kind: "steer_agent", action: direction });
+  if (direction >= 0 && payload.agentState !== null) {
+    return () => board.sendEvent({ kind: "move_agent", action: direction });
   }
   if (direction >= 0 && payload.slide && board.presenter.isActive && !shiftKey) {
     return () => stepLecture(board, key === "ArrowRight" || key === "ArrowDown" ? 1 : -1);

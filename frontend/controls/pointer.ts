@@ -1,4 +1,4 @@
-// Mouse, pen and touch on the canvas: paint, inspect, point and steer.
+// Mouse, pen and touch on the canvas: paint, inspect, point, and move the agent.
 
 import { listCellsBetween } from "../render/grid.ts";
 import type { Hit } from "../stage.ts";

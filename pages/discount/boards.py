@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...viewmodel.messages import N_, _
-from ...viewmodel.payload.picture import PanelData, PictureData, create_blank_panel
+from ...viewmodel.payload.picture import PanelData, PictureData, create_empty_panel
 from ...viewmodel.payload.types import PanelCard
 from ...viewmodel.results.dial import DialBoard, compute_board
 from ...viewmodel.results.reference import is_light_problem
@@ -64,7 +64,7 @@ def _build_panel(
     state: SessionState, selection: Selection, route: ShownRoute, board: DialBoard | None
 ) -> PanelData:
     title = _("Optimal route") if route.band_index is None else name_route(route.band_index)
-    panel, shows_visits = create_blank_panel(state.world, title), state.settings.traffic
+    panel, shows_visits = create_empty_panel(state.world, title), state.settings.traffic
     message = N_("Visits at {setting}") if shows_visits else N_("Values at {setting}")
     panel.captions = [_(message, setting=selection.describe_value(route.value))]
     if board:

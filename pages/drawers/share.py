@@ -56,7 +56,7 @@ def build_share_drawer(state: SessionState, page: PageContent) -> list[Block]:
     if state.has_url:
         blocks.append(build_link_control(state))
         note = _("The link opens this screen, with its world and settings.")
-        if state.steering:
+        if state.manual_control:
             note = _(
                 "The link holds the world and the settings. To keep your moves, "
                 "add this screen to a lesson."

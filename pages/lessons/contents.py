@@ -9,7 +9,7 @@ from ...viewmodel.lessons.catalog import DRAFT, TEXTBOOK, list_chapters
 from ...viewmodel.lessons.lesson import Lesson
 from ...viewmodel.messages import _, ngettext
 from ...viewmodel.payload.blocks import build_group, build_text
-from ...viewmodel.payload.picture import PictureData, create_blank_panel, encode_world
+from ...viewmodel.payload.picture import PictureData, create_empty_panel, encode_world
 from ...viewmodel.payload.types import Block, Card
 from ...viewmodel.registry import DrawnPolicy
 from ...viewmodel.state.session_state import SessionState
@@ -20,7 +20,7 @@ def defer_map(
     world: World, policy: DrawnPolicy | None = None, cell: int = -1
 ) -> Deferred[PictureData]:
     """The tiles without values, the arrows of `policy`, and the agent in `cell`."""
-    panel, version, mdp = create_blank_panel(world), f"map {hash((world, policy, cell))}", world.mdp
+    panel, version, mdp = create_empty_panel(world), f"map {hash((world, policy, cell))}", world.mdp
     panel.trails = [[cell]] if 0 <= cell < mdp.states else None
     if policy and policy.text:
         panel.action_masks = (policy.compute_probabilities(mdp) > 0)[None] & mdp.decision_mask[

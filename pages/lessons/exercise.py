@@ -13,7 +13,7 @@ from ...viewmodel.formatting import parse_number
 from ...viewmodel.lessons.lesson import Slide
 from ...viewmodel.messages import _, ngettext, translate_error
 from ...viewmodel.payload.blocks import build_button, build_group, build_table, build_text
-from ...viewmodel.payload.picture import PictureData, create_blank_panel
+from ...viewmodel.payload.picture import PictureData, create_empty_panel
 from ...viewmodel.payload.types import Answer, Block
 from ...viewmodel.state.session_state import Attempt, SessionState
 from ..content import Deferred, PageContent
@@ -57,7 +57,7 @@ def build_exercise_page(state: SessionState, slide: Slide) -> tuple[PageContent,
 
 
 def _build_picture(exercise: Exercise, version: str, is_on_board: bool) -> PictureData:
-    world, given = exercise.world, create_blank_panel(exercise.world, _("Given values V"))
+    world, given = exercise.world, create_empty_panel(exercise.world, _("Given values V"))
     picture = PictureData([given], version, description="", has_rules=False)
     picture.decimals, picture.labels = (
         exercise.decimals,
@@ -75,7 +75,7 @@ def _build_picture(exercise: Exercise, version: str, is_on_board: bool) -> Pictu
     if not is_on_board:
         picture.description = given.title * (exercise.given_values is not None)
         return picture
-    asked = create_blank_panel(world, _("Greedy actions: your turn"))
+    asked = create_empty_panel(world, _("Greedy actions: your turn"))
     if exercise.new_values is not None and exercise.kind != "policy":
         asked.title, asked.values = _("New values V′: your turn"), exercise.new_values[None].copy()
         asked.values[0, [entry.state for entry in exercise.entries]] = np.nan

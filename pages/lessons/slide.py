@@ -16,6 +16,7 @@ from ...viewmodel.payload.blocks import (
 from ...viewmodel.payload.diagnostics import Diagnostic
 from ...viewmodel.payload.types import Answer, Block, SlideLayout, Text
 from ...viewmodel.state.session_state import SessionState
+from ...viewmodel.state.settings import POSITIONS
 from ..content import PageContent
 from .boards import build_boards_page
 from .exercise import build_exercise_page
@@ -112,7 +113,7 @@ def _build_controls(state: SessionState, slide: Slide) -> list[Block]:
 
 def _show_live_line(state: SessionState, page: PageContent, slide: Slide, fixed: FigureSet) -> None:
     """A run that was stopped early gives no answer, so the line that quotes it gives way."""
-    is_changed = bool(state.lesson.changes.keys() - {"frame", "cell", "substep"})
+    is_changed = bool(state.lesson.changes.keys() - POSITIONS.keys())
     live = FigureSet(state, slide, state.lesson.changes, fixed.can_start)
     measured = live.measure_text(slide.live).values()
     if is_changed and not (fixed.can_start and all(measured)):

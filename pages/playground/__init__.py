@@ -32,8 +32,8 @@ from ..content import PageContent, build_timeline
 from ..run_parts import Runs, build_learning_figures, request_learner
 from .homework import show_homework
 from .linear_system import show_matrices, show_successor_row
+from .manual_control import show_manual_control
 from .own_run import build_own_run_page
-from .steering import show_steering
 from .stepping import build_step_switch, show_opened_step
 from .trial import show_trial
 
@@ -73,8 +73,8 @@ def build_playground(state: SessionState) -> PageContent:
         page.screen = describe_frame(page.result, settings.frame, view)
         _show_results(state, page, page.result)
 
-    if state.steering:
-        show_steering(state, page, state.steering)
+    if state.manual_control:
+        show_manual_control(state, page, state.manual_control)
     elif page.result and settings.opened and page.timeline:
         show_opened_step(state, page, page.result)
     elif page.screen and view == "successor":
@@ -83,7 +83,7 @@ def build_playground(state: SessionState) -> PageContent:
         show_matrices(page, page.screen)
     if state.drawer == "homework":
         show_homework(state, page)
-    elif page.screen and (state.steering or (page.result and page.result.reason)):
+    elif page.screen and (state.manual_control or (page.result and page.result.reason)):
         show_trial(state, page, page.screen)
     return page
 
@@ -110,7 +110,7 @@ def _build_controls(state: SessionState) -> list[Block]:
     # The user's own moves explore, so only the decay of α still applies.
     values = (
         state.setup.values
-        if not state.steering
+        if not state.manual_control
         else {"alpha_exponent": state.setup.values.get("alpha_exponent")}
     )
     if settings.algorithm.learns and (text := describe_options(values)):
@@ -150,11 +150,11 @@ def _build_actions(state: SessionState) -> list[Block]:
             build_button("improve", _("Improve the policy one step"), event, style="primary")
         )
         buttons.append(build_button("clear", _("Clear the arrows"), {"kind": "clear_policy"}))
-    is_steering = bool(state.steering)
-    steer = {"kind": "toggle_steering", "value": not is_steering}
+    is_manual = bool(state.manual_control)
+    manual = {"kind": "toggle_manual_control", "value": not is_manual}
     return [
         *buttons,
         build_button("try", _("Run episodes"), {"kind": "try_policy"}),
-        build_button("steer", _("Be the agent"), steer, value=is_steering),
+        build_button("manual", _("Be the agent"), manual, value=is_manual),
         controls.build_drawer_button(state, "homework", _("Check my values")),
     ]

@@ -15,7 +15,7 @@ from ...viewmodel.payload.backup_inspector import add_backups
 from ...viewmodel.payload.blocks import build_button, build_control, build_input, build_text
 from ...viewmodel.payload.diagnostics import describe_no_limit
 from ...viewmodel.payload.inspector import InspectorBuilder
-from ...viewmodel.payload.picture import PictureData, create_blank_panel
+from ...viewmodel.payload.picture import PictureData, create_empty_panel
 from ...viewmodel.payload.run_picture import describe_setup
 from ...viewmodel.payload.types import Block, Inspector
 from ...viewmodel.registry import ALGORITHMS
@@ -105,7 +105,7 @@ def _show_result(
 ) -> None:
     """The board shows the student's own table, with its wrong cells marked."""
     world = target.setup.final_world
-    panel, quantity = create_blank_panel(world), "values"
+    panel, quantity = create_empty_panel(world), "values"
     page.timeline, page.inspector, page.is_inspectable = None, None, False
     page.brushes, page.banner, page.results, page.footer = [], [], [], []
     page.screen, page.options = None, []

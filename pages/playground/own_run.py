@@ -7,7 +7,7 @@ from ...viewmodel.messages import N_, _, translate_text
 from ...viewmodel.payload.blocks import build_charts, build_text
 from ...viewmodel.payload.diagnostics import describe_no_limit
 from ...viewmodel.payload.figure import Figure, get_color
-from ...viewmodel.payload.picture import PanelData, PictureData, create_blank_panel
+from ...viewmodel.payload.picture import PanelData, PictureData, create_empty_panel
 from ...viewmodel.payload.run_picture import describe_world
 from ...viewmodel.payload.types import Block
 from ...viewmodel.results.own_run import (
@@ -46,7 +46,7 @@ def build_own_run_page(state: SessionState, source: OwnAlgorithm | OwnRun) -> Pa
         world, gamma = source.world, source.gamma
     caption = f"{describe_world(world)} · γ = {format_setting(gamma)}"
     titles = _("Your values"), _("Exact")
-    panels = [create_blank_panel(world, title) for title in titles]
+    panels = [create_empty_panel(world, title) for title in titles]
     picture = PictureData(panels, version, caption=caption, description="")
     page = PageContent(Deferred(version, lambda: picture), caption)
     if not isinstance(source, OwnRun):

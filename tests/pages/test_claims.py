@@ -250,7 +250,7 @@ def fewer_samples():
 )
 def test_pages_build_for_random_worlds_and_settings(world, page, changes):
     driver = Driver(world, page, episodes=3, max_steps=20, compared_runs=2, **changes)
-    for kind in ("try_policy", "toggle_steering", "steer_agent"):
+    for kind in ("try_policy", "toggle_manual_control", "move_agent"):
         driver.send_event(kind, value=True, action=1)
     driver.open_all_formats()
     assert driver.state.world == world

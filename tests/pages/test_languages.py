@@ -47,7 +47,7 @@ def test_every_method_is_translated(language, method):
     check_translated(driver.send_event("try_policy"))
     check_translated(driver.send_event("open_step").set_value("substep", 1))
     check_translated(
-        driver.send_event("toggle_steering", value=True).send_event("steer_agent", action=2)
+        driver.send_event("toggle_manual_control", value=True).send_event("move_agent", action=2)
     )
 
 

@@ -98,7 +98,7 @@ def test_steering_teaches_chosen_agent():
 
 def test_steering_towards_cell_takes_diagonal():
     driver = Driver('moves = 8\nmap = ["S..", "...", "..G"]').press_button("Be the agent")
-    assert driver.send_event("steer_towards", state=8).payload["steeredState"] == 4
+    assert driver.send_event("move_towards", state=8).payload["agentState"] == 4
 
 
 def test_mid_run_edit_preserves_estimates_and_link():

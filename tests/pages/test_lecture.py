@@ -132,11 +132,11 @@ def test_clicker_reveals_steps_and_advances_in_both_directions():
 @pytest.mark.parametrize("method", ["value_iteration", "sarsa"])
 def test_captured_slide_keeps_the_moves(method):
     driver = LessonDriver("frozen-lake-8x8", method=method, episodes=10)
-    driver.send_event("toggle_steering", value=True)
+    driver.send_event("toggle_manual_control", value=True)
     for action in (2, 1, 2, 3, 3, 2):
-        driver.send_event("steer_agent", action=action)
+        driver.send_event("move_agent", action=action)
     trail = driver.panel["trails"]
     assert open_draft(driver.send_event("capture_slide")).panel["trails"] == trail
-    trail = driver.send_event("steer_agent", action=3).panel["trails"]
+    trail = driver.send_event("move_agent", action=3).panel["trails"]
     driver.send_event("capture_slide").send_event("open_slide", value=2)
     assert driver.panel["trails"] == trail

@@ -263,5 +263,5 @@ def test_export_without_floor_omits_method():
 
 def test_link_to_another_world_ends_steering():
     driver = Driver().press_button("Be the agent")
-    assert driver.state.steering
-    assert not driver.send_event("open_url", value=build_fragment("cliff")).state.steering
+    assert driver.state.manual_control
+    assert not driver.send_event("open_url", value=build_fragment("cliff")).state.manual_control

@@ -86,7 +86,7 @@ def test_diagram_nodes_lie_within_view_box(open_slides, name):
 def test_steering_slide_leaves_playground_unchanged(open_slides):
     driver = open_slides('show = "steering"', defaults='world = { map = "SG" }')
     assert "You reached a goal." in driver.press_button("→").text
-    assert (driver.state.steering, driver.state.world.shape) == (None, (5, 7))
+    assert (driver.state.manual_control, driver.state.world.shape) == (None, (5, 7))
 
 
 def test_figures_start_after_first_picture(open_slides):

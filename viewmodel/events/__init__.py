@@ -5,7 +5,18 @@ from contextlib import nullcontext
 from ..messages import _, translate_error
 from ..payload.types import Event
 from ..state.session_state import SessionState
-from . import draft, exercises, homework, lessons, map_import, navigation, settings, steering, world
+from ..state.settings import POSITIONS
+from . import (
+    draft,
+    exercises,
+    homework,
+    lessons,
+    manual_control,
+    map_import,
+    navigation,
+    settings,
+    world,
+)
 from .handlers import HANDLERS, LESSON_HANDLERS
 
 __all__ = [
@@ -15,10 +26,10 @@ __all__ = [
     "exercises",
     "homework",
     "lessons",
+    "manual_control",
     "map_import",
     "navigation",
     "settings",
-    "steering",
     "world",
 ]
 
@@ -37,7 +48,7 @@ _HISTORY_EVENTS = ("undo_edit", "redo_edit")
 
 def apply_event(state: SessionState, event: Event) -> None:
     """Make the change, or else leave the state as it is and set `state.error`."""
-    if event.get("name") not in ("cell", "frame", "substep"):  # the pointer and playback set these
+    if event.get("name") not in tuple(POSITIONS):  # the pointer and playback set these
         state.error = state.notice = ""
         state.export = None
         state.jobs.drop_failed_jobs()
@@ -48,7 +59,7 @@ def apply_event(state: SessionState, event: Event) -> None:
         is_undoable = event["kind"] not in _HISTORY_EVENTS and state.is_open
         with state.record_change(bool(event.get("isDragging"))) if is_undoable else nullcontext():
             handler(state, event)
-        steering.refresh_steering(state)
+        manual_control.refresh_manual_control(state)
     except ValueError as error:
         state.error = translate_error(error)
     except LookupError, TypeError, OverflowError:

@@ -72,7 +72,7 @@ def capture_slide(state: SessionState, _event: Event) -> None:
             slides.append({"title": _("Textbook figures"), "textbook": state.lesson.figure})
         else:
             slide = copy_slide(load_slide(state)[1], state.lesson.changes)
-            slides.append(slide | capture_walk(state.lesson.steering))
+            slides.append(slide | capture_walk(state.lesson.manual_control))
     state.notice = ngettext(
         "This screen was added. Your lesson has {count} slide.",
         "This screen was added. Your lesson has {count} slides.",

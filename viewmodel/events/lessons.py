@@ -12,7 +12,7 @@ from ..state.session_state import LessonState, Request, SessionState
 from ..state.settings import Settings
 from ..state.world_library import remember_world
 from .handlers import HANDLERS, LESSON_HANDLERS, register_handler
-from .steering import refresh_steering, start_steering
+from .manual_control import refresh_manual_control, start_manual_control
 
 FINISHED_LESSONS = "finished-lessons"  # a list of names in the browser's storage
 _FORMER_FIRST_LESSON = "expectation"  # a released link to it may have no name
@@ -30,11 +30,11 @@ def create_slide_state(state: SessionState, slide: Slide) -> SessionState:
     world, settings = slide.set_up_board(0, state.lesson.changes)
     page = PAGES_BY_SHOW.get(slide.show, "playground")
     shown = replace(state, world=world, settings=settings, page=page, drawer="", own_values=None)
-    shown.steering, shown.trial = state.lesson.steering, None
+    shown.manual_control, shown.trial = state.lesson.manual_control, None
     if slide.show == "steering" and world.mdp.start.any():
-        refresh_steering(shown)
-        shown.steering = state.lesson.steering = shown.steering or start_steering(
-            shown, **slide.walk
+        refresh_manual_control(shown)
+        shown.manual_control = state.lesson.manual_control = (
+            shown.manual_control or start_manual_control(shown, **slide.walk)
         )
     elif slide.show == "episodes":
         request_id = f"{state.lesson.name} {state.lesson.slide}"
@@ -160,8 +160,8 @@ def open_in_playground(state: SessionState, _event: Event) -> None:
     state.show_page(PAGES_BY_SHOW.get(slide.show if slide else "", "playground"))
 
 
-def _steer_on_slide(state: SessionState, event: Event) -> None:
+def _move_on_slide(state: SessionState, event: Event) -> None:
     HANDLERS[event["kind"]](create_slide_state(state, load_slide(state)[1]), event)
 
 
-LESSON_HANDLERS |= dict.fromkeys(("steer_agent", "steer_towards"), _steer_on_slide)
+LESSON_HANDLERS |= dict.fromkeys(("move_agent", "move_towards"), _move_on_slide)

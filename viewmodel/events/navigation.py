@@ -31,7 +31,7 @@ def open_url(state: SessionState, event: Event) -> None:
     link = decode_link(fields["w"])
     if link.world != state.world:
         remember_world(state.storage, state.world)
-        state.steering = None
+        state.manual_control = None
     state.replace_all(link.world, link.settings)
     if state.page == "lessons":
         restore_lesson(state, fields, link.lesson)

@@ -6,18 +6,21 @@ from ...engine.planning.algorithms import improve
 from ..payload.types import Event
 from ..registry import ALGORITHMS, PARAMETERS, Algorithm
 from ..state.session_state import SessionState
-from ..state.settings import DIAL_VALUE, MAX_COMPARED_METHODS, SETTINGS, SWEPT_VALUES, Settings
+from ..state.settings import (
+    DIAL_VALUE,
+    MAX_COMPARED_METHODS,
+    POSITIONS,
+    SETTINGS,
+    SWEPT_VALUES,
+    Settings,
+)
 from .handlers import register_handler
 
 
 def _change_settings(state: SessionState, changes: dict[str, Any]) -> None:
     if state.page == "lessons":  # a lesson has settings of its own
         Settings().apply_changes(changes)
-        is_viewing = changes.keys() <= {
-            "frame",
-            "cell",
-            "substep",
-        }  # else the slide's frame returns
+        is_viewing = changes.keys() <= POSITIONS.keys()  # else the slide's frame returns
         kept = {n: v for n, v in state.lesson.changes.items() if is_viewing or n != "frame"}
         state.lesson.changes = kept | changes
         return

@@ -80,7 +80,10 @@ def paint_cells(state: SessionState, event: Event) -> None:
 def _get_paint_base(state: SessionState) -> tuple[World, list[tuple[int, World]]]:
     """The world to paint on, and the stages that keep what was learned up to this frame."""
     settings = state.settings
-    if not (settings.keep_learning and settings.algorithm.learns) or state.steering:
+    if (
+        not (settings.keep_learning and "stages" in settings.algorithm.run_settings)
+        or state.manual_control
+    ):
         return state.world, []
     last = state.setup.episode_count
     episode = min(settings.opened or (last if settings.frame < 0 else settings.frame), last)

@@ -25,7 +25,7 @@ class Exporter(NamedTuple):
 
 
 def _has_run(source: ExportSource) -> bool:
-    return bool(source.screen and not source.screen.is_taught)
+    return bool(source.screen and not source.screen.is_manual)
 
 
 EXPORTERS = {

@@ -134,7 +134,7 @@ def _build_payload(picture: PictureData, has_inspector: bool) -> Payload:
         picture=Part(version="picture", content=encode_picture(picture)),
         inspector=None,
         isInspectable=has_inspector,
-        steeredState=None,
+        agentState=None,
         animation=None,
         timeline=timeline if len(picture.panels[0].steps) > 1 else None,
         controls=[],

@@ -5,7 +5,6 @@ from typing import Any
 
 from ...engine.validation import format_value
 from ..messages import _
-from ..registry import ALGORITHMS, PARAMETERS
 from ..state.links import check_stages
 from ..state.settings import SETTINGS
 from .averages import AVERAGES
@@ -57,19 +56,14 @@ def _list_effective_settings(slide: Slide, index: int, changes: Mapping[str, Any
     for controls in positions:
         world, settings = slide.set_up_board(index, controls, changes)
         check_stages(world, settings)
-        algorithm, values = ALGORITHMS[settings.method], settings.build_setup(world).values
-        is_drawn = algorithm.draws_policy or "drawn" in values.values()
+        algorithm = settings.algorithm
         conditions = {
             "size": slide.boards[index].world is None,
-            "runs": algorithm.learns,
-            "stages": algorithm.learns,
             "tuned": algorithm.tuned,
-            "policy": is_drawn,
-            "mixtures": is_drawn,
             "view": settings.view in slide.list_views(index, algorithm.views),
             "cell": not index and (slide.detail == "backup" or settings.view == "successor"),
         }
-        names |= values.keys() & PARAMETERS.keys()
+        names |= set(settings.list_run_settings())
         names |= {name for name, holds in conditions.items() if holds}
     if slide.show in PAGES_BY_SHOW:  # a page reads settings that no single run has
         names |= {*SETTINGS, "left", "right", "contenders"} - {"runs"}

@@ -78,7 +78,7 @@ class Slide:
     figures: Mapping[str, Figure] = field(default_factory=dict)
     stops: Mapping[str, Sequence[float]] = field(default_factory=dict)  # of controls' sliders
     exercise: Mapping[str, Any] = field(default_factory=dict)  # arguments of `create_exercise`
-    walk: Mapping[str, Any] = field(default_factory=dict)  # arguments of `start_steering`
+    walk: Mapping[str, Any] = field(default_factory=dict)  # arguments of `start_manual_control`
 
     table: Mapping[str, Any] = field(default_factory=dict)  # its keys, with the file's defaults
     translations: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # text → language

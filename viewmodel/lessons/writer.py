@@ -11,14 +11,14 @@ from ...engine.worlds.world import World
 from ...engine.worlds.writer import format_scalar
 from ..messages import N_, translate_text
 from ..payload.run_picture import describe_world
-from ..state.session_state import PAGES, SessionState, Steering
-from ..state.settings import Settings
+from ..state.session_state import PAGES, ManualControl, SessionState
+from ..state.settings import POSITIONS, Settings
 from .effects import list_reachable_settings
 from .lesson import Slide
 from .slide_reader import TEXT_KEYS
 
 _PAGE_SETTINGS = {  # besides γ and the methods' parameters
-    "playground": ("method", "view", "frame", "cell", "opened", "substep"),
+    "playground": ("method", "view", *POSITIONS),
     "discount": ("dial", "left", "right", "traffic"),
     "compare": ("frame", "compared_runs"),
 }
@@ -31,16 +31,13 @@ def capture_screen(state: SessionState) -> dict[str, Any]:
     values: dict[str, Any] = {"gamma": settings.gamma}
     if show == "playground":
         setup, subject = state.setup, settings.algorithm.label
-        names += [*setup.values, *["runs"] * settings.algorithm.learns]
-        names += ["policy", "mixtures"] * (
-            settings.algorithm.draws_policy or "drawn" in setup.values.values()
-        )
+        names += [name for name in settings.list_run_settings() if name != "stages"]
         if setup.changes:
             values["stages"] = [[episode, world.dumps()] for episode, world in settings.stages]
         if state.trial and (state.trial.setup, state.trial.position) == (setup, state.position):
             show = "episodes"
-        elif state.steering:
-            show, keys = "steering", {"detail": "backup", **capture_walk(state.steering)}
+        elif state.manual_control:
+            show, keys = "steering", {"detail": "backup", **capture_walk(state.manual_control)}
             subject = subject if settings.algorithm.learns else N_("Be the agent")
         elif settings.algorithm.learns and settings.cell < 0 and not settings.opened:
             keys["detail"] = "convergence"
@@ -55,11 +52,11 @@ def capture_screen(state: SessionState) -> dict[str, Any]:
     return {"title": title, "show": show, **keys, "settings": values, "world": world}
 
 
-def capture_walk(steering: Steering | None) -> dict[str, Any]:
+def capture_walk(control: ManualControl | None) -> dict[str, Any]:
     """The slide's key that repeats the user's moves, if there are any."""
-    if not (steering and steering.actions):
+    if not (control and control.actions):
         return {}
-    return {"walk": {"seed": steering.seed, "actions": list(steering.actions)}}
+    return {"walk": {"seed": control.seed, "actions": list(control.actions)}}
 
 
 def _convert_world(world: World) -> str | dict[str, Any]:

@@ -57,7 +57,7 @@ class PanelData:
         )
 
 
-def create_blank_panel(world: World, title: str = "") -> PanelData:
+def create_empty_panel(world: World, title: str = "") -> PanelData:
     mdp = world.mdp
     no_actions = np.zeros((1, mdp.states, mdp.actions), bool)
     return PanelData([world], np.full((1, mdp.states), np.nan), no_actions, title)

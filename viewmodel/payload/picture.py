@@ -17,7 +17,7 @@ from . import types
 from .codec import encode_floats
 from .legend import QUANTITIES, build_legend, describe_rules
 from .panel import PanelData as PanelData
-from .panel import create_blank_panel as create_blank_panel
+from .panel import create_empty_panel as create_empty_panel
 
 MARKED_BIT = 1 << 15
 ACTIONS = {  # each action's label and sign

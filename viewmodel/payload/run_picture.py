@@ -12,7 +12,7 @@ from ..formatting import format_setting
 from ..messages import N_, _, ngettext, translate_text
 from ..registry import ALGORITHMS, RunSetup
 from ..results.run_result import RunResult, Track, find_route
-from .picture import PanelData, PictureData, create_blank_panel
+from .picture import PanelData, PictureData, create_empty_panel
 from .types import TimelineMark
 
 
@@ -44,7 +44,7 @@ def build_runs_picture(
     panels = [
         build_run_panel(result, view, title)
         if result
-        else create_blank_panel(setup.final_world, title)
+        else create_empty_panel(setup.final_world, title)
         for setup, result, title in zip(setups, results, titles, strict=True)
     ]
     finished = [result for result in results if result and result.reference]

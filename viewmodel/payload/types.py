@@ -428,7 +428,7 @@ class Payload(TypedDict):
     picture: Part[Picture]
     inspector: Part[Inspector] | None
     isInspectable: bool
-    steeredState: int | None  # the steered agent's state
+    agentState: int | None  # the steered agent's state
     animation: Animation | None
     timeline: Timeline | None
     controls: list[Block]

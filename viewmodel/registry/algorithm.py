@@ -90,6 +90,7 @@ class Algorithm:
     examples: Mapping[str, Values] = field(default_factory=dict)  # a textbook's, by preset
     views: tuple[str, ...] = ("values", "q", "successor", "matrices")
     charts: tuple[str, ...] = ("convergence",)
+    run_settings: tuple[str, ...] = ()  # the fields of `Settings` that only its family reads
     learns: bool = False  # its frames are episodes
     evaluates: bool = False  # its target is a fixed policy's value, not the optimum
     draws_policy: bool = False  # the brushes paint arrows, and only the result is shown

@@ -144,6 +144,7 @@ def _define_learner(
         tuned=_load_tuned_values(fields["key"], parameters),
         compared=_load_tuned_values("compared", parameters),
         examples=_EXAMPLES["prediction" if evaluates else "control"],
+        run_settings=("runs", "stages"),
         learns=True,
         evaluates=evaluates,
         **fields,

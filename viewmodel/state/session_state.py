@@ -15,7 +15,7 @@ from ..messages import N_
 from ..registry import RunSetup
 from ..tasks import JobQueue
 from .links import Link, encode_link
-from .settings import Settings, check_world_size
+from .settings import VIEW_SETTINGS, Settings, check_world_size
 from .storage import BrowserStorage
 from .undo import Revision, UndoHistory
 from .world_library import remember_world
@@ -26,8 +26,6 @@ PAGES = {
     "compare": N_("Compare"),
     "lessons": N_("Lessons"),
 }
-# These change what is shown of a run, and not the run.
-_VIEWING = {"view", "cell", "frame", "opened", "substep", "runs", "keep_learning"}
 
 
 @dataclass
@@ -49,13 +47,13 @@ class LessonState:
     figure: int = 1  # among the textbook's figures
     source: str = ""  # the file's text, if the lesson is the draft or came in a link
     attempt: Attempt = field(default_factory=Attempt)
-    steering: Steering | None = None
+    manual_control: ManualControl | None = None
     measurements: dict[Any, Any] = field(default_factory=dict)  # of the slide's fixed figures
     visited_slides: dict[int, LessonState] = field(default_factory=dict)
 
 
 @dataclass
-class Steering:
+class ManualControl:
     """The user as the agent."""
 
     setup: RunSetup
@@ -104,7 +102,7 @@ class SessionState:
     homework: str = ""
     worksheet: dict[str, Any] = field(default_factory=dict)  # the options that the user has set
     map_import: MapImport | None = None
-    steering: Steering | None = None
+    manual_control: ManualControl | None = None
     trial: Request | None = None
     export: Request | None = None
     own_values: Any = None  # a notebook's OwnAlgorithm or OwnRun, which the Playground plays
@@ -155,7 +153,7 @@ class SessionState:
 
     def change_settings(self, **changes: Any) -> None:
         """Unless only the view changes, the timeline goes to the new answer."""
-        rewind = {} if changes.keys() <= _VIEWING else {"frame": -1, "opened": 0}
+        rewind = {} if changes.keys() <= VIEW_SETTINGS else {"frame": -1, "opened": 0}
         self.settings = self.settings.apply_changes(rewind | changes)
 
     def edit_world(self, world: World, **changes: Any) -> None:
@@ -174,7 +172,7 @@ class SessionState:
 
     def show_page(self, page: str) -> None:
         if page != self.page:
-            self.page, self.drawer, self.steering = page, "", None
+            self.page, self.drawer, self.manual_control = page, "", None
 
     def replace_all(self, world: World, settings: Settings) -> None:
         self.world, self.settings, self.before_resize = world, settings, None

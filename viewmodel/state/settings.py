@@ -46,6 +46,10 @@ SWEPT_VALUES: dict[str, tuple[float, ...]] = {
     "sweeps": (1, 3, 10, 30),
 }
 
+# Where the timeline and the inspector stand, with their defaults. Undo ignores these settings.
+POSITIONS: dict[str, Any] = {"frame": -1, "cell": -1, "opened": 0, "substep": 0}
+# These change what is shown of a run, and not the run.
+VIEW_SETTINGS = {*POSITIONS, "view", "runs", "keep_learning"}
 _EXAMPLES = sorted({name for algorithm in ALGORITHMS.values() for name in algorithm.examples})
 
 type Changes = tuple[tuple[str, Value], ...]
@@ -183,6 +187,12 @@ class Settings:
     def list_parameters(self) -> list[Parameter]:
         return self.algorithm.list_parameters(self.parameter_values)
 
+    def list_run_settings(self) -> list[str]:
+        """Besides γ and the method: the names that have an effect on the run or on its charts."""
+        names = [parameter.name for parameter in self.list_parameters()]
+        is_drawn = self.algorithm.draws_policy or any(self[name] == "drawn" for name in names)
+        return [*names, *("policy", "mixtures") * is_drawn, *self.algorithm.run_settings]
+
     def apply_changes(self, changes: Mapping[str, Any]) -> Settings:
         """A copy with changes that are checked, since they may come from a link or a file."""
         checked = {name: validate_setting(name, value) for name, value in changes.items()}
@@ -200,15 +210,15 @@ class Settings:
 
     def build_setup(self, world: World) -> RunSetup:
         parameters = {parameter.name: self[parameter.name] for parameter in self.list_parameters()}
-        uses_policy = self.algorithm.draws_policy or "drawn" in parameters.values()
-        stages = self.stages if self.algorithm.learns else ()
+        names = self.list_run_settings()
+        stages = self.stages if "stages" in names else ()
         worlds = [*(earlier for _episode, earlier in stages), world]
         return RunSetup(
             worlds[0],
             self.method,
             self.gamma,
             tuple(parameters.items()),
-            self.drawn_policy if uses_policy else DrawnPolicy(),
+            self.drawn_policy if "policy" in names else DrawnPolicy(),
             tuple((episode, worlds[i + 1]) for i, (episode, _world) in enumerate(stages)),
         )
 

@@ -5,11 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ...engine.worlds.world import World
-from .settings import Settings
+from .settings import POSITIONS, Settings
 
 MAX_UNDO_STEPS = 200
-# Where the timeline and the inspector stand is no setting.
-_POSITIONS = {"frame": -1, "cell": -1, "opened": 0, "substep": 0}
 
 
 class Revision(NamedTuple):
@@ -17,7 +15,7 @@ class Revision(NamedTuple):
     settings: Settings
 
     def is_equivalent(self, other: Revision) -> bool:
-        first, second = (replace(one.settings, **_POSITIONS) for one in (self, other))  # type: ignore[arg-type]
+        first, second = (replace(one.settings, **POSITIONS) for one in (self, other))
         return first == second and self.world == other.world
 
 

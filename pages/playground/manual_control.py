@@ -8,14 +8,14 @@ from ...viewmodel.formatting import format_number
 from ...viewmodel.messages import _, translate_text
 from ...viewmodel.payload.blocks import build_button, build_group, build_table, build_text
 from ...viewmodel.payload.inspector import InspectorBuilder
-from ...viewmodel.payload.picture import ACTIONS, PictureData, create_blank_panel
+from ...viewmodel.payload.picture import ACTIONS, PictureData, create_empty_panel
 from ...viewmodel.payload.run_picture import build_track_panel, describe_setup
 from ...viewmodel.payload.types import Block, Inspector, Text
 from ...viewmodel.payload.update_inspector import add_substep, describe_move
 from ...viewmodel.results.replay import Substep
 from ...viewmodel.results.snapshot import build_snapshot_track, take_snapshot
 from ...viewmodel.screen import Screen
-from ...viewmodel.state.session_state import SessionState, Steering
+from ...viewmodel.state.session_state import ManualControl, SessionState
 from ..content import Deferred, PageContent
 from .stepping import build_step_picture, list_highlight_labels, list_highlights
 
@@ -23,17 +23,17 @@ _TABLE_ROWS = 5
 _TRAIL_LENGTH = 13
 
 
-def show_steering(state: SessionState, page: PageContent, steering: Steering) -> None:
-    session, learns = steering.session, state.settings.algorithm.learns
+def show_manual_control(state: SessionState, page: PageContent, control: ManualControl) -> None:
+    session, learns = control.session, state.settings.algorithm.learns
     trail = list(session.get_frame().path[-_TRAIL_LENGTH:])
-    version = f"steering {steering.id} {len(steering.actions)}"
-    page.steered_state, page.inspector, page.is_inspectable = session.state, None, False
+    version = f"manual {control.id} {len(control.actions)}"
+    page.agent_state, page.inspector, page.is_inspectable = session.state, None, False
     page.brushes, page.timeline, page.footer, page.figures = [], None, [], []
-    page.results = [_build_action_buttons(state), build_text(_describe_walk(state, steering))]
-    return_blocks = _build_return(steering, has_table=not learns)
+    page.results = [_build_action_buttons(state), build_text(_describe_walk(state, control))]
+    return_blocks = _build_return(control, has_table=not learns)
     page.banner = return_blocks[:1]
     if learns:
-        _show_taught_values(state, page, steering, Substep(trail, steering.transition), version)
+        _show_learned_values(state, page, control, Substep(trail, control.transition), version)
         page.results.append({"kind": "inspector"})
     else:
         _show_walk(state, page, trail, version)
@@ -50,7 +50,7 @@ def _show_walk(state: SessionState, page: PageContent, trail: list[int], version
             picture = run_picture.build()
             picture.panels, picture.marks = [picture.panels[0].select_step(step)], []
         else:
-            picture = PictureData([create_blank_panel(state.world)], version)
+            picture = PictureData([create_empty_panel(state.world)], version)
             picture.caption = describe_setup(state.setup, with_method=False)
             picture.description = _("Choose the actions yourself, and try to get a high return.")
             picture.panels[0].captions = [_("Your turn")]
@@ -63,12 +63,12 @@ def _show_walk(state: SessionState, page: PageContent, trail: list[int], version
     page.options = [toggle]
 
 
-def _show_taught_values(
-    state: SessionState, page: PageContent, steering: Steering, substep: Substep, version: str
+def _show_learned_values(
+    state: SessionState, page: PageContent, control: ManualControl, substep: Substep, version: str
 ) -> None:
     setup, snapshot = (
-        replace(steering.setup, world=state.world, changes=()),
-        take_snapshot(steering.session),
+        replace(control.setup, world=state.world, changes=()),
+        take_snapshot(control.session),
     )
     view = view if (view := state.settings.shown_view) in ("q", "visits") else "values"
 
@@ -81,7 +81,7 @@ def _show_taught_values(
         )
         panel.highlights, panel.trails = [list_highlights(substep, snapshot)], [substep.trail]
         labels = list_highlight_labels([substep], snapshot)
-        return build_step_picture(setup, panel, steering.id, view, labels)
+        return build_step_picture(setup, panel, control.id, view, labels)
 
     def build_inspector() -> Inspector:
         add_substep(builder := InspectorBuilder(), setup, substep)
@@ -91,9 +91,9 @@ def _show_taught_values(
     page.inspector = Deferred(version, build_inspector)
     mask, probabilities = snapshot.action_mask, snapshot.probabilities
     policy = policy_of(mask) if probabilities is None else probabilities
-    episode = steering.session.episode
+    episode = control.session.episode
     page.screen = Screen(
-        setup, state.world, snapshot, mask, policy, view, episode, is_taught=True, has_script=False
+        setup, state.world, snapshot, mask, policy, view, episode, is_manual=True, has_script=False
     )
 
 
@@ -101,13 +101,13 @@ def _build_action_buttons(state: SessionState) -> Block:
     buttons = []
     for action, name in enumerate(state.world.action_names):
         label, sign = ACTIONS[name]
-        event = {"kind": "steer_agent", "action": action}
-        buttons.append(build_button(f"steer-{name}", sign, event, help=translate_text(label)))
-    return build_group("steering", "row steering", buttons)
+        event = {"kind": "move_agent", "action": action}
+        buttons.append(build_button(f"move-{name}", sign, event, help=translate_text(label)))
+    return build_group("moves", "row moves", buttons)
 
 
-def _describe_walk(state: SessionState, steering: Steering) -> str:
-    transition, mdp = steering.transition, state.world.mdp
+def _describe_walk(state: SessionState, control: ManualControl) -> str:
+    transition, mdp = control.transition, state.world.mdp
     if not transition:
         return _("Move with the arrow keys or these buttons, or tap a cell to move towards it.")
     sentences = [] if state.settings.algorithm.learns else [describe_move(state.world, transition)]
@@ -116,14 +116,14 @@ def _describe_walk(state: SessionState, steering: Steering) -> str:
     if transition.terminated:
         is_goal = mdp.goal[transition.next_state]
         sentences.append(_("You reached a goal.") if is_goal else _("You fell into a hole."))
-    if not steering.session.is_episode_open:
+    if not control.session.is_episode_open:
         sentences.append(_("Move again to start another episode."))
     return " ".join(sentences)
 
 
-def _build_return(steering: Steering, has_table: bool) -> list[Block]:
+def _build_return(control: ManualControl, has_table: bool) -> list[Block]:
     """G = r₁ + γr₂ + …, with a row for each of the latest steps."""
-    rewards, gamma = steering.rewards, steering.setup.gamma
+    rewards, gamma = control.rewards, control.setup.gamma
     terms = [gamma**t * reward for t, reward in enumerate(rewards)]
     totals = list(accumulate(terms, initial=0.0))
     title = build_text(
@@ -141,7 +141,7 @@ def _build_return(steering: Steering, has_table: bool) -> list[Block]:
         Text(kind="math", text=r"G = r_1 + \gamma\, r_2 + \gamma^2 r_3 + \cdots", style="inline"),
         *([build_table(_("The terms of the return"), header, rows)] if rows else []),
     ]
-    if not steering.session.is_episode_open:
+    if not control.session.is_episode_open:
         text = _(
             "This is the return of one episode. A policy's value V(S) is its mean return over many "
             "episodes, which Run episodes shows."
