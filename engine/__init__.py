@@ -39,14 +39,11 @@ from .learning.updates import Transition, Update
 from .markov.absorption import Prospects, prospects
 from .markov.evaluation import evaluate, policy_of, uniform_policy
 from .model.mdp import MDP
-from .planning.algorithms import (
-    exact_evaluation,
-    improve,
-    policy_evaluation,
-    policy_iteration,
-    value_iteration,
-)
 from .planning.frames import AnyFrame, Frame
+from .planning.improvement import improve
+from .planning.policy_evaluation import exact_evaluation, policy_evaluation
+from .planning.policy_iteration import policy_iteration
+from .planning.value_iteration import value_iteration
 from .runner import Run, RunRecorder, run
 from .solvers.solution import Solution, solve
 from .worlds.editing import clear_world, paint, random_world, rescale, resize, set_reward

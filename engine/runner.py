@@ -9,10 +9,11 @@ from typing import Literal, cast, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .drawing.display import Display, Displayable
+from .drawing.display import Display
 from .errors import NoLimitError
 from .markov.evaluation import evaluate
 from .model.arrays import StateArray
+from .model.displayable import Displayable
 from .model.mdp import MDP
 from .planning.custom import ValueFrame, wrap_values
 from .planning.frames import AnyFrame, describe_frame

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..markov.evaluation import evaluate, uniform_policy
 from ..model.arrays import Array
-from ..planning.algorithms import policy_evaluation
+from ..planning.policy_evaluation import policy_evaluation
 from ..solvers.solution import solve
 from ..worlds.presets import ASSETS, preset
 from ..worlds.tiles import Tile

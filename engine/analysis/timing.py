@@ -9,7 +9,7 @@ import numpy as np
 
 from ..markov.evaluation import uniform_policy
 from ..model.mdp import MDP
-from ..planning.algorithms import value_iteration
+from ..planning.value_iteration import value_iteration
 from ..worlds.editing import random_world
 from .linear_system import build_linear_system
 

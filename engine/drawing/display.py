@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.arrays import Array
+from ..model.displayable import create_display
 from ..model.layout import GridLayout
 from ..model.mdp import MDP
 from .board import Board
@@ -87,14 +88,4 @@ def _write_row(tag: str, cells: Iterable[object]) -> str:
     return f"<tr>{''.join(f'<{tag}>{escape_text(str(cell))}</{tag}>' for cell in cells)}</tr>"
 
 
-class Displayable:
-    """A notebook shows the result of `_get_display`, or the `repr` if there is none."""
-
-    def _get_display(self) -> Display | None:
-        raise NotImplementedError
-
-    def _repr_svg_(self) -> str | None:
-        return display.draw_svg() if (display := self._get_display()) else None
-
-    def _repr_html_(self) -> str | None:
-        return display.write_html() if (display := self._get_display()) else None
+create_display.register(MDP, Display)

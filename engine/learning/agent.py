@@ -5,33 +5,32 @@ reads only shapes, terminal states and available actions from the MDP, and keeps
 """
 
 import pickle
-from abc import ABC, abstractmethod
 from bisect import bisect
-from collections.abc import Callable
 from dataclasses import KW_ONLY, InitVar, dataclass
 from math import inf, sumprod
 from random import Random
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..model.arrays import Array
+from ..model.arrays import Array, freeze_array
 from ..model.mdp import MDP, check_mdp, validate_problem
 from ..validation import check_minimum, check_unit_interval
-from .checks import convert_initial, guard_observe_transition, guard_select_action
+from .checks import Fixed, check_index, check_transition, convert_initial
 from .exploration import compute_softmax, sample_index
 from .features import LinearTable
-from .updates import Pair, Row, Update, UpdateRecorder, V
+from .updates import Experience, Pair, Row, Update, UpdateRecorder, V, copy_row
 
 
 @dataclass(eq=False, repr=False)
-class Agent(UpdateRecorder, ABC):
+class Agent(UpdateRecorder):
     """The base class of all agents: a table of estimates, and a rule that updates it.
 
-    A subclass writes `observe_transition`. It sets `self.next_value` to the value from which it
-    bootstraps, and passes its target to `update_estimate`. Argument checks and the records of
-    updates are inherited.
+    A subclass writes `observe_transition`, and changes `self.table[state][action]` there. Frames
+    show what that table holds. To record an update for `run_step` too, pass its target to
+    `update_estimate` instead. Actions are uniformly random, unless the subclass writes
+    `select_action`, or derives from an ε-greedy agent such as `QLearning`.
 
     Args:
         mdp: The MDP, of which only shapes, terminal states and available actions are read.
@@ -49,29 +48,29 @@ class Agent(UpdateRecorder, ABC):
     alpha: float | None = 0.1
     _: KW_ONLY
     alpha_exponent: float | None = None
-    initial: ArrayLike = 0.0
+    initial: Fixed[ArrayLike] = Fixed(0.0)
 
+    learns_q: ClassVar[bool] = True  # or else V, in column `V` of the table
     needs_next_action: ClassVar[bool] = False  # a′ is chosen before the update, as in SARSA
     has_traces: ClassVar[bool] = False
 
-    def __init_subclass__(cls) -> None:
-        guards: dict[str, Callable[..., object]] = {
-            "select_action": guard_select_action,
-            "observe_transition": guard_observe_transition,
-        }
-        for name in guards.keys() & vars(cls).keys():
-            setattr(cls, name, guards[name](vars(cls)[name]))
-
     def __post_init__(self, mdp: MDP) -> None:
         self.gamma = validate_problem(mdp, self.gamma)
-        self._set_step_size()
+        if self.alpha is not None:
+            check_unit_interval("alpha", self.alpha)
+            self.alpha = float(self.alpha)
+        if self.alpha_exponent is not None:
+            check_unit_interval("alpha_exponent", self.alpha_exponent)
         self.random = Random(0).random  # a bound method is twice as fast as a lookup
-        self.available_actions = mdp.available_actions
-        self.active_mask = mdp.active_mask
-        self.table: list[list[float]] = self.build_table(mdp).tolist()
+        self.available_actions, self.active_mask = mdp.available_actions, mdp.active_mask
+        self.actions = [list(range(mdp.actions))] * mdp.states  # the available ones, by state
+        for state in np.flatnonzero(~mdp.available_actions.all(axis=1)):
+            self.actions[state] = np.flatnonzero(mdp.available_actions[state]).tolist()
+        self.table = self.build_table(mdp).tolist()
         self.counts = [[0] * len(row) for row in self.table]  # N: updates from real experience
         self.has_diverged = False  # only a linear agent can; it then makes no more updates
         self.traces: dict[Pair, float] = {}
+        self.latest_step: Experience | None = None  # of a `TrainingSession`
         self.reset_records(mdp.states)
         self.initialize_memory()
 
@@ -81,15 +80,26 @@ class Agent(UpdateRecorder, ABC):
     def initialize_memory(self) -> None:
         """Check a subclass's own parameters, and create its own state."""
 
-    @abstractmethod
     def build_table(self, mdp: MDP) -> Array:
         """(S, columns): the initial estimates."""
+        initial = convert_initial(self.initial, mdp, mdp.actions)
+        return np.where(mdp.available_actions, initial, -inf)
 
-    @abstractmethod
     def select_action(self, state: int) -> int:
         """Sample an available action from the behaviour policy."""
+        if type(state) is not int or not 0 <= state < len(self.actions):
+            check_index("state", state, len(self.actions))
+        return self.sample_action(state)
 
-    @abstractmethod
+    def sample_action(self, state: int) -> int:
+        """As `select_action`, for a valid `state`."""
+        return self.sample_uniform_action(state)
+
+    def sample_uniform_action(self, state: int) -> int:
+        """Any available action, with equal probability."""
+        actions = self.actions[state]
+        return actions[int(self.random() * len(actions))]
+
     def observe_transition(
         self,
         state: int,
@@ -104,79 +114,101 @@ class Agent(UpdateRecorder, ABC):
         An agent that needs a′, such as SARSA, samples `next_action` if it is None. Raises
         ValueError for an invalid state, an unavailable action, or a reward that is not finite.
         """
+        step = state, action, reward, next_state, terminated, next_action
+        if step != self.latest_step:  # which comes from the MDP, and so is valid
+            check_transition(self.available_actions, step)
+            if terminated or not self.needs_next_action:
+                next_action = None
+            elif next_action is None:
+                next_action = self.select_action(next_state)
+            step = *step[:5], next_action
+        self.learn(step)
+
+    def learn(self, experience: Experience) -> None:
+        """The update rule: `observe_transition`, for valid arguments."""
+        raise NotImplementedError(f"{type(self).__name__} must define observe_transition.")
 
     def end_episode(self) -> None:
         """Finish the episode, whether it terminated or was truncated."""
         self.traces.clear()
 
-    def copy_linear_table(self) -> LinearTable | None:
-        """For a frame. None for a tabular agent, whose frames share a log of changed rows."""
-        return None
-
-    def select_exploring_action(self, state: int) -> int:
-        """The first action of an exploring start."""
-        return self.select_action(state)
-
     @property
     def values(self) -> Array:
-        """(S,): V(s)."""
-        return self.extract_values(np.array(self.table), self.active_mask)
+        """(S,): a read-only copy of V(s). To change an estimate, assign to `table`."""
+        return freeze_array(self.extract_values(np.array(self.table), self.active_mask))
 
     @property
     def q(self) -> Array:
-        """(S, A): Q(s, a), which is −inf for an unavailable action."""
-        return self.extract_q(np.array(self.table), self.active_mask)
+        """(S, A): a read-only copy of Q(s, a), which is −inf for an unavailable action."""
+        return freeze_array(self.extract_q(np.array(self.table), self.active_mask))
 
-    @staticmethod
-    def extract_values(table: Array, active_mask: Array) -> Array:
+    @classmethod
+    def extract_values(cls, table: Array, active_mask: Array) -> Array:
         """(S,): V(s), from a copy of `table`."""
-        return np.where(active_mask, table[:, V], 0.0)
+        return np.where(active_mask, table.max(axis=1) if cls.learns_q else table[:, V], 0.0)
 
-    @staticmethod
-    def extract_q(table: Array, active_mask: Array) -> Array:
+    @classmethod
+    def extract_q(cls, table: Array, active_mask: Array) -> Array:
         """(S, A): Q(s, a), from a copy of `table`."""
-        raise AttributeError("A prediction agent estimates V, and has no q.")
+        if not cls.learns_q:
+            raise AttributeError("A prediction agent estimates V, and has no q.")
+        return np.where(active_mask[:, None] | (table == -inf), table, 0.0)
 
-    def update_estimate(
-        self,
-        state: int,
-        column: int,
-        target: float,
-        table: list[list[float]] | None = None,
-        is_planning: bool = False,
-    ) -> None:
-        """estimate ← estimate + α [target − estimate], in `table` or else in the agent's own."""
-        if not is_planning:
-            self.counts[state][column] += 1
-        alpha = self.get_step_size(state, column) if self._exponent else self._scale
-        row = (table or self.table)[state]
-        old = row[column]
-        new = old + alpha * (target - old)
-        self.record_update(state, column, old, new, alpha)
-        row[column] = new
-
-    def update_traced_estimates(self, error: float) -> None:
-        """estimate ← estimate + α · error · z, for each entry that has a trace z."""
-        for (state, column), z in self.traces.items():
-            alpha = self.get_step_size(state, column) if self._exponent else self._scale
-            row = self.table[state]
-            old = row[column]
-            new = old + alpha * error * z
-            self.record_update(state, column, old, new, alpha, z, error)
-            row[column] = new
+    def count_update(self, state: int, column: int) -> float:
+        """Count one more update of an entry from real experience, and return its step size."""
+        self.counts[state][column] += 1
+        if self.alpha is None or self.alpha_exponent:
+            return self.get_step_size(state, column)
+        return self.alpha
 
     def get_step_size(self, state: int, column: int) -> float:
         """α · N^−p"""
-        return self._scale / (self.counts[state][column] or 1) ** self._exponent
+        alpha, exponent = self.alpha, self.alpha_exponent
+        if alpha is None:
+            alpha, exponent = 1.0, 1.0 if exponent is None else exponent
+        return alpha / (self.counts[state][column] or 1) ** exponent if exponent else alpha
+
+    def update_estimate(self, state: int, column: int, target: float) -> None:
+        """estimate ← estimate + α [target − estimate], with a record of the update.
+
+        The record splits `target` into the step's reward and the value that follows from it.
+        """
+        step = self.latest_step
+        if step and step[0] == state and self.gamma:
+            next_value = (target - step[2]) / self.gamma
+            self.apply_target(step, column, target, next_value)
+        else:
+            experience = state, column, target, state, False, None
+            self.apply_target(experience, column, target, 0.0, next_state=None)
+
+    def apply_target(
+        self, experience: Experience, column: int, target: float, next_value: float, **details: Any
+    ) -> None:
+        """As `update_estimate`, with the arguments of `record_update`."""
+        row, alpha = self.table[experience[0]], self.count_update(experience[0], column)
+        old = row[column]
+        row[column] = old + alpha * (target - old)
+        self.record_update(experience, column, old, alpha, next_value, **details)
 
     def is_exploratory(self, state: int, action: int) -> bool | None:
         """Whether `action` is not greedy now. None for an agent that has no Q."""
-        return None
+        return self.table[state][action] < max(self.table[state]) if self.learns_q else None
+
+    def get_rows(self, update: Update) -> tuple[Row | None, Row | None]:
+        """Q(s, ·) and the Q(s′, ·) that `update` read, as they were before it."""
+        if not self.learns_q:
+            return None, None
+        table = self.table
+        return copy_row(table, update.state, update), copy_row(table, update.next_state, update)
 
     def change_mdp(self, mdp: MDP) -> None:
-        """Keep every estimate in an MDP of the same shape, and initialize newly active states."""
+        """Keep every estimate in an MDP of the same shape, and initialize newly active states.
+
+        A linear agent's weights already give the estimates of those states.
+        """
         self.check_compatible(mdp)
-        if new_states := np.flatnonzero(mdp.active_mask & ~self.active_mask).tolist():
+        new_states = np.flatnonzero(mdp.active_mask & ~self.active_mask).tolist()
+        if new_states and not isinstance(self.table, LinearTable):
             initial_table = self.build_table(mdp)
             for state in new_states:
                 if self.latest_updates[state] is None:
@@ -192,15 +224,6 @@ class Agent(UpdateRecorder, ABC):
         if not np.array_equal(mdp.available_actions, self.available_actions):
             raise ValueError("mdp.available_actions differs from that of the agent's MDP.")
 
-    def _set_step_size(self) -> None:
-        if self.alpha is not None:
-            check_unit_interval("alpha", self.alpha)
-        if self.alpha_exponent is not None:
-            check_unit_interval("alpha_exponent", self.alpha_exponent)
-        self._scale = 1.0 if self.alpha is None else float(self.alpha)
-        exponent = self.alpha is None if self.alpha_exponent is None else self.alpha_exponent
-        self._exponent = float(exponent)
-
 
 @dataclass(eq=False, repr=False)
 class PredictionAgent(Agent):
@@ -211,7 +234,9 @@ class PredictionAgent(Agent):
     """
 
     _: KW_ONLY
-    policy: ArrayLike | None = None
+    policy: Fixed[ArrayLike | None] = Fixed(None)
+
+    learns_q = False
 
     def __post_init__(self, mdp: MDP) -> None:
         super().__post_init__(mdp)
@@ -229,7 +254,7 @@ class PredictionAgent(Agent):
     def build_table(self, mdp: MDP) -> Array:
         return convert_initial(self.initial, mdp, 1)
 
-    def select_action(self, state: int) -> int:
+    def sample_action(self, state: int) -> int:
         cumulative = self._cumulative[state]
         return bisect(cumulative, self.random() * cumulative[-1])
 
@@ -252,28 +277,13 @@ class ControlAgent(Agent):
         if self.temperature is not None:
             check_minimum("temperature", self.temperature, is_finite=True, is_strict=True)
         super().__post_init__(mdp)
-        self.actions = [list(range(mdp.actions))] * mdp.states  # the available ones, by state
-        for state in np.flatnonzero(~mdp.available_actions.all(axis=1)):
-            self.actions[state] = np.flatnonzero(mdp.available_actions[state]).tolist()
 
-    def build_table(self, mdp: MDP) -> Array:
-        initial = convert_initial(self.initial, mdp, mdp.actions)
-        return np.where(mdp.available_actions, initial, -inf)
-
-    @staticmethod
-    def extract_q(table: Array, active_mask: Array) -> Array:
-        return np.where(active_mask[:, None] | (table == -inf), table, 0.0)
-
-    @staticmethod
-    def extract_values(table: Array, active_mask: Array) -> Array:
-        return np.where(active_mask, table.max(axis=1), 0.0)
-
-    def select_action(self, state: int) -> int:
+    def sample_action(self, state: int) -> int:
         q = self.table[state]
         if self.temperature is not None:
             return sample_index(compute_softmax(q, self.temperature), self.random())
         if self.random() < self.epsilon:
-            return self.select_exploring_action(state)
+            return self.sample_uniform_action(state)
         maximum = max(q)
         return q.index(maximum) if q.count(maximum) == 1 else self.select_greedy_action(q)
 
@@ -285,10 +295,6 @@ class ControlAgent(Agent):
             action = q.index(maximum, action + 1)
         return action
 
-    def select_exploring_action(self, state: int) -> int:
-        actions = self.actions[state]
-        return actions[int(self.random() * len(actions))]
-
     def compute_expected_q(self, state: int) -> float:
         """Σ_a π(a | s) Q(s, a), for the behaviour policy π."""
         q, actions = self.table[state], self.actions[state]
@@ -297,10 +303,3 @@ class ControlAgent(Agent):
         if self.temperature is not None:
             return sumprod(compute_softmax(q, self.temperature), q)
         return (1 - self.epsilon) * max(q) + self.epsilon * sum(q) / len(q)
-
-    def is_exploratory(self, state: int, action: int) -> bool:
-        return self.table[state][action] < max(self.table[state])
-
-    def get_rows(self, update: Update) -> tuple[Row | None, Row | None]:
-        next_row = None if update.next_state is None else tuple(self.table[update.next_state])
-        return tuple(self.table[update.state]), next_row

@@ -1,10 +1,7 @@
 """Argument checks that the agents share."""
 
-from collections.abc import Callable
-from functools import wraps
 from math import isfinite
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..model.arrays import Array
 from ..model.mdp import MDP
 from ..validation import convert_to_floats, format_value
+from .updates import Experience
 
 
 def convert_initial(initial: ArrayLike, mdp: MDP, column_count: int) -> Array:
@@ -40,14 +38,8 @@ def check_action(name: str, action: int, state: int, available_actions: Array) -
         raise ValueError(f"{name} {action} is not available in state {state}.")
 
 
-def check_transition(
-    available_actions: Array,
-    state: int,
-    action: int,
-    reward: float,
-    next_state: int,
-    next_action: int | None,
-) -> None:
+def check_transition(available_actions: Array, experience: Experience) -> None:
+    state, action, reward, next_state, _, next_action = experience
     check_index("state", state, len(available_actions))
     check_action("action", action, state, available_actions)
     check_index("next_state", next_state, len(available_actions))
@@ -57,43 +49,21 @@ def check_transition(
         raise ValueError(f"reward must be a finite number, not {format_value(reward)}.")
 
 
-def guard_select_action(method: Callable[..., int]) -> Callable[..., int]:
-    """Check the state that a caller passes to `select_action`."""
+class Fixed[T]:
+    """A parameter that only the constructor reads, so that a later assignment would be ignored."""
 
-    @wraps(method)
-    def select_action(self: Any, state: int) -> int:
-        check_index("state", state, len(self.available_actions))
-        return method(self, state)
+    def __init__(self, default: T) -> None:
+        self.default = default
 
-    vars(select_action)["unguarded"] = method
-    return select_action
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
 
+    def __get__(self, agent: object, owner: type) -> T:
+        return getattr(agent, f"_{self.name}", self.default)
 
-def guard_observe_transition(method: Callable[..., None]) -> Callable[..., None]:
-    """Do for a direct call what the training loop does: supply a′, and describe the source."""
-
-    @wraps(method)
-    def observe_transition(
-        self: Any,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        check_transition(self.available_actions, state, action, reward, next_state, next_action)
-        if terminated or not self.needs_next_action:
-            next_action = None
-        elif next_action is None:
-            next_action = self.select_action(next_state)
-        self.set_source(reward, self.gamma, next_state, next_action)
-        method(self, state, action, reward, next_state, terminated, next_action)
-
-    vars(observe_transition)["unguarded"] = method
-    return observe_transition
-
-
-def get_unguarded[**P, R](method: Callable[P, R]) -> Callable[P, R]:
-    """The method as its class wrote it, for arguments that come from the MDP and need no check."""
-    return getattr(method, "unguarded", method)
+    def __set__(self, agent: object, value: T) -> None:
+        if hasattr(agent, "table"):
+            raise AttributeError(
+                f"{self.name} cannot change after construction. Create a new agent."
+            )
+        setattr(agent, f"_{self.name}", value)

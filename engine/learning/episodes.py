@@ -6,17 +6,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..drawing.display import Display, Displayable
+from ..drawing.display import Display
 from ..model.arrays import Array
+from ..model.displayable import Displayable
 from ..model.mdp import MDP
 from ..planning.frames import describe_frame
-from .agent import Agent, ControlAgent, PredictionAgent
+from .agent import Agent, PredictionAgent
 from .agents.actor_critic import ActorCritic
 from .features import LinearTable
 from .updates import Update, UpdateFields, V, build_update
 
+_MAX_COMPARED_STATES = 256  # comparing such a table takes as long as a few steps
+
 # A state, its estimates followed by their update counts, its visit count and its latest update.
-type Row = tuple[int, list[Any], int, UpdateFields | None]
+type LogRow = tuple[int, list[Any], int, UpdateFields | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +27,6 @@ class FrameContext:
     """What the frames of one agent in one MDP have in common."""
 
     mdp: MDP
-    gamma: float
     agent_type: type[Agent]
     table: Array  # (S, columns): the estimates of states that are not in the log
     policy: Array | None
@@ -37,8 +39,9 @@ class FrameContext:
 
 class _EpisodeFields(NamedTuple):
     context: FrameContext
-    log: list[Row]  # append-only; a state's last row counts
+    log: list[LogRow]  # append-only; a state's last row counts
     log_length: int
+    gamma: float
     episode: int  # 0 before the first episode
     path: tuple[int, ...]  # the states of this episode
     total_reward: float
@@ -69,11 +72,6 @@ class Episode(_EpisodeFields, Displayable):
     def mdp(self) -> MDP:
         """The MDP of this episode."""
         return self.context.mdp
-
-    @property
-    def gamma(self) -> float:
-        """The agent's discount factor."""
-        return self.context.gamma
 
     @property
     def step_count(self) -> int:
@@ -119,7 +117,7 @@ class Episode(_EpisodeFields, Displayable):
     def counts(self) -> Array:
         """The number of updates from real experience: N(s, a) as (S, A), or N(s) for V, as (S,)."""
         counts = self._tables[1]
-        return counts if issubclass(self.context.agent_type, ControlAgent) else counts[:, V]
+        return counts if self.context.agent_type.learns_q else counts[:, V]
 
     @property
     def visits(self) -> Array:
@@ -161,11 +159,40 @@ class Episode(_EpisodeFields, Displayable):
         return describe_frame(self, f"episode {self.episode:,}" + ", diverged" * self.has_diverged)
 
 
-def build_context(agent: Agent, mdp: MDP, max_steps: int) -> FrameContext:
-    policy = agent.probabilities if isinstance(agent, PredictionAgent) else None
-    return FrameContext(mdp, agent.gamma, type(agent), np.array(agent.table), policy, max_steps)
+class TableLog:
+    """The rows of an agent's table that have changed since `context` was created, in order."""
+
+    def __init__(self, agent: Agent, mdp: MDP, max_steps: int, visits: list[int]) -> None:
+        policy = agent.probabilities if isinstance(agent, PredictionAgent) else None
+        self.context = FrameContext(mdp, type(agent), np.array(agent.table), policy, max_steps)
+        self.rows: list[LogRow] = []
+        self._logged_table: list[list[float]] = self.context.table.tolist()
+        # A built-in agent records each of its writes, so on a large map it saves the comparison.
+        is_built_in = type(agent).__module__.startswith(f"{__package__}.")
+        self.is_comparison_needed = not is_built_in or mdp.states <= _MAX_COMPARED_STATES
+        histories = zip(visits, agent.counts, agent.latest_updates, strict=True)
+        agent.changed_states = {
+            state
+            for state, (visit_count, counts, update) in enumerate(histories)
+            if visit_count or update or any(counts)
+        }
+
+    def add_changes(self, agent: Agent, visits: list[int], compare_table: bool) -> None:
+        """Log `agent.changed_states`, and with `compare_table` also any row that was written to."""
+        table, logged, states = agent.table, self._logged_table, agent.changed_states
+        is_tabular = not isinstance(table, LinearTable)
+        for state in states if is_tabular else ():
+            logged[state] = table[state].copy()
+        if compare_table and is_tabular and table != logged:
+            states.update(state for state, row in enumerate(table) if row != logged[state])
+            self._logged_table = logged = [row.copy() for row in table]
+        if len(self.rows) + len(states) > self.context.max_log_length:
+            self.rows = compact_log(self.rows)
+        counts, updates = agent.counts, agent.latest_updates
+        self.rows += [(s, logged[s] + counts[s], visits[s], updates[s]) for s in states]
+        states.clear()
 
 
-def compact_log(log: list[Row]) -> list[Row]:
+def compact_log(log: list[LogRow]) -> list[LogRow]:
     """The last row of each state."""
     return list({row[0]: row for row in log}.values())

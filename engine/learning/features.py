@@ -114,15 +114,15 @@ def convert_features(features: Any, mdp: MDP) -> Features:
 
 @dataclass(frozen=True, eq=False)
 class LinearTable:
-    """Reads like an agent's table, but computes each row as x(s) W."""
+    """Reads like an agent's table, but computes each row as x(s) W. A row is read-only."""
 
     features: Features
     weights: Array  # (d, columns)
     offsets: Array  # (S, columns): −inf for an unavailable action, or else 0
 
-    def __getitem__(self, state: int) -> list[float]:
+    def __getitem__(self, state: int) -> tuple[float, ...]:
         indices, x = self.features.get_active(state)
-        return (x.dot(self.weights.take(indices, axis=0)) + self.offsets[state]).tolist()
+        return tuple((x.dot(self.weights.take(indices, axis=0)) + self.offsets[state]).tolist())
 
     def __array__(self, dtype: object = None, copy: object = None) -> Array:
         return np.column_stack([*map(self.features.compute_values, self.weights.T)]) + self.offsets

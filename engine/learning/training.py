@@ -8,12 +8,11 @@ from typing import Any, NamedTuple, TypedDict, Unpack
 from ..model.mdp import MDP
 from ..validation import check_flag, check_integer, check_type, check_unit_interval, format_value
 from .agent import Agent, ControlAgent
-from .checks import check_action, check_index, get_unguarded
-from .episodes import Episode, Row, build_context, compact_log
+from .checks import check_action, check_index
+from .episodes import Episode, TableLog
+from .features import LinearTable
 from .sampler import Sampler
-from .updates import Transition, Update
-
-type Step = tuple[int, int, float, int, bool]  # s, a, r, s′, terminated
+from .updates import Experience, Transition, Update
 
 _MUTABLE_ATTRIBUTES = ("agent", "_visits", "_path", "_rewards", "_choices")
 
@@ -89,13 +88,12 @@ class TrainingSession:
     (True, 1.0, 0.1)
     """
 
-    _log: list[Row]
     _path: list[int]
     _action: int | None  # the next action, if it is already chosen
     _rewards: list[float]
     _terminated: bool
     _choices: dict[int, Choice]  # by t, for the steps of `run_step`
-    _waiting_step: Step | None  # a step whose update needs the user's next action
+    _waiting_step: Experience | None  # a step whose update needs the user's next action
 
     def __init__(
         self,
@@ -114,10 +112,9 @@ class TrainingSession:
         self.agent, self.decay, self.max_steps = agent, decay, int(max_steps)
         self.exploring_starts = exploring_starts
         self._changes = {episode: Sampler(changed) for episode, changed in (changes or {}).items()}
+        self._visits = [0] * mdp.states
         self._set_sampler(Sampler(mdp))
         agent.random = Random(int(seed)).random  # one random stream serves the agent and the MDP
-        self._visits = [0] * mdp.states
-        self._reset_log()
         self.episode = self.total_step_count = 0
         self.is_episode_open = False
         self._reset_episode(self._sampler.sample_start(agent.random()), None)
@@ -142,25 +139,23 @@ class TrainingSession:
         if not self.is_episode_open:
             self.begin_episode()  # reset
         agent, sampler = self.agent, self._sampler
-        select_action = get_unguarded(type(agent).select_action)
-        observe_transition = get_unguarded(type(agent).observe_transition)
         path, rewards, visits = self._path, self._rewards, self._visits
         state, next_action, start_time = path[-1], self._action, len(rewards)
         if self._waiting_step:
-            next_action = select_action(agent, state)
-            agent.observe_transition(*self._waiting_step, next_action)
+            next_action = agent.select_action(state)
+            self._observe_step((*self._waiting_step[:5], next_action))
 
         for _ in range(start_time, self.max_steps):
             # Select. SARSA has already chosen its action, as the a′ of its last update.
-            action = select_action(agent, state) if next_action is None else next_action
+            action = agent.select_action(state) if next_action is None else next_action
             # Step.
             next_state, reward, terminated = sampler.sample_step(state, action, agent.random())
             # Observe.
             next_action = None
             if agent.needs_next_action and not terminated:
-                next_action = select_action(agent, next_state)
-            agent.set_source(reward, agent.gamma, next_state, next_action)
-            observe_transition(agent, state, action, reward, next_state, terminated, next_action)
+                next_action = agent.select_action(next_state)
+            agent.latest_step = step = state, action, reward, next_state, terminated, next_action
+            agent.observe_transition(*step)
 
             visits[state] += 1
             rewards.append(reward)
@@ -169,8 +164,9 @@ class TrainingSession:
                 break
 
         self.total_step_count += len(rewards) - start_time
+        agent.changed_states.update(path)
         self._end_episode(terminated)
-        return self.get_frame()
+        return self._build_frame(self._log.is_comparison_needed)
 
     def run_step(self, action: int | None = None) -> Transition:
         """Take one step of `run_episode` and record it, beginning an episode if none is open.
@@ -184,7 +180,7 @@ class TrainingSession:
         if not self.is_episode_open:
             self.begin_episode()
         agent, state, t = self.agent, self.state, len(self._rewards)
-        is_steered, is_last = action is not None, t + 1 == self.max_steps
+        is_user_action, is_last = action is not None, t + 1 == self.max_steps
         if action is not None:
             check_action("action", action, state, self.mdp.available_actions)
             self._record_choice(t, state, int(action))
@@ -193,25 +189,25 @@ class TrainingSession:
         action, updates = self._choices[t].action, []
         if self._waiting_step:
             agent.update_log = []
-            agent.observe_transition(*self._waiting_step, action)
+            self._observe_step((*self._waiting_step[:5], action))
             updates = self._collect_updates(t - 1)
 
         next_state, reward, terminated = self._sampler.sample_step(state, action, agent.random())
         step = state, action, reward, next_state, terminated
         self._visits[state] += 1
+        agent.changed_states.add(state)
         self._rewards.append(reward)
         self._path.append(next_state)
         self.total_step_count += 1
-        agent.changed_states.add(state)  # its visit count, even if its update comes later
 
         needs_next_action = agent.needs_next_action and not terminated
-        is_waiting = needs_next_action and is_steered and not is_last
-        self._waiting_step, self._action = step if is_waiting else None, None
+        is_waiting = needs_next_action and is_user_action and not is_last
+        self._waiting_step, self._action = (*step, None) if is_waiting else None, None
         if not is_waiting:
             if needs_next_action:
                 self._action = self._record_choice(t + 1, next_state)
             agent.update_log = []
-            agent.observe_transition(*step, self._action)
+            self._observe_step((*step, self._action))
             if terminated or is_last:
                 self._end_episode(terminated)
             updates += self._collect_updates(t)
@@ -240,7 +236,7 @@ class TrainingSession:
             state = int(state)
         elif self.exploring_starts:
             state = self._sampler.sample_decision_state(agent.random())
-            action = agent.select_exploring_action(state)
+            action = (agent.sample_uniform_action if agent.learns_q else agent.select_action)(state)
         else:
             state = self._sampler.sample_start(agent.random())
         self.episode += 1
@@ -249,24 +245,22 @@ class TrainingSession:
 
     def get_frame(self) -> Episode:
         """The current estimates, and the current episode so far."""
+        return self._build_frame(compare_table=True)
+
+    def _build_frame(self, compare_table: bool) -> Episode:
         agent, log = self.agent, self._log
-        table, counts, updates = agent.table, agent.counts, agent.latest_updates
-        visits, context = self._visits, self._context
-        if len(log) + len(agent.changed_states) > context.max_log_length:
-            self._log = log = compact_log(log)
-        for s in agent.changed_states:
-            log.append((s, table[s] + counts[s], visits[s], updates[s]))
-        agent.changed_states.clear()
+        log.add_changes(agent, self._visits, compare_table)
         total_reward = discounted_return = 0.0
         if any(self._rewards):
             for t, reward in enumerate(self._rewards):
                 total_reward += reward
                 discounted_return += agent.gamma**t * reward
         fields = (
-            context, log, len(log), self.episode, tuple(self._path), total_reward,
-            discounted_return, self._terminated, self.total_step_count,
-            agent.epsilon if self._is_epsilon_greedy else None,  # type: ignore[attr-defined]
-            agent.has_diverged, agent.copy_linear_table(),
+            log.context, log.rows, len(log.rows), agent.gamma, self.episode, tuple(self._path),
+            total_reward, discounted_return, self._terminated, self.total_step_count,
+            agent.epsilon if isinstance(agent, ControlAgent) and not agent.temperature else None,
+            agent.has_diverged,
+            agent.table.copy_table() if isinstance(agent.table, LinearTable) else None,
         )  # fmt: skip
         return tuple.__new__(Episode, fields)
 
@@ -289,7 +283,7 @@ class TrainingSession:
         """A new session with the future of the one that was saved."""
         session = cls.__new__(cls)
         vars(session).update(checkpoint.attributes | pickle.loads(checkpoint.pickled))
-        session._reset_log()
+        session._log = TableLog(session.agent, session.mdp, session.max_steps, session._visits)
         return session
 
     def change_mdp(self, mdp: MDP) -> None:
@@ -301,6 +295,10 @@ class TrainingSession:
         """Truncation is not termination: the last step has bootstrapped like any other."""
         self.agent.end_episode()
         self._terminated, self._waiting_step, self.is_episode_open = terminated, None, False
+
+    def _observe_step(self, step: Experience) -> None:
+        self.agent.latest_step = step
+        self.agent.observe_transition(*step)
 
     def _record_choice(self, t: int, state: int, action: int | None = None) -> int:
         """Store the action of step t, which is by default the agent's choice, and return it."""
@@ -325,16 +323,6 @@ class TrainingSession:
             )
         return updates
 
-    def _reset_log(self) -> None:
-        """Start an empty log. The next frame adds every state that has a history."""
-        self._log = []
-        histories = zip(self._visits, self.agent.counts, self.agent.latest_updates, strict=True)
-        self.agent.changed_states = {
-            state
-            for state, (visit_count, counts, update) in enumerate(histories)
-            if visit_count or update or any(counts)
-        }
-
     def _reset_episode(self, state: int, action: int | None) -> None:
         self._path, self._action, self._terminated = [state], action, False
         self._rewards, self._choices, self._waiting_step = [], {}, None
@@ -342,8 +330,8 @@ class TrainingSession:
     def _set_sampler(self, sampler: Sampler) -> None:
         agent = self.agent
         agent.change_mdp(sampler.mdp)
-        self._sampler, self._context = sampler, build_context(agent, sampler.mdp, self.max_steps)
-        self._is_epsilon_greedy = isinstance(agent, ControlAgent) and agent.temperature is None
+        self._sampler = sampler
+        self._log = TableLog(agent, sampler.mdp, self.max_steps, self._visits)
 
 
 def _check_arguments(

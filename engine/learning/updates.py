@@ -1,4 +1,4 @@
-"""Records of what an agent did, for inspection. No agent reads them in order to learn."""
+"""An agent's experience, and the records of its updates, which no agent reads in order to learn."""
 
 from typing import Any, NamedTuple
 
@@ -6,6 +6,8 @@ V = -1  # the column of an agent's table that holds V(s); column a holds Q(s, a)
 
 type Pair = tuple[int, int]  # a state and a column
 type Row = tuple[float, ...]
+# One step: S, A, R, S′, whether S′ is terminal, and A′, which is None unless the agent needs it.
+type Experience = tuple[int, int, float, int, bool, int | None]
 type UpdateFields = tuple[Any, ...]  # for `build_update`: 5 times faster to create than an Update
 
 
@@ -96,86 +98,74 @@ class Transition(NamedTuple):
 
 
 class UpdateRecorder:
-    """The part of an agent that records its updates.
+    """The part of an agent that records its updates, for the inspector."""
 
-    An update's record has three origins. `set_source` describes the experience: the base class
-    calls it for each observed transition, and an agent calls it only for other experience. The
-    agent leaves the value from which it bootstraps in `next_value`. `record_update` adds the rest.
-    """
+    table: list[list[float]]
+    gamma: float
 
     def reset_records(self, state_count: int) -> None:
         self.latest_updates: list[UpdateFields | None] = [None] * state_count
         self.changed_states: set[int] = set()  # since the last frame
         self.update_log: list[Update] | None = None  # a list during `run_step`
-        self.next_value = 0.0
-        self.set_source(0.0, 1.0, None)
-
-    def set_source(
-        self,
-        reward: float,
-        discount: float,
-        next_state: int | None,
-        next_action: int | None = None,
-        is_planning: bool = False,
-        table: str | None = None,
-        time: int | None = None,
-        ratio: float | None = None,
-    ) -> None:
-        """Describe the experience behind the next updates, in the terms of `Update`."""
-        self._source = reward, discount, next_state, next_action, is_planning, table, time, ratio
 
     def record_update(
         self,
-        state: int,
+        experience: Experience,
         column: int,
         old: float,
-        new: float,
         step_size: float,
+        next_value: float,
+        new: float | None = None,
         weight: float = 1.0,
         shared_error: float | None = None,
+        **details: object,
     ) -> None:
-        """Call this before each write to a table."""
-        change = (
-            state, column, old, new, step_size, weight, shared_error, self.next_value, self._source
+        """Record that the entry `column` of the experience's state has just changed from `old`.
+
+        `new` is by default what the table holds. `details` are other fields of `Update`.
+        """
+        state = experience[0]
+        new = self.table[state][column] if new is None else new
+        fields = (
+            experience, column, old, new, step_size, self.gamma, next_value, weight, shared_error,
+            details,
         )  # fmt: skip
-        self.latest_updates[state] = change
+        self.latest_updates[state] = fields
         self.changed_states.add(state)
         if self.update_log is not None:
-            self._append_update(self.update_log, build_update(change))
+            self.update_log.append(self._add_rows(build_update(fields)))
 
-    def log_update(
-        self,
-        state: int,
-        column: int,
-        old: float,
-        new: float,
-        step_size: float,
-        weight: float = 1.0,
-        shared_error: float | None = None,
-    ) -> None:
-        """Record an update for `run_step` alone, and not as the state's latest."""
-        if self.update_log is not None:
-            latest = self.latest_updates[state]
-            self.record_update(state, column, old, new, step_size, weight, shared_error)
-            self.latest_updates[state] = latest
+    def log_update(self, experience: Experience, *arguments: Any, **details: Any) -> None:
+        """As `record_update`, but for `run_step` alone, and not as the state's latest update."""
+        latest = self.latest_updates[experience[0]]
+        self.record_update(experience, *arguments, **details)
+        self.latest_updates[experience[0]] = latest
 
     def get_rows(self, update: Update) -> tuple[Row | None, Row | None]:
-        """The current `row` and `next_row` of an update."""
+        """Q(s, ·) and the Q(s′, ·) that `update` read, as they were before it."""
         return None, None
 
-    def _append_update(self, log: list[Update], update: Update) -> None:
+    def _add_rows(self, update: Update) -> Update:
         row, next_row = self.get_rows(update)
-        if log and update.shared_error is not None:  # earlier traces may have changed Q(s′, ·)
-            next_row = log[-1].next_row
-        log.append(update._replace(row=row, next_row=next_row))
+        if self.update_log and update.shared_error is not None:
+            next_row = self.update_log[-1].next_row  # earlier traces may have changed Q(s′, ·)
+        return update._replace(row=row, next_row=next_row)
 
 
 def build_update(fields: UpdateFields) -> Update:
     """Name the fields that `record_update` stored."""
-    state, column, old, new, step_size, weight, shared_error, next_value, source = fields
-    reward, discount, next_state, next_action, is_planning, table, time, ratio = source
+    experience, column, old, new, step_size, discount, next_value, weight, error, details = fields
+    state, _, reward, next_state, _, next_action = experience
     action = None if column == V else column
     return Update(
         state, action, old, new, step_size, reward, discount, next_state, next_action, next_value,
-        is_planning, table, time, weight, shared_error, ratio,
-    )  # fmt: skip
+        weight=weight, shared_error=error,
+    )._replace(**details)  # fmt: skip
+
+
+def copy_row(table: list[list[float]], state: int | None, update: Update) -> Row | None:
+    """A row of the table that `update` changed, as it was before that."""
+    if state is None:
+        return None
+    changed_action = update.action if state == update.state else None
+    return tuple(update.old if a == changed_action else q for a, q in enumerate(table[state]))

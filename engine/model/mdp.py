@@ -24,6 +24,7 @@ from .arrays import (
     mask_maxima,
     pad_terminal,
 )
+from .displayable import Displayable
 from .gymnasium_table import read_environment
 from .layout import GridLayout
 from .matrices import read_arrays, write_arrays
@@ -42,7 +43,7 @@ class Outcome(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MDP:
+class MDP(Displayable):
     """A finite Markov decision process, with S states and A actions. It is immutable.
 
     Get one from `world.mdp`, `MDP.from_table`, `MDP.from_arrays` or `MDP.from_gymnasium`. The
@@ -167,16 +168,6 @@ class MDP:
 
     def __repr__(self) -> str:
         return f"<MDP of {self.states} states and {self.actions} actions>"
-
-    def _repr_svg_(self) -> str | None:
-        from ..drawing.display import Display  # that module imports this one
-
-        return Display(self).draw_svg()
-
-    def _repr_html_(self) -> str | None:
-        from ..drawing.display import Display
-
-        return Display(self).write_html()
 
     def __reduce__(self) -> tuple[type[MDP], tuple[Any, ...]]:
         return MDP, tuple(getattr(self, entry.name) for entry in fields(self) if entry.init)

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
-from ..drawing.display import Display, Displayable
+from ..drawing.display import Display
 from ..model.arrays import StateActionArray, StateArray, compute_max_difference, freeze_array
+from ..model.displayable import Displayable
 from ..model.mdp import MDP
 
 type Phase = Literal["start", "sweep", "improve", "evaluate", "solve"]

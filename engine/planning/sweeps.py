@@ -1,16 +1,16 @@
 """A sweep: one backup of every state, synchronous or in place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..model.arrays import (
     ActionStateArray,
     Array,
     MoveArray,
-    StateActionArray,
     StateArray,
     StateIndex,
     freeze_array,
@@ -19,6 +19,7 @@ from ..model.arrays import (
 from ..model.backups import create_expectation
 from ..model.mdp import MDP
 from ..model.moves import Expectation, select_states
+from ..validation import convert_to_floats
 
 
 class _Group(NamedTuple):
@@ -30,34 +31,28 @@ class _Group(NamedTuple):
 
 
 class Sweeper:
-    """The two Bellman operators. Each takes V_k, and returns V_k+1 as a new read-only array."""
+    """The action values of a sweep, for groups of states that can be backed up together."""
 
     def __init__(self, mdp: MDP, gamma: float, in_place: bool = False) -> None:
         self.mdp, self.gamma, self.in_place = mdp, gamma, in_place
         # V_k, then 0 for termination. In place, V_k+1 follows, where later states read it.
         self._buffer = np.zeros(mdp.states * (1 + in_place) + 1)
 
-    def apply_optimality(self, values: StateArray) -> StateArray:
-        """v(s) ← max_a q(s, a)"""
-        return self._run_sweep(values, lambda q, _: np.maximum.reduce(q))
+    def generate_backups(
+        self, previous: StateArray, values: StateArray
+    ) -> Iterator[tuple[StateIndex, ActionStateArray]]:
+        """Each group's states, and q(s, a) = r + γ Σ p(s′ | s, a) V(s′) with one row an action.
 
-    def apply_policy(self, policy: StateActionArray, values: StateArray) -> StateArray:
-        """v(s) ← Σ_a π(a | s) q(s, a)"""
-        return self._run_sweep(values, lambda q, states: np.add.reduce(q * policy.T[:, states]))
-
-    def _run_sweep(
-        self, values: StateArray, reduce_actions: Callable[[ActionStateArray, StateIndex], Array]
-    ) -> StateArray:
-        v, state_count = self._buffer, len(values)
-        v[:state_count] = values
-        new_values = v[state_count + 1 :] if self.in_place else np.empty(state_count)
+        The caller then writes `values[states]`. In place, later groups read those for V(s′).
+        """
+        buffer, state_count = self._buffer, len(previous)
+        buffer[:state_count] = previous
         for states, reward, expect_discounted in self._groups:
-            q = expect_discounted(v)  # γPv
-            q += reward  # r + γPv
-            if len(self._groups) == 1:
-                return freeze_array(reduce_actions(q, states))
-            new_values[states] = reduce_actions(q, states)
-        return freeze_array(new_values.copy() if self.in_place else new_values)
+            q = expect_discounted(buffer)
+            q += reward
+            yield states, q
+            if self.in_place:
+                buffer[state_count + 1 :][states] = values[states]
 
     @cached_property
     def _groups(self) -> list[_Group]:
@@ -76,6 +71,13 @@ class Sweeper:
             )
             for states in groups
         ]
+
+
+def validate_initial(mdp: MDP, initial: ArrayLike) -> StateArray:
+    values = convert_to_floats("initial", initial)
+    if values.shape not in ((), (mdp.states,), mdp.shape) or not np.isfinite(values).all():
+        raise ValueError(f"initial must be a finite number, or {mdp.states} finite numbers.")
+    return freeze_array(np.where(mdp.active_mask, values.ravel(), 0.0))
 
 
 def _find_wavefronts(mdp: MDP, reads_new: MoveArray) -> list[Array]:

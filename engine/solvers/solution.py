@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..drawing.display import Display, Displayable
+from ..drawing.display import Display
 from ..markov.chain import ActionEvaluator
 from ..model.arrays import StateActionArray, StateArray, mask_maxima
+from ..model.displayable import Displayable
 from ..model.mdp import MDP, validate_problem
 from ..model.precision import MAGNITUDE_FLOOR, TINY
 from .discounted import guess_actions, shift_rewards

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...engine.planning.algorithms import improve
+from ...engine.planning.improvement import improve
 from ..payload.types import Event
 from ..registry import ALGORITHMS, PARAMETERS, Algorithm
 from ..state.session_state import SessionState

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.learning.algorithms import exploring
-from ...engine.markov.evaluation import uniform_policy
-from ...engine.planning.algorithms import (
+from ...engine import (
     exact_evaluation,
     policy_evaluation,
     policy_iteration,
     value_iteration,
 )
+from ...engine.learning.algorithms import exploring
+from ...engine.markov.evaluation import uniform_policy
 from ..messages import N_
 from .algorithm import Algorithm, Call, Expression, RunSetup
 from .parameter import Parameter

@@ -13,7 +13,7 @@ from ...engine.markov.absorption import can_reach_goal
 from ...engine.markov.evaluation import compute_start_value, evaluate, policy_of
 from ...engine.model.arrays import Array
 from ...engine.model.mdp import MDP
-from ...engine.planning.algorithms import policy_evaluation
+from ...engine.planning.policy_evaluation import policy_evaluation
 from ...engine.solvers.solution import Solution, solve
 from ...engine.worlds.world import World
 

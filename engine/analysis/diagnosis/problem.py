@@ -10,7 +10,9 @@ import numpy as np
 from ...markov.evaluation import evaluate
 from ...model.arrays import Array, StateActionArray, StateArray
 from ...model.mdp import MDP
+from ...planning.policy_evaluation import sweep_policy
 from ...planning.sweeps import Sweeper
+from ...planning.value_iteration import sweep_greedily
 from ...solvers.solution import solve
 
 type Bounds = tuple[Array, Array]  # lower and upper; they differ only after a tie in rounding
@@ -65,9 +67,9 @@ class Problem:
         if not self.in_place:
             values = self.reduce_actions(self.compute_q(values), sweep)
         elif (policy := self.get_policy(sweep)) is None:
-            values = self._sweeper.apply_optimality(values)
+            values = sweep_greedily(self._sweeper, values)
         else:
-            values = self._sweeper.apply_policy(policy, values)
+            values = sweep_policy(self._sweeper, policy, values)
         return values, values
 
     def generate_sweeps(self, decimals: int | None = None) -> Iterator[Bounds]:

@@ -11,7 +11,7 @@ from ...validation import check_minimum
 from ..agent import Agent
 from ..checks import convert_initial
 from ..exploration import compute_softmax, sample_index
-from ..updates import V
+from ..updates import Experience, V
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -28,6 +28,8 @@ class ActorCritic(Agent):
 
     actor_alpha: float = 0.1
 
+    learns_q = False
+
     def initialize_memory(self) -> None:
         check_minimum("actor_alpha", self.actor_alpha, is_finite=True)
         self.discount = 1.0  # γᵗ, the book's I
@@ -36,39 +38,30 @@ class ActorCritic(Agent):
         preferences = np.where(mdp.available_actions, 0.0, -inf)
         return np.hstack((preferences, convert_initial(self.initial, mdp, 1)))
 
-    def select_action(self, state: int) -> int:
+    def sample_action(self, state: int) -> int:
         return sample_index(compute_softmax(self.table[state][:V]), self.random())
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        self.next_value = 0.0 if terminated else self.table[next_state][V]
-        target = reward + self.gamma * self.next_value
-        error = target - self.table[state][V]
-        self._update_actor(state, action, error)
-        self.update_estimate(state, V, target)
-        self.discount *= self.gamma
-
-    def _update_actor(self, state: int, action: int, error: float) -> None:
-        row = self.table[state]
-        for b, probability in enumerate(compute_softmax(row[:V])):
+    def learn(self, experience: Experience) -> None:
+        state, action, reward, next_state, terminated, _ = experience
+        row, alpha = self.table[state], self.count_update(state, V)
+        next_value = 0.0 if terminated else self.table[next_state][V]
+        error = reward + self.gamma * next_value - row[V]
+        for b, probability in enumerate(compute_softmax(row[:V])):  # the actor
             weight, old = self.discount * ((b == action) - probability), row[b]
-            row[b] += self.actor_alpha * error * weight
+            row[b] = old + self.actor_alpha * error * weight
             if self.update_log is not None and old > -inf:
-                self.log_update(state, b, old, row[b], self.actor_alpha, weight, error)
-                self.update_log[-1] = self.update_log[-1]._replace(table="preferences")
+                details = {"weight": weight, "shared_error": error, "table": "preferences"}
+                self.log_update(experience, b, old, self.actor_alpha, next_value, **details)
+        old = row[V]
+        row[V] = old + alpha * error  # the critic
+        self.record_update(experience, V, old, alpha, next_value)
+        self.discount *= self.gamma
 
     def end_episode(self) -> None:
         self.discount = 1.0
 
-    @staticmethod
-    def extract_q(table: Array, active_mask: Array) -> Array:
+    @classmethod
+    def extract_q(cls, table: Array, active_mask: Array) -> Array:
         """The preferences h(s, a). They rank the actions, but are not returns."""
         return table[:, :V]
 

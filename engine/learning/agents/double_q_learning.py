@@ -2,7 +2,7 @@
 
 from ...model.mdp import MDP
 from ..agent import ControlAgent
-from ..updates import Row, Update
+from ..updates import Experience, Row, Update, copy_row
 
 
 class DoubleQLearning(ControlAgent):
@@ -17,28 +17,26 @@ class DoubleQLearning(ControlAgent):
         self.q1 = [row.copy() for row in self.table]
         self.q2 = [row.copy() for row in self.table]
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        is_first = self.random() < 0.5
-        q1, q2 = (self.q1, self.q2) if is_first else (self.q2, self.q1)
+    def learn(self, experience: Experience) -> None:
+        state, action, reward, next_state, terminated, _ = experience
+        name, alpha = "q1" if self.random() < 0.5 else "q2", self.count_update(state, action)
+        q1, q2 = self._get_tables(name)
         greedy = None if terminated else self.select_greedy_action(q1[next_state])
-        self.set_source(reward, self.gamma, next_state, greedy, table="q1" if is_first else "q2")
-
-        self.next_value = 0.0 if greedy is None else q2[next_state][greedy]
-        self.update_estimate(state, action, target=reward + self.gamma * self.next_value, table=q1)
+        old, next_value = q1[state][action], 0.0 if greedy is None else q2[next_state][greedy]
+        q1[state][action] = new = old + alpha * (reward + self.gamma * next_value - old)
         self.table[state][action] = (q1[state][action] + q2[state][action]) / 2
+        self.record_update(
+            experience, action, old, alpha, next_value, new, next_action=greedy, table=name
+        )
+
+    def _get_tables(self, name: str | None) -> tuple[list[list[float]], list[list[float]]]:
+        """The table `name`, and the other."""
+        return (self.q1, self.q2) if name == "q1" else (self.q2, self.q1)
 
     def get_rows(self, update: Update) -> tuple[Row | None, Row | None]:
-        q1, q2 = (self.q1, self.q2) if update.table == "q1" else (self.q2, self.q1)
+        q1, q2 = self._get_tables(update.table)
         next_row = None if update.next_state is None else tuple(q2[update.next_state])
-        return tuple(q1[update.state]), next_row
+        return copy_row(q1, update.state, update), next_row
 
     def change_mdp(self, mdp: MDP) -> None:
         super().change_mdp(mdp)

@@ -5,7 +5,9 @@ from math import sqrt
 
 from ...validation import check_integer, check_minimum
 from ..agent import ControlAgent
+from ..checks import Fixed
 from ..learned_model import DEFAULT_WINDOW, LearnedModel
+from ..updates import Experience
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -20,7 +22,7 @@ class DynaQ(ControlAgent):
 
     planning_steps: int = 10
     exploration_bonus: float = 0.0
-    model_window: int = DEFAULT_WINDOW
+    model_window: Fixed[int] = Fixed(DEFAULT_WINDOW)
 
     def initialize_memory(self) -> None:
         check_integer("planning_steps", self.planning_steps, minimum=0)
@@ -28,16 +30,9 @@ class DynaQ(ControlAgent):
         self.planning_steps = int(self.planning_steps)
         self.model = LearnedModel(self.model_window)
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        self._update_q(state, action, reward, next_state, terminated, False)
+    def learn(self, experience: Experience) -> None:
+        state, action, reward, next_state, terminated, _ = experience
+        self._update_q(experience, self.count_update(state, action))
         if self.exploration_bonus:
             self.model.add_untried_actions(state, self.actions[state])
         self.model.add_outcome(state, action, (next_state, reward, terminated))
@@ -45,12 +40,11 @@ class DynaQ(ControlAgent):
             entry, (next_state, reward, terminated) = self.model.sample_outcome(self.random)
             if self.exploration_bonus:
                 reward += self.exploration_bonus * sqrt(self.model.time - entry.time)
-            self.set_source(reward, self.gamma, next_state, is_planning=True)
-            self._update_q(entry.state, entry.action, reward, next_state, terminated, True)
+            simulated = entry.state, entry.action, reward, next_state, terminated, None
+            self._update_q(simulated, self.get_step_size(entry.state, entry.action), True)
 
-    def _update_q(
-        self, s: int, a: int, reward: float, next_state: int, terminated: bool, is_planning: bool
-    ) -> None:
-        self.next_value = 0.0 if terminated else max(self.table[next_state])
-        target = reward + self.gamma * self.next_value
-        self.update_estimate(s, a, target, is_planning=is_planning)
+    def _update_q(self, step: Experience, alpha: float, is_planning: bool = False) -> None:
+        (state, action, reward, next_state, terminated, _), q = step, self.table
+        old, next_value = q[state][action], 0.0 if terminated else max(q[next_state])
+        q[state][action] = old + alpha * (reward + self.gamma * next_value - old)
+        self.record_update(step, action, old, alpha, next_value, is_planning=is_planning)

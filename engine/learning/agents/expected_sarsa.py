@@ -1,6 +1,7 @@
 """Expected SARSA (Sutton & Barto, section 6.6)."""
 
 from ..agent import ControlAgent
+from ..updates import Experience
 
 
 class ExpectedSarsa(ControlAgent):
@@ -9,14 +10,10 @@ class ExpectedSarsa(ControlAgent):
     Arguments and errors are those of `Agent` and `ControlAgent`.
     """
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        self.next_value = 0.0 if terminated else self.compute_expected_q(next_state)
-        self.update_estimate(state, action, target=reward + self.gamma * self.next_value)
+    def learn(self, experience: Experience) -> None:
+        state, action, reward, next_state, terminated, _ = experience
+        q, alpha = self.table, self.count_update(state, action)
+        old = q[state][action]
+        next_value = 0.0 if terminated else self.compute_expected_q(next_state)
+        q[state][action] = old + alpha * (reward + self.gamma * next_value - old)
+        self.record_update(experience, action, old, alpha, next_value)

@@ -1,31 +1,40 @@
-"""Monte Carlo prediction and control (Sutton & Barto, sections 5.1, 5.3 and 5.4)."""
+"""Monte Carlo prediction and control (Sutton & Barto, sections 5.1, 5.3 and 5.4).
 
+A truncated episode has no complete returns. G then starts from the estimate of the last state,
+which stands for the rewards that were cut off.
+"""
+
+from collections import Counter
 from dataclasses import dataclass, field
 
 from ...validation import check_flag
-from ..agent import Agent, ControlAgent, PredictionAgent
-from ..backups import Step, backup_returns
-from ..updates import V
+from ..agent import ControlAgent, PredictionAgent
+from ..backups import get_column
+from ..updates import Experience
+
+
+def learn_from_returns(agent: MonteCarloAgent, g: float) -> None:
+    """The loop over an episode's returns, for V or for Q. `g` is the return after its last step."""
+    table, episode = agent.table, agent.episode
+    entries = [(step[0], get_column(agent, step[1])) for step in episode]
+    earlier_visits = Counter(entries)
+    for t in reversed(range(len(episode))):
+        state, column = entry = entries[t]
+        reward = episode[t][2]
+        next_g, g = g, reward + agent.gamma * g
+        earlier_visits[entry] -= 1
+        old = table[state][column]
+        if not (agent.first_visit and earlier_visits[entry]):
+            alpha = agent.count_update(state, column)
+            table[state][column] = old + alpha * (g - old)
+            agent.record_update(episode[t], column, old, alpha, next_g, next_state=None, time=t)
+        elif agent.update_log is not None:  # a stepped episode shows a skipped visit's return too
+            agent.log_update(episode[t], column, old, 0.0, next_g, next_state=None, time=t)
+    episode.clear()
 
 
 @dataclass(eq=False, repr=False)
-class MonteCarloAgent(Agent):
-    """Stores an episode, and learns from its returns when it ends."""
-
-    alpha: float | None = None
-    first_visit: bool = field(default=True, kw_only=True)
-
-    def initialize_memory(self) -> None:
-        check_flag("first_visit", self.first_visit)
-        self.episode: list[Step] = []
-
-    def end_episode(self) -> None:
-        backup_returns(self, self.episode, self.first_visit)
-        self.episode.clear()
-
-
-@dataclass(eq=False, repr=False)
-class MonteCarloPrediction(MonteCarloAgent, PredictionAgent):
+class MonteCarloPrediction(PredictionAgent):
     """V(s) ← V(s) + α [G − V(s)]
 
     Args:
@@ -34,20 +43,23 @@ class MonteCarloPrediction(MonteCarloAgent, PredictionAgent):
     Other arguments, and errors, are those of `Agent` and `PredictionAgent`.
     """
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        self.episode.append((state, V, reward))
+    alpha: float | None = None
+    first_visit: bool = field(default=True, kw_only=True)
+
+    def initialize_memory(self) -> None:
+        check_flag("first_visit", self.first_visit)
+        self.episode: list[Experience] = []
+
+    def learn(self, experience: Experience) -> None:
+        self.episode.append(experience)
+
+    def end_episode(self) -> None:
+        if self.episode:
+            learn_from_returns(self, 0.0)
 
 
 @dataclass(eq=False, repr=False)
-class MonteCarloControl(MonteCarloAgent, ControlAgent):
+class MonteCarloControl(ControlAgent):
     """Q(s, a) ← Q(s, a) + α [G − Q(s, a)]
 
     Args:
@@ -56,13 +68,20 @@ class MonteCarloControl(MonteCarloAgent, ControlAgent):
     Other arguments, and errors, are those of `Agent` and `ControlAgent`.
     """
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        self.episode.append((state, action, reward))
+    alpha: float | None = None
+    first_visit: bool = field(default=True, kw_only=True)
+
+    def initialize_memory(self) -> None:
+        check_flag("first_visit", self.first_visit)
+        self.episode: list[Experience] = []
+
+    def learn(self, experience: Experience) -> None:
+        self.episode.append(experience)
+
+    def end_episode(self) -> None:
+        if self.episode:
+            _, _, _, last_state, terminated, _ = self.episode[-1]
+            learn_from_returns(self, 0.0 * terminated * last_state)
+
+
+MonteCarloAgent = MonteCarloPrediction | MonteCarloControl

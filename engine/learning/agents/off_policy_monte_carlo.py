@@ -7,15 +7,15 @@ from numpy.typing import ArrayLike
 
 from ...model.mdp import MDP
 from ...validation import check_flag
-from ..agent import PredictionAgent
+from ..checks import Fixed
 from ..updates import V
-from .monte_carlo import MonteCarloAgent
+from .monte_carlo import MonteCarloPrediction
 
 MAX_RATIO = 1e100  # an episode of the behaviour policy reaches it with probability below 1e-100
 
 
 @dataclass(eq=False, repr=False)
-class OffPolicyMonteCarlo(MonteCarloAgent, PredictionAgent):
+class OffPolicyMonteCarlo(MonteCarloPrediction):
     """Every-visit V(s) of a target policy π, from the episodes of a behaviour policy b.
 
     A return G has the ratio ρ = Π π(a | s) / b(a | s), over the rest of its episode.
@@ -29,12 +29,12 @@ class OffPolicyMonteCarlo(MonteCarloAgent, PredictionAgent):
         ValueError: b never takes an action that π takes, or an argument is invalid, as in `Agent`.
     """
 
-    policy: ArrayLike | None = None
-    behavior_policy: ArrayLike | None = None
+    policy: Fixed[ArrayLike | None] = Fixed(None)
+    behavior_policy: Fixed[ArrayLike | None] = Fixed(None)
     weighted: bool = True
-    alpha: float | None = field(default=None, init=False)
-    alpha_exponent: float | None = field(default=None, init=False)
-    first_visit: bool = field(default=False, init=False)
+    alpha: float | None = field(default=Fixed(None), init=False)  # type: ignore[assignment]
+    alpha_exponent: float | None = field(default=Fixed(None), init=False)  # type: ignore[assignment]
+    first_visit: bool = field(default=Fixed(False), init=False)  # type: ignore[assignment]
 
     def __post_init__(self, mdp: MDP) -> None:
         super().__post_init__(mdp)
@@ -50,22 +50,11 @@ class OffPolicyMonteCarlo(MonteCarloAgent, PredictionAgent):
         self.ratios: list[list[float]] = (target / np.where(target > 0, behavior, 1)).tolist()
         self.ratio_sums = [0.0] * mdp.states  # C(s)
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        self.episode.append((state, action, reward))
-
     def end_episode(self) -> None:
         g, ratio = 0.0, 1.0
         while self.episode:  # t = T − 1, …, 0
-            state, action, reward = self.episode.pop()
-            self.next_value, g = g, reward + self.gamma * g
+            state, action, reward, *_ = step = self.episode.pop()
+            next_g, g = g, reward + self.gamma * g
             ratio = min(ratio * self.ratios[state][action], MAX_RATIO)
             self.counts[state][V] += 1
             self.ratio_sums[state] += ratio
@@ -74,6 +63,8 @@ class OffPolicyMonteCarlo(MonteCarloAgent, PredictionAgent):
                 step_size, error = ratio and ratio / self.ratio_sums[state], g - old
             else:
                 step_size, error = 1 / self.counts[state][V], ratio * g - old
-            self.table[state][V] = new = old + step_size * error
-            self.set_source(reward, self.gamma, None, time=len(self.episode), ratio=ratio)
-            self.record_update(state, V, old, new, step_size, shared_error=error)
+            self.table[state][V] = old + step_size * error
+            self.record_update(
+                step, V, old, step_size, next_g,
+                next_state=None, time=len(self.episode), shared_error=error, ratio=ratio,
+            )  # fmt: skip

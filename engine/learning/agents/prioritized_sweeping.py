@@ -5,8 +5,9 @@ from heapq import heapify, heappop, heappush
 
 from ...validation import check_integer, check_minimum
 from ..agent import ControlAgent
+from ..checks import Fixed
 from ..learned_model import DEFAULT_WINDOW, LearnedModel
-from ..updates import Pair
+from ..updates import Experience, Pair
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -26,7 +27,7 @@ class PrioritizedSweeping(ControlAgent):
     alpha: float | None = field(default=1.0, kw_only=False)
     planning_steps: int = 10
     theta: float = 1e-4
-    model_window: int = DEFAULT_WINDOW
+    model_window: Fixed[int] = Fixed(DEFAULT_WINDOW)
 
     def initialize_memory(self) -> None:
         check_integer("planning_steps", self.planning_steps)
@@ -35,17 +36,9 @@ class PrioritizedSweeping(ControlAgent):
         self.model = LearnedModel(self.model_window)
         self.queue = PriorityQueue()
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        self.counts[state][action] += 1
-        self.changed_states.add(state)
+    def learn(self, experience: Experience) -> None:
+        state, action, reward, next_state, terminated, _ = experience
+        self.count_update(state, action)
         self.model.add_outcome(state, action, (next_state, reward, terminated))
         self._queue_pair((state, action))
         for _ in range(self.planning_steps):
@@ -55,11 +48,15 @@ class PrioritizedSweeping(ControlAgent):
 
     def _update_pair(self, pair: Pair) -> None:
         state, action = pair
-        old_value = max(self.table[state])
-        reward, self.next_value = self._compute_expectations(pair)
-        self.set_source(reward, self.gamma, self.model.get_only_next_state(pair), is_planning=True)
-        self.update_estimate(state, action, reward + self.gamma * self.next_value, is_planning=True)
-        if max(self.table[state]) != old_value:
+        row, alpha = self.table[state], self.get_step_size(state, action)
+        old, old_maximum = row[action], max(row)
+        reward, next_value = self._compute_expectations(pair)
+        row[action] = old + alpha * (reward + self.gamma * next_value - old)
+        self.record_update(
+            (state, action, reward, state, False, None), action, old, alpha, next_value,
+            next_state=self.model.get_only_next_state(pair), is_planning=True,
+        )  # fmt: skip
+        if max(row) != old_maximum:
             for predecessor in self.model.predecessors.get(state, ()):
                 self._queue_pair(predecessor)
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ...validation import check_integer, check_unit_interval
 from ..agent import ControlAgent
 from ..backups import NStepBackup, backup_traces
+from ..updates import Experience
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -26,25 +27,21 @@ class Sarsa(ControlAgent):
 
     def initialize_memory(self) -> None:
         check_integer("n_steps", self.n_steps)
-        self.backup = NStepBackup(self.n_steps)
+        self.n_step_backup = NStepBackup()
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
+    def learn(self, experience: Experience) -> None:
         if self.n_steps > 1:
-            self.backup.add_step(self, (state, action, reward), next_state, next_action)
+            self.n_step_backup.add_step(self, experience, self.n_steps)
             return
-        self.next_value = 0.0 if next_action is None else self.table[next_state][next_action]
-        self.update_estimate(state, action, target=reward + self.gamma * self.next_value)
+        state, action, reward, next_state, _, next_action = experience
+        q, alpha = self.table, self.count_update(state, action)
+        old = q[state][action]
+        next_value = 0.0 if next_action is None else q[next_state][next_action]
+        q[state][action] = old + alpha * (reward + self.gamma * next_value - old)
+        self.record_update(experience, action, old, alpha, next_value)
 
     def end_episode(self) -> None:
-        self.backup.flush_steps(self)
+        self.n_step_backup.flush_steps(self)
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -64,13 +61,5 @@ class SarsaLambda(ControlAgent):
     def initialize_memory(self) -> None:
         check_unit_interval("trace_decay", self.trace_decay)
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        backup_traces(self, self.trace_decay, (state, action, reward), next_state, next_action)
+    def learn(self, experience: Experience) -> None:
+        backup_traces(self, experience, self.trace_decay)

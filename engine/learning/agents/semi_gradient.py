@@ -1,66 +1,55 @@
 """Linear function approximation (Sutton & Barto, sections 9.3, 9.4 and 16.5).
 
-Each agent has the target of its tabular twin. Only the step towards that target differs.
+Each agent has the target of its tabular method. Only the step towards that target differs.
 """
 
 from dataclasses import dataclass
+from math import sumprod
 from typing import Any
 
 import numpy as np
 
 from ...model.arrays import Array
 from ...model.mdp import MDP
-from ..agent import Agent
-from ..features import LinearTable, convert_features, fit_table
-from ..updates import Row, Update, V
+from ..checks import Fixed
+from ..features import convert_features, fit_table
+from ..target_table import TargetWeights
+from ..updates import Experience, Row, Update, V
 from .q_learning import QLearning
 from .td_prediction import TDPrediction
 
 DIVERGENCE_FACTOR = 100  # leaves room for extrapolation, and for an overshoot that dies down
 
+type LinearAgent = SemiGradientTD | SemiGradientQLearning
 
-@dataclass(eq=False, repr=False)
-class LinearAgent(Agent):
-    """An `Agent` whose estimates are x(s) · w, with one weight vector for each column."""
 
-    features: Any = None
+def apply_gradient_step(
+    agent: LinearAgent,
+    experience: Experience,
+    column: int,
+    target: float,
+    next_value: float,
+    **details: Any,
+) -> None:
+    """w ← w + α [target − x(s) · w] x(s), in the active features only."""
+    if agent.has_diverged:
+        return
+    (state, _, reward, *_), table = experience, agent.linear_table
+    alpha, old = agent.count_update(state, column), table[state][column]
+    indices, x = table.features.get_active(state)
+    table.weights[:, column][indices] += alpha * (target - old) * x
 
-    def __post_init__(self, mdp: MDP) -> None:
-        super().__post_init__(mdp)
-        self.features, initial = convert_features(self.features, mdp), np.array(self.table)
-        self.table = self.linear_table = fit_table(self.features, initial, mdp.active_mask)  # type: ignore[assignment]
-        self._bound = float(abs(initial[initial > -np.inf]).max())
-
-    def update_estimate(self, state: int, column: int, target: float, *_: Any) -> None:
-        """w ← w + α [target − x(s) · w] x(s), in the active features only."""
-        if self.has_diverged:
-            return
-        self.counts[state][column] += 1
-        alpha, old = self.get_step_size(state, column), self.table[state][column]
-        indices, x = self.features.get_active(state)
-        step, squared_norm = alpha * (target - old), float(x.dot(x))
-        new = old + step * squared_norm
-        self.record_update(state, column, old, new, alpha, weight=squared_norm)
-        self.linear_table.weights[:, column][indices] += step * x
-        self._detect_divergence(new, abs(self._source[0]), min(alpha * squared_norm, 1))
-
-    def copy_linear_table(self) -> LinearTable:
-        return self.linear_table.copy_table()
-
-    def change_mdp(self, mdp: MDP) -> None:
-        """Keep the weights, which also give the estimates of newly active states."""
-        self.check_compatible(mdp)
-        self.active_mask = mdp.active_mask
-
-    def _detect_divergence(self, estimate: float, reward: float, step_size: float) -> None:
-        """No entry of a table exceeds `_bound` after updates with these rewards and step sizes."""
-        growth = step_size * (reward - (1 - self.gamma) * self._bound)
-        self._bound = max(self._bound, self._bound + growth, reward)
-        self.has_diverged = not abs(estimate) <= DIVERGENCE_FACTOR * self._bound
+    squared_norm = sumprod(entries := x.tolist(), entries)
+    new = old + alpha * (target - old) * squared_norm
+    agent.record_update(
+        experience, column, old, alpha, next_value, new, weight=squared_norm, **details
+    )
+    agent.bound.add_update(reward, min(alpha * squared_norm, 1), agent.gamma)
+    agent.has_diverged = not abs(new) <= DIVERGENCE_FACTOR * agent.bound.magnitude
 
 
 @dataclass(eq=False, repr=False)
-class SemiGradientTD(LinearAgent, TDPrediction):
+class SemiGradientTD(TDPrediction):
     """w ← w + α [r + γ V(s′) − V(s)] x(s), where V = X w.
 
     If the estimates diverge, `has_diverged` becomes true, and learning stops.
@@ -72,6 +61,25 @@ class SemiGradientTD(LinearAgent, TDPrediction):
     Other arguments, and errors, are those of `TDPrediction`. w starts as the best fit to `initial`.
     """
 
+    features: Fixed[Any] = Fixed(None)
+
+    apply_target = apply_gradient_step
+
+    def __post_init__(self, mdp: MDP) -> None:
+        self.features = convert_features(self.features, mdp)
+        super().__post_init__(mdp)
+        self.bound = TabularBound(initial := np.array(self.table))
+        self.linear_table = fit_table(self.features, initial, mdp.active_mask)
+        self.table = self.linear_table  # type: ignore[assignment]
+
+    def learn(self, experience: Experience) -> None:
+        if self.n_steps > 1:
+            self.n_step_backup.add_step(self, experience, self.n_steps)
+            return
+        _, _, reward, next_state, terminated, _ = experience
+        next_value = 0.0 if terminated else self.linear_table[next_state][V]
+        apply_gradient_step(self, experience, V, reward + self.gamma * next_value, next_value)
+
     @property
     def weights(self) -> Array:
         """(d,): a copy of w."""
@@ -79,7 +87,7 @@ class SemiGradientTD(LinearAgent, TDPrediction):
 
 
 @dataclass(eq=False, repr=False)
-class SemiGradientQLearning(LinearAgent, QLearning):
+class SemiGradientQLearning(QLearning):
     """wₐ ← wₐ + α [r + γ max_a′ Q⁻(s′, a′) − Q(s, a)] x(s), where Q = X W and Q⁻ = X W⁻.
 
     The target weights W⁻ are a copy of W that is refreshed after `target_interval` updates. If the
@@ -91,24 +99,47 @@ class SemiGradientQLearning(LinearAgent, QLearning):
     Other arguments, and errors, are those of `QLearning`. W starts as the best fit to `initial`.
     """
 
+    features: Fixed[Any] = Fixed(None)
+
+    apply_target = apply_gradient_step
+
     def __post_init__(self, mdp: MDP) -> None:
+        self.features = convert_features(self.features, mdp)
         super().__post_init__(mdp)
-        has_copy = self.target_interval > 1
-        self.target_table = self.copy_linear_table() if has_copy else self.linear_table
-        self._stale_features: set[int] = set()  # those in which W⁻ may differ from W
+        self.bound = TabularBound(initial := np.array(self.table))
+        self.linear_table = fit_table(self.features, initial, mdp.active_mask)
+        self.table = self.linear_table  # type: ignore[assignment]
+        self.target_weights = TargetWeights(self.linear_table)
+        self.rows: tuple[Row | None, Row | None] = None, None  # before the latest update
+
+    def learn(self, experience: Experience) -> None:
+        state, action, reward, next_state, terminated, _ = experience
+        q, interval = self.linear_table, self.target_interval
+        if interval > 1:
+            next_q = self.target_weights.read_row(q, interval, state, next_state)
+        else:
+            next_q = q[next_state]
+        next_value = 0.0 if terminated else max(next_q)
+        target = reward + self.gamma * next_value
+        if self.update_log is not None:
+            self.rows = q[state], next_q
+        apply_gradient_step(self, experience, action, target, next_value)
+
+    def get_rows(self, update: Update) -> tuple[Row | None, Row | None]:
+        return self.rows
 
     @property
     def weights(self) -> Array:
         """(d, A): a copy of W."""
         return self.linear_table.weights.copy()
 
-    def get_rows(self, update: Update) -> tuple[Row | None, Row | None]:
-        return tuple(self.table[update.state]), tuple(self.target_table[update.next_state or 0])
 
-    def _read_target_row(self, state: int, next_state: int) -> list[float]:
-        if self.update_count % self.target_interval == 0:
-            stale, self._stale_features = list(self._stale_features), set()
-            self.target_table.weights[stale] = self.linear_table.weights[stale]
-        self.update_count += 1
-        self._stale_features.update(self.features.get_active(state)[0].tolist())
-        return self.target_table[next_state]
+class TabularBound:
+    """No entry of a table exceeds `magnitude` after updates with these rewards and step sizes."""
+
+    def __init__(self, initial: Array) -> None:
+        self.magnitude = float(abs(initial[initial > -np.inf]).max())
+
+    def add_update(self, reward: float, step_size: float, gamma: float) -> None:
+        growth = step_size * (abs(reward) - (1 - gamma) * self.magnitude)
+        self.magnitude = max(self.magnitude, self.magnitude + growth, abs(reward))

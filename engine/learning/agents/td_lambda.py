@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...validation import check_unit_interval
 from ..agent import PredictionAgent
 from ..backups import backup_traces
-from ..updates import V
+from ..updates import Experience
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -25,14 +25,5 @@ class TDLambda(PredictionAgent):
     def initialize_memory(self) -> None:
         check_unit_interval("trace_decay", self.trace_decay)
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
-        next_column = None if terminated else V
-        backup_traces(self, self.trace_decay, (state, V, reward), next_state, next_column)
+    def learn(self, experience: Experience) -> None:
+        backup_traces(self, experience, self.trace_decay)

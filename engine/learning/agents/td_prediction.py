@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ...validation import check_integer
 from ..agent import PredictionAgent
 from ..backups import NStepBackup
-from ..updates import V
+from ..updates import Experience, V
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -22,22 +22,17 @@ class TDPrediction(PredictionAgent):
 
     def initialize_memory(self) -> None:
         check_integer("n_steps", self.n_steps)
-        self.backup = NStepBackup(self.n_steps)
+        self.n_step_backup = NStepBackup()
 
-    def observe_transition(
-        self,
-        state: int,
-        action: int,
-        reward: float,
-        next_state: int,
-        terminated: bool,
-        next_action: int | None = None,
-    ) -> None:
+    def learn(self, experience: Experience) -> None:
         if self.n_steps > 1:
-            self.backup.add_step(self, (state, V, reward), next_state, None if terminated else V)
+            self.n_step_backup.add_step(self, experience, self.n_steps)
             return
-        self.next_value = 0.0 if terminated else self.table[next_state][V]
-        self.update_estimate(state, V, target=reward + self.gamma * self.next_value)
+        state, _, reward, next_state, terminated, _ = experience
+        table, alpha = self.table, self.count_update(state, V)
+        old, next_value = table[state][V], 0.0 if terminated else table[next_state][V]
+        table[state][V] = old + alpha * (reward + self.gamma * next_value - old)
+        self.record_update(experience, V, old, alpha, next_value)
 
     def end_episode(self) -> None:
-        self.backup.flush_steps(self)
+        self.n_step_backup.flush_steps(self)

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from gridsweep.engine.planning.algorithms import value_iteration
+from gridsweep.engine.planning.value_iteration import value_iteration
 from gridsweep.viewmodel.registry import ALGORITHMS, PARAMETERS, Algorithm, Call, planners
 from gridsweep.viewmodel.state.settings import SETTINGS
 from tests.driver import Driver
