@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..viewmodel.formatting import format_duration, format_number, format_setting
+from ..viewmodel.formatting import format_setting
 from ..viewmodel.messages import _, translate_text
-from ..viewmodel.payload import run_charts
 from ..viewmodel.payload.blocks import (
     build_button,
     build_group,
@@ -13,26 +12,37 @@ from ..viewmodel.payload.blocks import (
     build_table,
     build_text,
 )
-from ..viewmodel.payload.diagnostics import Diagnostic, describe_cap, describe_gamma, list_obstacles
-from ..viewmodel.payload.learner_diagnostics import describe_divergence, describe_options
+from ..viewmodel.payload.diagnostics import Diagnostic, describe_gamma, list_obstacles
+from ..viewmodel.payload.learner_diagnostics import describe_options
 from ..viewmodel.payload.run_picture import describe_setup
 from ..viewmodel.payload.types import Block
 from ..viewmodel.registry import ALGORITHMS, Parameter
-from ..viewmodel.results.run_result import RunResult
 from ..viewmodel.state.session_state import SessionState
 from ..viewmodel.state.settings import MAX_COMPARED_METHODS, SETTINGS, SWEPT_VALUES, Settings
+from ..viewmodel.views.run_view import AnyView
 from . import controls
 from .content import PageContent, build_timeline
-from .run_parts import Runs, build_learning_figures, request_learner
+from .runs import Runs
 
 _DEFINING_PARAMETERS = ("sweeps", "planning_steps", "sample_mean")  # always part of a name
 _STATED_PARAMETERS = ("episodes", "epsilon", "alpha")  # of those that all learners share
 
 
-def build_compare_page(state: SessionState) -> PageContent:
+def build_compare_screen(state: SessionState) -> PageContent:
     compared = state.settings.list_compared_methods()
     names = name_compared_methods(compared)
     runs = Runs(state, [settings.build_setup(state.world) for settings in compared])
+    caption = describe_setup(runs.setups[0], with_method=False)
+    page = PageContent(runs.defer_picture(names), caption)
+    page.timeline = build_timeline(state.settings.frame)
+    if runs.views:
+        _show_results(state, page, runs.views, names)
+    return page
+
+
+def build_compare_page(state: SessionState) -> PageContent:
+    compared, page = state.settings.list_compared_methods(), build_compare_screen(state)
+    names = name_compared_methods(compared)
     buttons = [
         controls.build_drawer_button(state, f"compared-{i}", name, "small")
         for i, name in enumerate(names)
@@ -42,20 +52,16 @@ def build_compare_page(state: SessionState) -> PageContent:
         buttons.append(
             build_button("add", _("Add a method"), event, icon="plus", style="small plain")
         )
-    page = PageContent(
-        runs.defer_picture(names),
-        describe_setup(runs.setups[0], with_method=False),
-        toolbar=[controls.build_world_bar(state)],
-        tools=controls.build_undo_buttons(state),
-        timeline=build_timeline(state.settings.frame),
-        controls=[build_group("compared", "row", buttons), controls.build_gamma_slider(state)],
-        results=None,
-        drawer=_build_method_drawer(state, compared),
-    )
+    page.toolbar = [controls.build_world_bar(state)]
+    page.tools = controls.build_undo_buttons(state)
+    page.controls = [build_group("compared", "row", buttons), controls.build_gamma_slider(state)]
+    page.drawer = _build_method_drawer(state, compared)
     if text := _describe_shared_settings(compared):
         page.controls.append(build_text(text, "quiet"))
-    if runs.results:
-        _show_results(state, page, runs.results, names)
+    if any("runs" in settings.algorithm.run_settings for settings in compared):
+        count = state.settings.compared_runs
+        page.actions = [build_input(SETTINGS["compared_runs"], count, style="inline")]
+    page.show_parts()
     return page
 
 
@@ -134,87 +140,23 @@ def _build_method_drawer(state: SessionState, compared: Sequence[Settings]) -> l
 
 
 def _show_results(
-    state: SessionState, page: PageContent, results: list[RunResult], names: list[str]
+    state: SessionState, page: PageContent, runs: list[AnyView], names: list[str]
 ) -> None:
-    entries = list(zip(results, names, strict=True))
-    stops = [
-        Diagnostic(f"{name}: {text}") for result, name in entries if (text := describe_cap(result))
-    ]
-    stops += [
-        Diagnostic(f"{name}: {describe_divergence(result.step_count)}")
-        for result, name in entries
-        if result.reason == "diverged"
-    ]
-    obstacles = dict.fromkeys(text for result in results for text, *_rest in list_obstacles(result))
-    page.add_diagnostics(
-        [*map(Diagnostic, list(obstacles)[:1]), *stops, *describe_gamma(state.settings.gamma)]
-    )
+    obstacles = [one for run in runs for one in list_obstacles(run.result)]
+    texts = zip(names, (run.describe_stop() for run in runs), strict=True)
+    stops = [Diagnostic(f"{name}: {text}") for name, text in texts if text]
+    page.add_diagnostics([*obstacles[:1], *stops, *describe_gamma(state.settings.gamma)])
     if not state.world.mdp.start.any():  # with no floor, no method has run
         return
-    blocks: list[Block] = []
-    if planners := [(result, name) for result, name in entries if not result.algorithm.learns]:
-        blocks += _build_planner_table(planners)
-        page.figures.append(run_charts.build_error_figure(results, names))
-    learned = [(result, name) for result, name in entries if result.algorithm.learns]
-    learners = [
-        request_learner(state, result, state.settings.compared_runs, name, index)
-        for index, (result, name) in enumerate(entries)
-        if result.algorithm.learns
-    ]
-    if learners:
-        blocks.append(_build_learner_table(learned))
-        learned_results = [result for result, _name in learned]
-        page.figures[:0] = build_learning_figures(state, learned_results, learners, "reward")
-    page.results = [*(page.results or []), *blocks]
-    page.add_charts("compare", run_charts.describe_runs(learners, results) if learners else "")
-    if learners:
-        runs = build_input(SETTINGS["compared_runs"], state.settings.compared_runs, style="inline")
-        page.actions = [runs]
-
-
-def _build_planner_table(entries: list[tuple[RunResult, str]]) -> list[Block]:
-    header = [_("Method"), _("Rounds"), _("Sweeps"), _("Time"), _("Optimal from"), _("Final error")]
-    rows, notes = [], []
-    for result, name in entries:
-        trace = result.trace
-        rows.append(
-            [
-                name,
-                f"{result.last_frame.round or result.step_count:,}",
-                f"{result.step_count:,}",
-                format_duration(trace.seconds) if trace.seconds else "–",
-                _describe_optimal_from(result),
-                format_number(trace.errors[-1], 2) if trace.errors else _("undefined"),
-            ]
-        )
-        if not result.counts_sweeps:
-            note = _(
-                "{name}: one evaluation did not converge, so the later rounds are linear solves.",
-                name=name,
-            )
-            notes.append(build_text(note, "quiet"))
-    return [build_table(_("The planners' work"), header, rows), *notes]
-
-
-def _describe_optimal_from(result: RunResult) -> str:
-    first = result.trace.optimal_from
-    if describe_cap(result):  # later sweeps could change the actions either way
-        return _("not yet") if first is None else _("{k}, so far", k=f"{first:,}")
-    return _("never") if first is None else f"{first:,}"
-
-
-def _build_learner_table(entries: list[tuple[RunResult, str]]) -> Block:
-    are_predictions = all(result.algorithm.evaluates for result, _name in entries)
-    measure = _("RMS error") if are_predictions else _("Greedy policy's value")
-    header, rows = [_("The run on the board"), _("Steps"), _("Reward per episode"), measure], []
-    for result, name in entries:
-        rewards = result.record.curves["reward"][1] if result.record else ()
-        if not result.algorithm.evaluates:
-            outcome = format_number(result.policy_value)
-        elif are_predictions and result.record:
-            outcome = format_number(result.record.curves["error"][1][-1])
-        else:
-            outcome = "–"
-        mean_reward = format_number(sum(rewards) / len(rewards)) if len(rewards) else "…"
-        rows.append([name, f"{result.last_frame.total_step_count:,}", mean_reward, outcome])
-    return build_table(_("The learners' work"), header, rows)
+    figures, notes = [], []
+    for family in dict.fromkeys(type(run) for run in runs):
+        members = {index: run for index, run in enumerate(runs) if type(run) is family}
+        own, note = family.compare_runs(members, names, state.jobs, state.settings.compared_runs)
+        figures += own
+        notes.append(note)
+    page.set_charts(figures, " ".join(filter(None, notes)))
+    columns = [run.list_metrics() for run in runs]
+    labels = dict.fromkeys(label for column in columns for label in column)
+    rows = [[label, *(column.get(label, "–") for column in columns)] for label in labels]
+    table = build_table(_("The compared methods"), ["", *names], rows)
+    page.parts = (page.parts or {}) | {"summary": [table]}

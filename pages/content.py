@@ -1,7 +1,8 @@
 """What a page contributes to the payload."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from typing import Literal, get_args
 
 from ..viewmodel.payload.blocks import build_button, build_charts, build_text
 from ..viewmodel.payload.diagnostics import Diagnostic
@@ -16,8 +17,15 @@ from ..viewmodel.payload.types import (
     SlideLayout,
     Timeline,
 )
-from ..viewmodel.results.run_result import RunResult
+from ..viewmodel.results.run_result import AnyResult
 from ..viewmodel.screen import Screen
+from ..viewmodel.views.run_view import AnyView
+
+# The parts of a screen's results, in the order in which a page shows them. A slide takes some.
+type PartName = Literal[
+    "diagnostics", "remedy", "moves", "summary", "inspector", "return", "charts", "note", "details"
+]
+ALL_PARTS: tuple[PartName, ...] = get_args(PartName.__value__)
 
 
 @dataclass
@@ -45,35 +53,45 @@ class PageContent:
     animation: Animation | None = None
     controls: list[Block] = field(default_factory=list)
     results: list[Block] | None = field(default_factory=list)  # None keeps the previous ones
+    parts: dict[PartName, list[Block]] | None = None  # None until the results are ready
     actions: list[Block] = field(default_factory=list)
     banner: list[Block] = field(default_factory=list)
     drawer: list[Block] = field(default_factory=list)
     figures: list[Figure] = field(default_factory=list)  # for exports
-    result: RunResult | None = None  # on a page with one run
+    run: AnyView | None = None  # on a page with one run
     screen: Screen | None = None  # its frame on screen
-    has_wide_board: bool = False
     slide: SlideLayout | None = None
 
-    def add_charts(self, key: str, note: str = "") -> None:
-        """The figures, under a wide board or else among the results."""
-        blocks: list[Block] = [
-            *build_charts(key, [figure.build_chart() for figure in self.figures])
-        ]
-        blocks += [build_text(note, "quiet")] if note and blocks else []
-        if self.has_wide_board:
-            self.footer = blocks
-        else:
-            self.results = [*(self.results or []), *blocks]
+    @property
+    def result(self) -> AnyResult | None:
+        return self.run.result if self.run else None
+
+    def set_charts(self, figures: list[Figure], note: str = "") -> None:
+        charts: list[Block] = [*build_charts("charts", [one.build_chart() for one in figures])]
+        notes: list[Block] = [build_text(note, "quiet")] if note and charts else []
+        self.figures, self.parts = figures, (self.parts or {}) | {"charts": charts, "note": notes}
 
     def add_diagnostics(self, diagnostics: Iterable[Diagnostic]) -> None:
         """The presenter view shows the warnings too."""
-        self.results = self.results or []
+        self.parts = parts = self.parts or {}
         for text, style, remedy in diagnostics:
-            self.results.append(block := build_text(text, style))
+            parts.setdefault("diagnostics", []).append(block := build_text(text, style))
             if style == "warning":
                 self.banner.append(block)
             if remedy:
-                self.results.append(build_button("remedy", *remedy, style="small"))
+                parts["remedy"] = [build_button("remedy", *remedy, style="small")]
+
+    def show_parts(
+        self, names: Iterable[PartName] = ALL_PARTS, under_board: Collection[PartName] = ()
+    ) -> None:
+        """Compose the results, and add to the footer."""
+        self.results = None if self.parts is None else []
+        for name in names if self.parts else ():
+            blocks = (self.parts or {}).get(name, [])
+            if name in under_board:
+                self.footer = [*self.footer, *blocks]
+            else:
+                self.results = [*(self.results or ()), *blocks]
 
 
 def build_timeline(

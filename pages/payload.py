@@ -1,12 +1,11 @@
-"""`build_payload`: the one place where a session's state becomes what the board shows."""
+"""From a session's state to what the board shows. Nothing here changes that state."""
 
-import logging
 from collections.abc import Callable, Collection
 
 import numpy as np
 
 from ..viewmodel.exports import EXPORTERS
-from ..viewmodel.messages import LANGUAGES, _, current_language, translate_error, translate_text
+from ..viewmodel.messages import LANGUAGES, _, current_language, translate_text
 from ..viewmodel.payload.blocks import (
     build_button,
     build_control,
@@ -38,19 +37,16 @@ _PAGE_BUILDERS = {
 }
 
 
-def build_payload(state: SessionState, held_versions: Collection[str] = ()) -> Payload:
+def build_page(state: SessionState) -> PageContent:
     """From the results that are ready. The others are left as unfinished jobs in `state.jobs`."""
-    try:
-        return _assemble_payload(state, _PAGE_BUILDERS[state.page], held_versions)
-    except Exception:
-        logging.getLogger(__name__).exception("The page %s could not be built.", state.page)
-    return _assemble_payload(state, _build_failure_page, held_versions)
+    return _PAGE_BUILDERS[state.page](state)
 
 
-def _assemble_payload(
+def assemble_payload(
     state: SessionState,
-    build_page: Callable[[SessionState], PageContent],
-    held_versions: Collection[str],
+    page: PageContent,
+    held_versions: Collection[str] = (),
+    download: Download | None = None,
 ) -> Payload:
     language = current_language.get()
 
@@ -58,13 +54,7 @@ def _assemble_payload(
         version = f"{language} {version}"
         return Part(version=version, content=None if version in held_versions else build())
 
-    state.jobs.begin_payload()
-    page = build_page(state)
-    state.jobs.end_payload()
-    download = _build_download(state, page)
     messages = _list_messages(state)
-    if state.jobs.has_failures:
-        page.results = page.results or []
     inspector, drawer = page.inspector, build_drawer(state, page)
     keeps_controls = not drawer or state.drawer.partition("-")[0] in DRAWERS_UNDER_CONTROLS
     return Payload(
@@ -91,7 +81,7 @@ def _assemble_payload(
         animation=page.animation,
         timeline=page.timeline,
         controls=[*(page.controls if keeps_controls else ()), *(() if drawer else messages)],
-        results=page.results,
+        results=(page.results or []) if state.jobs.has_failures else page.results,
         actions=page.actions,
         drawer=[*drawer[:1], *messages, *drawer[1:]] if drawer else [],
         download=download,
@@ -99,7 +89,7 @@ def _assemble_payload(
     )
 
 
-def _build_failure_page(state: SessionState) -> PageContent:
+def build_failure_page(state: SessionState) -> PageContent:
     """After a fault in one page, the user can still undo, edit, or save the world."""
     picture = PictureData([create_empty_panel(state.world)], "failure")
     page = PageContent(Deferred(f"failure {hash(state.world)}", lambda: picture))
@@ -149,21 +139,15 @@ def _build_headline(state: SessionState, page: PageContent) -> Block:
     return build_group("headline", "", [build_text(page.headline, "title"), *buttons, close])
 
 
-def _build_download(state: SessionState, page: PageContent) -> Download | None:
-    """A requested file, once and as soon as the page's results are complete."""
-    request, is_waiting = state.export, state.jobs.unfinished_jobs
+def build_download(state: SessionState, page: PageContent) -> Download | None:
+    """The requested file, as soon as the page's results are complete. Raises ValueError."""
+    request, jobs = state.export, state.jobs.unfinished_jobs
     if not request or not (exporter := EXPORTERS.get(request.subject)):
         return None
-    if request.subject not in ("world", "lesson") and any(
-        not job.task.is_background for job in is_waiting
-    ):
+    is_waiting = any(not job.task.is_background for job in jobs)
+    if is_waiting and request.subject not in ("world", "lesson"):
         return None
-    state.export = None
-    try:
-        text = exporter.write(create_export_source(state, page, request.argument))
-    except ValueError as error:
-        state.error = translate_error(error)
-        return None
+    text = exporter.write(create_export_source(state, page, request.argument))
     # Without a byte-order mark, Excel reads a CSV file in the system's legacy encoding.
     encoding = "utf-8-sig" if exporter.media_type == "text/csv" and not text.isascii() else "utf-8"
     data = np.frombuffer(text.encode(encoding, "replace"), np.uint8)

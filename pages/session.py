@@ -1,14 +1,15 @@
 """One board's session. Every host calls `Session.handle_request`."""
 
+import logging
 from collections.abc import Collection
 from typing import Any, cast
 
 from ..viewmodel.events import NAVIGATION_EVENTS, apply_event
-from ..viewmodel.messages import current_language, match_language, translate_text
-from ..viewmodel.payload.types import HistoryEntry, Progress, Reply, Request
+from ..viewmodel.messages import current_language, match_language, translate_error, translate_text
+from ..viewmodel.payload.types import HistoryEntry, Payload, Progress, Reply, Request
 from ..viewmodel.state.session_state import SessionState
 from ..viewmodel.tasks import InlineExecutor, JobQueue
-from .payload import build_payload
+from .payload import assemble_payload, build_download, build_failure_page, build_page
 
 _MAX_EVENTS = 2000
 
@@ -54,7 +55,7 @@ class Session:
                 or state.jobs.advance_jobs()
                 or set(held_versions) != self._held_versions  # the last reply was lost
             )
-            payload = build_payload(state, held_versions) if is_stale else None
+            payload = self.build_payload(held_versions) if is_stale else None
             if payload:
                 parts = payload["strings"], payload["picture"], payload["inspector"]
                 self._held_versions = {part["version"] for part in parts if part}
@@ -67,6 +68,24 @@ class Session:
             )
         finally:
             current_language.reset(token)
+
+    def build_payload(self, held_versions: Collection[str] = ()) -> Payload:
+        """Keeps the jobs that the page asks for, and delivers a requested file once."""
+        state, download = self.state, None
+        try:
+            with state.jobs.collect_requests():
+                page = build_page(state)
+            try:
+                if download := build_download(state, page):
+                    state.export = None
+            except ValueError as error:
+                state.export, state.error = None, translate_error(error)
+            return assemble_payload(state, page, held_versions, download)
+        except Exception:
+            logging.getLogger(__name__).exception("The page %s could not be built.", state.page)
+            with state.jobs.collect_requests():
+                page = build_failure_page(state)
+            return assemble_payload(state, page, held_versions)
 
     def _read_storage(self, request: Request) -> None:
         storage = self.state.storage

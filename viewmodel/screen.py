@@ -1,19 +1,19 @@
 """The one description of what is on screen. Exports, trials, matrices and the checker read it."""
 
 from dataclasses import dataclass
-from typing import Any
 
+from ..engine import AnyFrame
 from ..engine.model.arrays import Array
 from ..engine.worlds.world import World
 from .registry import ALGORITHMS, Algorithm, RunSetup
-from .results.run_result import RunResult
+from .results.run_result import AnyResult
 
 
 @dataclass(frozen=True, eq=False)
 class Screen:
     setup: RunSetup
     world: World  # of this frame, in a run whose world changes
-    frame: Any  # a planner's Frame or a learner's Snapshot: it has `mdp`, `values` and `q`
+    frame: AnyFrame
     action_mask: Array  # (S, A): the arrows
     policy: Array  # (S, A): the probabilities that the arrows stand for
     view: str
@@ -29,7 +29,7 @@ class Screen:
         return ALGORITHMS[self.setup.method]
 
 
-def describe_frame(result: RunResult, step: int, view: str) -> Screen:
+def describe_frame(result: AnyResult, step: int, view: str) -> Screen:
     """The last frame of the timeline up to `step`. -1 is the end."""
     track = result.track
     index = track.find_index(step)

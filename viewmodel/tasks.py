@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any, NamedTuple
@@ -148,18 +149,18 @@ class JobQueue:
         self._requested.append(job)
         return job
 
-    def begin_payload(self) -> None:
+    @contextmanager
+    def collect_requests(self) -> Iterator[None]:
+        """Afterwards, cancel the jobs that were not asked for again, to bound the memory."""
         self._requested, self._deadline = [], time.monotonic() + _FIRST_RESULT_TIMEOUT_SECONDS
+        yield
+        idle = [job for job in self._jobs.values() if job not in self._requested]
+        reusable = [job for job in idle if job.fraction == 1][-_MAX_IDLE_RESULTS:]
+        self._drop_jobs([job for job in idle if job not in reusable])
 
     def stop_waiting(self) -> None:
         """Later requests of this payload do not wait for a worker's first result."""
         self._deadline = 0.0
-
-    def end_payload(self) -> None:
-        """Cancel the jobs that the payload no longer asked for, so that memory stays bounded."""
-        idle = [job for job in self._jobs.values() if job not in self._requested]
-        reusable = [job for job in idle if job.fraction == 1][-_MAX_IDLE_RESULTS:]
-        self._drop_jobs([job for job in idle if job not in reusable])
 
     def drop_idle_jobs(self) -> bool:
         """The earlier results. Returns whether there were any."""

@@ -1,10 +1,9 @@
 """What the static site shows before Python has loaded, recorded when the site is built."""
 
-from ...pages.payload import build_payload
-from ...pages.run_parts import Runs, build_inspector
+from ...pages.runs import Runs
+from ...pages.session import Session
 from ...viewmodel.exports.html_file import encode_recording
 from ...viewmodel.messages import N_, current_language, translate_text
-from ...viewmodel.state.session_state import SessionState
 
 _LOADING_STRINGS = {
     "loading": N_("Loading Python… Your edits are kept until it is ready."),
@@ -20,13 +19,14 @@ def translate_loading_strings(language: str) -> dict[str, str]:
 
 def record_opening(language: str) -> bytes:
     """The first page of a new session, with every job finished and every cell's inspector."""
-    state = SessionState()
+    session = Session()
+    state = session.state
     state.request_playback()
     with current_language.set(language):
-        payload = build_payload(state)
+        payload = session.build_payload()
         while state.jobs.unfinished_jobs:
             if state.jobs.advance_jobs():
-                payload = build_payload(state)
-        (result,) = Runs(state, [state.setup]).results
-        inspectors = [build_inspector(result, cell) for cell in range(state.world.mdp.states)]
+                payload = session.build_payload()
+        (run,) = Runs(state, [state.setup]).views
+        inspectors = [run.build_inspector(cell) for cell in range(state.world.mdp.states)]
     return encode_recording(payload, inspectors)

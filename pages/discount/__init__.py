@@ -31,6 +31,23 @@ _MAX_TICKS = 400
 
 
 def build_discount_page(state: SessionState) -> PageContent:
+    page, selection = _build_screen(state)
+    page.toolbar = [controls.build_world_bar(state)]
+    page.tools = controls.build_undo_buttons(state)
+    page.controls = _build_controls(state, selection)
+    if page.parts and selection.search:
+        page.parts["details"] = controls.build_disclosure(
+            state, "routes", _("More"), lambda: _build_more(state, page, selection)
+        )
+    page.show_parts()
+    return page
+
+
+def build_discount_screen(state: SessionState) -> PageContent:
+    return _build_screen(state)[0]
+
+
+def _build_screen(state: SessionState) -> tuple[PageContent, Selection]:
     world, settings = state.world, state.settings
     fixed_gamma = 0.0 if settings.dial == "gamma" else settings.gamma
     setup = tasks.DialSetup(world, settings.dial, fixed_gamma)
@@ -44,13 +61,7 @@ def build_discount_page(state: SessionState) -> PageContent:
         describe_world(world)
         + (settings.dial != "gamma") * f" · γ = {format_setting(settings.gamma)}"
     )
-    page = PageContent(
-        defer_picture(state, selection, boards, caption),
-        caption,
-        toolbar=[controls.build_world_bar(state)],
-        tools=controls.build_undo_buttons(state),
-        controls=_build_controls(state, selection),
-    )
+    page = PageContent(defer_picture(state, selection, boards, caption), caption)
     no_limit_states = [job.result.no_limit_state for job in boards if job.result]
     if (no_limit_state := next((s for s in no_limit_states if s is not None), None)) is not None:
         page.add_diagnostics([Diagnostic(describe_no_limit(world, no_limit_state))])
@@ -64,12 +75,9 @@ def build_discount_page(state: SessionState) -> PageContent:
         *build_charts("returns", [figure.build_chart()]),
         _build_axis(selection, switches),
     ]
-    more = controls.build_disclosure(
-        state, "routes", _("More"), lambda: _build_more(state, page, selection)
-    )
-    page.results = [*(page.results or []), *summary, *(more if search else ())]
+    page.parts = (page.parts or {}) | {"summary": summary}
     page.banner += summary[:1]
-    return page
+    return page, selection
 
 
 def _name_complete_search(setup: tasks.DialSetup) -> str:

@@ -11,7 +11,6 @@ from ...viewmodel.payload.types import Block, Control, Text
 from ...viewmodel.state.session_state import SessionState
 from ..content import PageContent
 from ..controls import build_disclosure
-from ..run_parts import build_inspector
 
 
 def create_export_source(
@@ -25,7 +24,6 @@ def create_export_source(
         page.figures,
         page.result,
         page.screen,
-        build_inspector,
         argument,
     )
 

@@ -1,5 +1,6 @@
 """What a slide shows beside its text: its runs, a map, or the screen of one of the pages."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -10,33 +11,33 @@ from ...viewmodel.lessons.metrics import mask_changed_states
 from ...viewmodel.messages import _
 from ...viewmodel.payload.diagnostics import (
     Diagnostic,
-    describe_cap,
     describe_gamma,
     list_obstacles,
 )
-from ...viewmodel.payload.learner_diagnostics import describe_divergence
 from ...viewmodel.payload.picture import PanelData, PictureData
-from ...viewmodel.payload.run_picture import build_run_panel
-from ...viewmodel.payload.types import Block
-from ...viewmodel.results.run_result import NO_ROUTE, RunResult
+from ...viewmodel.results.run_result import NO_ROUTE
 from ...viewmodel.state.session_state import LessonState, SessionState
 from ...viewmodel.state.settings import Settings
-from ..compare import build_compare_page
-from ..content import Deferred, PageContent, build_timeline
-from ..discount import build_discount_page
-from ..playground import build_playground
-from ..run_parts import Runs
+from ...viewmodel.views.run_view import AnyView
+from ..compare import build_compare_screen
+from ..content import Deferred, PageContent, PartName, build_timeline
+from ..discount import build_discount_screen
+from ..playground.run_screen import build_run_screen
+from ..runs import Runs
 from .contents import defer_map
 from .detail import show_detail
 from .textbook import build_textbook_page
 
-_PAGE_BUILDERS = {
-    "playground": build_playground,
-    "discount": build_discount_page,
-    "compare": build_compare_page,
+# For each value of `show`: its screen, its parts, and those that `detail = "backup"` adds.
+_SCREENS: dict[
+    str, tuple[Callable[[SessionState], PageContent], list[PartName], list[PartName]]
+] = {
+    "playground": (build_run_screen, ["diagnostics", "summary", "note"], ["inspector"]),
+    "steering": (build_run_screen, ["moves", "summary"], ["inspector", "return"]),
+    "episodes": (build_run_screen, ["diagnostics", "summary", "charts"], []),
+    "discount": (build_discount_screen, ["diagnostics", "summary"], []),
+    "compare": (build_compare_screen, ["diagnostics", "summary", "charts", "note"], []),
 }
-# Such controls act on the user's own session, or edit what the slide has fixed.
-_REMOVED_KINDS = ("button", "toggle", "number", "select")
 
 
 def build_boards_page(state: SessionState, slide: Slide, is_hidden: bool) -> PageContent:
@@ -53,37 +54,17 @@ def build_boards_page(state: SessionState, slide: Slide, is_hidden: bool) -> Pag
 
 
 def _build_screen_page(state: SessionState, slide: Slide) -> PageContent:
-    shown = create_slide_state(state, slide)
-    page = _PAGE_BUILDERS[shown.page](shown)
-    if page.timeline:
-        page.timeline |= {"playId": "", "blocks": []}
-    if page.results is not None:
-        page.results = [block for block in page.results if block["kind"] not in _REMOVED_KINDS]
-    if slide.show == "episodes":
-        page.timeline = None
-    if shown.page == "playground" and slide.detail != "backup":
-        page.inspector, page.is_inspectable = None, False
-        page.results = page.results and [b for b in page.results if b["kind"] != "inspector"]
-    if slide.show == "steering" and page.results:  # the buttons, the latest move, and the return
-        page.results = page.results[: 5 if slide.detail == "backup" else 2]
-    if page.results is not None and shown.page != "discount":
-        _move_charts(page, slide.show != "playground" or slide.detail == "convergence")
-    options: list[Block] = [
-        one for one in page.options if one["kind"] == "button" and slide.detail == "backup"
-    ]
-    return replace(
-        page, toolbar=[], brushes=[], tools=[], options=options, controls=[], banner=[], drawer=[]
-    )
-
-
-def _move_charts(page: PageContent, is_shown: bool) -> None:
-    """From the results to the space under the board, or else off the slide."""
-    charts: list[Block] = [
-        b for b in (*page.footer, *(page.results or ())) if b["kind"] == "charts"
-    ]
-    page.results = [block for block in page.results or () if block["kind"] != "charts"]
-    page.footer = [block for block in page.footer if block["kind"] == "group"]
-    page.footer += charts * is_shown
+    build_screen, names, backup_names = _SCREENS[slide.show]
+    page = build_screen(create_slide_state(state, slide))
+    if slide.detail == "backup":
+        names = names + backup_names
+    else:
+        page.inspector, page.is_inspectable, page.options = None, False, []
+    if slide.detail == "convergence" and "charts" not in names:
+        names = [*names, "charts"]
+    page.timeline, page.banner = None if slide.show == "episodes" else page.timeline, []
+    page.show_parts(names, under_board=["charts"])
+    return page
 
 
 def _build_runs_page(state: SessionState, slide: Slide, is_hidden: bool) -> PageContent:
@@ -100,39 +81,34 @@ def _build_runs_page(state: SessionState, slide: Slide, is_hidden: bool) -> Page
             return _hide_answer(data)
         for panel in data.panels if slide.arrows == "none" else ():
             _remove_arrows(panel)
-        for panel, job, (_world, own) in zip(data.panels, runs.jobs, boards, strict=False):
-            if slide.arrows == "greedy" and job.result and job.result.shows_policy(view):
-                _show_greedy_arrows(panel, job.result)
+        for panel, run, (_world, own) in zip(data.panels, runs.started, boards, strict=False):
+            if slide.arrows == "greedy" and run and run.result.shows_policy(view):
+                _show_greedy_arrows(panel, run)
                 data.labels = {}
-            if (
-                runs.results
-                and job.result
-                and {"scale", "shift"} & {*slide.controls, *slide.settings}
-            ):
-                panel.marked = mask_changed_states(job.result, own)
-                data.labels = {**data.labels, "marked": _("Policy changed")}
+            if runs.views and run and {"scale", "shift"} & {*slide.controls, *slide.settings}:
+                panel.marked = mask_changed_states(run.result, own)
+                data.labels["marked"] = _("Policy changed")
         return data
 
     version = f"{picture.version} {is_hidden} {slide.arrows}"
-    page = PageContent(Deferred(version, build_picture), results=[] if runs.results else None)
+    page = PageContent(Deferred(version, build_picture), results=[] if runs.views else None)
     if is_hidden:
         return page
     page.is_inspectable = slide.detail == "backup"
     page.inspector = runs.defer_inspector(settings.cell) if page.is_inspectable else None
     if not all(_is_one_solve(one) for _world, one in boards):
         page.timeline = build_timeline(settings.frame, state.play_id * bool(slide.question))
-    if results := runs.results:
-        stop = next(filter(None, map(describe_cap, results)), "")
+    if runs.views:
+        results = [run.result for run in runs.views]
         obstacles = [one for r in results if r.setup.gamma == 1 for one in list_obstacles(r)]
-        stops = [Diagnostic(stop)] if stop else []
-        stops += [
-            Diagnostic(
-                f"{title}: " * bool(title) + describe_divergence(result.step_count), "status"
-            )
-            for result, title in zip(results, titles, strict=True)
-            if result.reason == "diverged"
+        stops = [
+            Diagnostic(f"{title}: " * bool(title) + text, "status" if diverged else "warning")
+            for run, title in zip(runs.views, titles, strict=True)
+            for text, diverged in [(run.describe_stop(), run.result.reason == "diverged")]
+            if text
         ]
         page.add_diagnostics([*stops, *obstacles[:1], *describe_gamma(settings.gamma)])
+        page.show_parts(["diagnostics"])
         show_detail(state, page, slide, results, [one for _world, one in boards])
     return replace(page, banner=[])
 
@@ -145,8 +121,8 @@ def _is_one_solve(settings: Settings) -> bool:
     )
 
 
-def _show_greedy_arrows(panel: PanelData, result: RunResult) -> None:
-    greedy = build_run_panel(result, "greedy")
+def _show_greedy_arrows(panel: PanelData, run: AnyView) -> None:
+    greedy = run.build_panel("greedy")
     panel.action_masks, panel.probabilities = greedy.action_masks, None
     panel.routes, panel.route_indices = greedy.routes, greedy.route_indices
 

@@ -7,46 +7,51 @@ from ...viewmodel.messages import _
 from ...viewmodel.payload import run_charts
 from ...viewmodel.payload.blocks import build_charts, build_text
 from ...viewmodel.payload.figure import Figure, get_color
-from ...viewmodel.results.run_result import RunResult
+from ...viewmodel.results.learner_run import LearnerRun
+from ...viewmodel.results.planner_run import PlannerRun
+from ...viewmodel.results.run_result import AnyResult
 from ...viewmodel.screen import describe_frame
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.state.settings import Settings
+from ...viewmodel.views.learner import LearnerView
 from ..content import PageContent
 from ..playground.linear_system import show_matrices, show_successor_row
-from ..run_parts import request_learner
 
 
 def show_detail(
     state: SessionState,
     page: PageContent,
     slide: Slide,
-    results: list[RunResult],
+    results: list[AnyResult],
     boards: list[Settings],
 ) -> None:
     titles = [slide.translate_text(board.title) for board in slide.boards]
+    learned = {i: result for i, result in enumerate(results) if isinstance(result, LearnerRun)}
+    planned = {i: result for i, result in enumerate(results) if isinstance(result, PlannerRun)}
     learners = [
-        request_learner(state, result, boards[index].runs, titles[index], index)
-        for index, result in enumerate(results)
-        if result.algorithm.learns
-        and (slide.curves or slide.detail in ("convergence", "experience"))
+        run_charts.Learner(
+            titles[i], i, LearnerView(run).request_records(state.jobs, boards[i].runs)
+        )
+        for i, run in learned.items()
+        if slide.curves or slide.detail in ("convergence", "experience")
     ]
     first, blocks = results[0], list(page.results or [])
     match slide.detail:
         case _ if slide.curves and learners:
-            learned = next(result for result in results if result.algorithm.learns)
-            page.figures = [_build_curve(curve, learners, learned) for curve in slide.curves]
+            result = learned[min(learned)]
+            page.figures = [_build_curve(curve, learners, result) for curve in slide.curves]
         case "backup":
             blocks.append({"kind": "inspector"})
-        case "convergence" if first.algorithm.learns:
-            page.figures = [_build_curve("error", learners, first)]
+        case "convergence" if 0 in learned:
+            page.figures = [_build_curve("error", learners, learned[0])]
         case "convergence":
-            page.figures = [run_charts.build_convergence_figure(first)]
+            page.figures = [run_charts.build_convergence_figure(planned[0])]
         case "errors":
-            page.figures = [run_charts.build_error_figure(results, titles)]
+            page.figures = [run_charts.build_error_figure(planned, titles)]
         case "experience":
             page.figures = [run_charts.build_curve_figure("policy_value", learners, by_steps=True)]
-            if first.record:
-                run_charts.add_optimum(page.figures[0], first.record, by_steps=True)
+            if 0 in learned and (record := learned[0].record):
+                run_charts.add_optimum(page.figures[0], record, by_steps=True)
         case "timing":
             page.figures = [_build_timing_figure(min(first.setup.world.shape[0], 50))]
     page.footer = [*build_charts("lesson", [figure.build_chart() for figure in page.figures])]
@@ -64,7 +69,7 @@ def show_detail(
     page.results = blocks
 
 
-def _build_curve(curve: str, learners: list[run_charts.Learner], result: RunResult) -> Figure:
+def _build_curve(curve: str, learners: list[run_charts.Learner], result: LearnerRun) -> Figure:
     """With the exact value beside a curve that has one."""
     figure = run_charts.build_curve_figure(curve, learners)
     for episode, _world in result.setup.changes:

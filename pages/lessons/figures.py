@@ -13,9 +13,11 @@ from ...viewmodel.lessons.texts import fill_placeholders, list_placeholders
 from ...viewmodel.messages import _, current_language
 from ...viewmodel.payload.diagnostics import Diagnostic, describe_cap
 from ...viewmodel.results import create_run_task
-from ...viewmodel.results.run_result import RunResult
+from ...viewmodel.results.learner_run import LearnerRun
+from ...viewmodel.results.planner_run import PlannerRun
+from ...viewmodel.results.run_result import AnyResult
 from ...viewmodel.state.session_state import SessionState
-from ..run_parts import request_learner
+from ...viewmodel.views.learner import LearnerView
 
 _ESTIMATES = ("value", "cell_value", "highest", "error", "estimate", "bias", "spread", "rms_error")
 
@@ -91,15 +93,20 @@ class FigureSet:
             return self._compute_average(figure.metric, result, settings.runs)
         metric = METRICS[figure.metric]
         text = metric.format(value := float(metric.measure(result, settings)))
-        if figure.metric in _ESTIMATES and result.record and has_diverged(result.record, result):
+        record = result.record if isinstance(result, LearnerRun) else None
+        if figure.metric in _ESTIMATES and record and has_diverged(record, result):
             text = _("{number} (diverged)", number=text)
         is_answer = not metric.depends_on_run or "cap" in figure.changes
-        return Measurement(value, text, "" if is_answer else describe_cap(result))
+        return Measurement(
+            value,
+            text,
+            describe_cap(result) if isinstance(result, PlannerRun) and not is_answer else "",
+        )
 
-    def _compute_average(self, metric: str, result: RunResult, count: int) -> Measurement | None:
-        if not result.record:
+    def _compute_average(self, metric: str, result: AnyResult, count: int) -> Measurement | None:
+        if not isinstance(result, LearnerRun):
             return Measurement(math.nan, format_number(math.nan))
-        if len(records := request_learner(self.state, result, count).records) < count:
+        if len(records := LearnerView(result).request_records(self.state.jobs, count)) < count:
             return None
         if any(record.has_diverged for record in records) and metric.startswith("late_"):
             return Measurement(math.nan, _("{number} (diverged)", number="–"))

@@ -13,10 +13,10 @@ from ...viewmodel.messages import _
 from ...viewmodel.payload.blocks import build_group, build_text
 from ...viewmodel.payload.picture import PanelData, PictureData
 from ...viewmodel.payload.run_picture import describe_setup
-from ...viewmodel.payload.types import Text
+from ...viewmodel.payload.types import Block, Text
 from ...viewmodel.screen import Screen
 from ..content import Deferred, PageContent
-from ..run_parts import get_inspected_state
+from ..runs import get_inspected_state
 
 MAX_MATRIX_STATES = 16
 
@@ -45,8 +45,8 @@ def show_successor_row(page: PageContent, screen: Screen, picked_cell: int) -> N
     )
     equation = r"v_\pi = (I - \discount{\gamma} P_\pi)^{-1}\, \reward{r_\pi}"
     page.picture, page.inspector, page.timeline = Deferred(version, build_picture), None, None
-    page.footer, page.figures = [], []
-    page.results = [*page.banner, Text(kind="math", text=equation, style=""), build_text(text)]
+    summary: list[Block] = [Text(kind="math", text=equation, style=""), build_text(text)]
+    page.parts, page.figures = {"diagnostics": list(page.banner), "summary": summary}, []
 
 
 def show_matrices(page: PageContent, screen: Screen) -> None:

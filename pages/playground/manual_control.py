@@ -3,21 +3,19 @@
 from dataclasses import replace
 from itertools import accumulate
 
-from ...engine.markov.evaluation import policy_of
 from ...viewmodel.formatting import format_number
 from ...viewmodel.messages import _, translate_text
 from ...viewmodel.payload.blocks import build_button, build_group, build_table, build_text
-from ...viewmodel.payload.inspector import InspectorBuilder
 from ...viewmodel.payload.picture import ACTIONS, PictureData, create_empty_panel
-from ...viewmodel.payload.run_picture import build_track_panel, describe_setup
-from ...viewmodel.payload.types import Block, Inspector, Text
-from ...viewmodel.payload.update_inspector import add_substep, describe_move
-from ...viewmodel.results.replay import Substep
-from ...viewmodel.results.snapshot import build_snapshot_track, take_snapshot
-from ...viewmodel.screen import Screen
+from ...viewmodel.payload.run_picture import describe_setup
+from ...viewmodel.payload.types import Block, Text
+from ...viewmodel.payload.update_inspector import describe_move
+from ...viewmodel.results.replay import EpisodeReplay, Substep
+from ...viewmodel.results.run_result import build_track
+from ...viewmodel.results.snapshot import take_snapshot
 from ...viewmodel.state.session_state import ManualControl, SessionState
+from ...viewmodel.views.episode import open_episode
 from ..content import Deferred, PageContent
-from .stepping import build_step_picture, list_highlight_labels, list_highlights
 
 _TABLE_ROWS = 5
 _TRAIL_LENGTH = 13
@@ -28,16 +26,21 @@ def show_manual_control(state: SessionState, page: PageContent, control: ManualC
     trail = list(session.get_frame().path[-_TRAIL_LENGTH:])
     version = f"manual {control.id} {len(control.actions)}"
     page.agent_state, page.inspector, page.is_inspectable = session.state, None, False
-    page.brushes, page.timeline, page.footer, page.figures = [], None, [], []
-    page.results = [_build_action_buttons(state), build_text(_describe_walk(state, control))]
-    return_blocks = _build_return(control, has_table=not learns)
-    page.banner = return_blocks[:1]
+    page.timeline, page.figures = None, []
+    total = _build_return(control, has_table=not learns)
+    page.banner = total[:1]
+    page.parts = {"moves": [_build_action_buttons(state)], "return": total}
+    page.parts["summary"] = [build_text(_describe_walk(state, control, not learns))]
     if learns:
         _show_learned_values(state, page, control, Substep(trail, control.transition), version)
-        page.results.append({"kind": "inspector"})
-    else:
-        _show_walk(state, page, trail, version)
-    page.results += return_blocks
+        page.parts["inspector"] = [{"kind": "inspector"}]
+        return
+    _show_walk(state, page, trail, version)
+    text = _(
+        "This is the return of one episode. A policy's value V(S) is its mean return over many "
+        "episodes, which Run episodes shows."
+    )
+    page.parts["details"] = [] if session.is_episode_open else [build_text(text, "quiet")]
 
 
 def _show_walk(state: SessionState, page: PageContent, trail: list[int], version: str) -> None:
@@ -66,35 +69,23 @@ def _show_walk(state: SessionState, page: PageContent, trail: list[int], version
 def _show_learned_values(
     state: SessionState, page: PageContent, control: ManualControl, substep: Substep, version: str
 ) -> None:
-    setup, snapshot = (
-        replace(control.setup, world=state.world, changes=()),
-        take_snapshot(control.session),
-    )
-    view = view if (view := state.settings.shown_view) in ("q", "visits") else "values"
+    setup = replace(control.setup, world=state.world, changes=())
+    track = build_track([0], [take_snapshot(control.session)], has_route=False)
+    replay, episode = EpisodeReplay(track, [substep], 0, 1, [], {}), control.session.episode
+    step = open_episode(setup, replay, version, episode, 0, state.settings.shown_view)
 
     def build_picture() -> PictureData:
-        track = build_snapshot_track([0], [snapshot], has_route=False)
-        panel = build_track_panel(setup, track, view, [0])
+        picture = step.build_picture()
+        picture.run_id, (panel,) = control.id, picture.panels
         panel.captions, panel.notes = (
             [_("Your turn")],
             [_("The agent learns from your moves alone.")],
         )
-        panel.highlights, panel.trails = [list_highlights(substep, snapshot)], [substep.trail]
-        labels = list_highlight_labels([substep], snapshot)
-        return build_step_picture(setup, panel, control.id, view, labels)
+        return picture
 
-    def build_inspector() -> Inspector:
-        add_substep(builder := InspectorBuilder(), setup, substep)
-        return builder.build_inspector()
-
-    page.picture = Deferred(f"{version} {view}", build_picture)
-    page.inspector = Deferred(version, build_inspector)
-    mask, probabilities = snapshot.action_mask, snapshot.probabilities
-    policy = policy_of(mask) if probabilities is None else probabilities
-    episode = control.session.episode
-    page.screen = Screen(
-        setup, state.world, snapshot, mask, policy, view, episode, is_manual=True, has_script=False
-    )
+    page.picture = Deferred(step.version, build_picture)
+    page.inspector = Deferred(version, step.build_inspector)
+    page.screen = replace(step.screen, substep=None, is_manual=True, has_script=False)
 
 
 def _build_action_buttons(state: SessionState) -> Block:
@@ -106,11 +97,11 @@ def _build_action_buttons(state: SessionState) -> Block:
     return build_group("moves", "row moves", buttons)
 
 
-def _describe_walk(state: SessionState, control: ManualControl) -> str:
+def _describe_walk(state: SessionState, control: ManualControl, states_move: bool) -> str:
     transition, mdp = control.transition, state.world.mdp
     if not transition:
         return _("Move with the arrow keys or these buttons, or tap a cell to move towards it.")
-    sentences = [] if state.settings.algorithm.learns else [describe_move(state.world, transition)]
+    sentences = [describe_move(state.world, transition)] * states_move
     if transition.next_state != mdp.next_state[transition.action, transition.state]:
         sentences.append(_("You slipped."))
     if transition.terminated:
@@ -136,15 +127,8 @@ def _build_return(control: ManualControl, has_table: bool) -> list[Block]:
         for t in range(len(rewards))[-_TABLE_ROWS:]
     ]
     header = [_("Step t"), _("Reward"), _("Weight γᵗ⁻¹"), _("Term"), _("Sum")]
-    blocks: list[Block] = [
+    return [
         title,
         Text(kind="math", text=r"G = r_1 + \gamma\, r_2 + \gamma^2 r_3 + \cdots", style="inline"),
         *([build_table(_("The terms of the return"), header, rows)] if rows else []),
     ]
-    if not control.session.is_episode_open:
-        text = _(
-            "This is the return of one episode. A policy's value V(S) is its mean return over many "
-            "episodes, which Run episodes shows."
-        )
-        blocks.append(build_text(text, "quiet"))
-    return blocks

@@ -1,24 +1,15 @@
 """The Playground of a notebook that plays a student's own values beside the exact ones."""
 
-import numpy as np
-
-from ...viewmodel.formatting import format_number, format_position, format_setting
 from ...viewmodel.messages import N_, _, translate_text
-from ...viewmodel.payload.blocks import build_charts, build_text
-from ...viewmodel.payload.diagnostics import describe_no_limit
-from ...viewmodel.payload.figure import Figure, get_color
-from ...viewmodel.payload.picture import PanelData, PictureData, create_empty_panel
-from ...viewmodel.payload.run_picture import describe_world
-from ...viewmodel.payload.types import Block
-from ...viewmodel.results.own_run import (
-    OwnAlgorithm,
-    OwnFailure,
-    OwnRun,
-    SourceLine,
-    compute_own_run,
-)
+from ...viewmodel.payload.blocks import build_text
+from ...viewmodel.payload.diagnostics import Diagnostic
+from ...viewmodel.payload.run_picture import describe_setup
+from ...viewmodel.results.own_run import OwnAlgorithm, OwnFailure, OwnRun, compute_own_run
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.tasks import Task
+from ...viewmodel.views import create_view
+from ...viewmodel.views.own import quote_line
+from ...viewmodel.views.picture import build_runs_picture
 from .. import controls
 from ..brushes import list_tile_brushes
 from ..content import Deferred, PageContent, build_timeline
@@ -36,91 +27,33 @@ _FAILURE_MESSAGES = {
 
 def build_own_run_page(state: SessionState, source: OwnAlgorithm | OwnRun) -> PageContent:
     """A function runs again after each edit. A finished run keeps its world, and has no brushes."""
-    world, gamma = state.world, state.settings.gamma
-    if not isinstance(source, OwnRun):
-        task = Task(compute_own_run, (source, world, gamma), N_("Solving…"))
-        job = state.jobs.request_job(task)
-        result, version = job.result, job.version
+    result: OwnRun | OwnFailure | None
+    if isinstance(source, OwnRun):
+        result, version, setup = source, str(id(source)), source.setup
     else:
-        result, version = source, str(id(source))
-        world, gamma = source.world, source.gamma
-    caption = f"{describe_world(world)} · γ = {format_setting(gamma)}"
-    titles = _("Your values"), _("Exact")
-    panels = [create_empty_panel(world, title) for title in titles]
-    picture = PictureData(panels, version, caption=caption, description="")
+        task = Task(compute_own_run, (source, state.world, state.settings.gamma), N_("Solving…"))
+        job = state.jobs.request_job(task)
+        result, version, setup = job.result, job.version, state.setup
+    run = create_view(result) if isinstance(result, OwnRun) else None
+    caption = describe_setup(setup, with_method=False)
+    picture = build_runs_picture(version, [setup], [run], [_("Your values")], "exact")
+    picture.caption, picture.description = caption, ""
     page = PageContent(Deferred(version, lambda: picture), caption)
-    if not isinstance(source, OwnRun):
+    page.controls = [build_text(caption, "title")]
+    if result is not source:
         page.toolbar = [controls.build_world_bar(state)]
         page.brushes = [brush for brush in list_tile_brushes() if brush["paint"]]
         page.tools = controls.build_undo_buttons(state)
         page.controls = [controls.build_gamma_slider(state)]
+    if isinstance(result, OwnFailure):
+        picture.status, template = "full", translate_text(_FAILURE_MESSAGES[result.cause])
+        fields = {"function": result.line.function_name, "count": setup.world.mdp.states}
+        text = template.format(detail=result.detail, **fields)
+        page.add_diagnostics([Diagnostic(text, "error"), *quote_line(result.line)])
     else:
-        page.controls = [build_text(caption, "title")]
-    if isinstance(result, OwnRun):
         page.timeline = build_timeline(state.settings.frame, state.play_id)
-        _fill_picture(picture, result)
-        _show_errors(page, result)
-    elif result:
-        page.results = _describe_failure(result, world.mdp.states)
-    else:
-        picture.status, page.results = "placeholder", None
-        page.timeline = build_timeline(state.settings.frame, state.play_id)
+    if run:
+        page.add_diagnostics(run.diagnose_run())
+        page.set_charts(*run.build_charts(state.jobs, 1))
+    page.show_parts()
     return page
-
-
-def _describe_failure(failure: OwnFailure, state_count: int) -> list[Block]:
-    template = translate_text(_FAILURE_MESSAGES[failure.cause])
-    name = failure.line.function_name
-    text = template.format(function=name, detail=failure.detail, count=state_count)
-    return [build_text(text, "error"), *_quote_line(failure.line)]
-
-
-def _quote_line(line: SourceLine) -> list[Block]:
-    text = _("Line {number}: {code}", number=line.number, code=line.text)
-    return [build_text(text)] if line.text else []
-
-
-def _fill_picture(picture: PictureData, run: OwnRun) -> None:
-    track, (own, exact) = run.track, picture.panels
-    picture.panels[0] = PanelData(
-        [run.world],
-        np.array([frame.values for frame in track.frames]),
-        track.action_masks,
-        own.title,
-        track.steps,
-        [_("Iteration {k}", k=f"{step:,}") for step in track.steps],
-        routes=track.routes,
-        route_indices=track.route_indices,
-    )
-    if optimum := run.reference.optimum:
-        picture.panels[1] = PanelData(
-            [run.world], optimum.values[None], optimum.best[None], exact.title
-        )
-
-
-def _show_errors(page: PageContent, run: OwnRun) -> None:
-    if (exact := run.reference.values) is None:
-        page.results = [build_text(describe_no_limit(run.world, run.reference.no_limit_state or 0))]
-        return
-    summary = _("At iteration {k}, your values equal the exact ones.", k=f"{run.track.steps[-1]:,}")
-    if run.errors[-1]:
-        values = run.track.frames[-1].values
-        differing = np.flatnonzero(values != exact)  # equal infinities have no difference
-        worst_state = differing[abs(values[differing] - exact[differing]).argmax()]
-        summary = _(
-            "At iteration {k}, the largest error is {error}, at {position}.",
-            k=f"{run.track.steps[-1]:,}",
-            error=format_number(run.errors[-1]),
-            position=format_position(worst_state, run.world.shape[1]),
-        )
-    figure = Figure(_("True error"), _("iteration"), is_logarithmic=True, has_cursor=True)
-    figure.add_line(_("true error"), run.track.steps, run.errors, get_color(1))
-    page.figures = [figure]
-    page.results = [build_text(summary), *build_charts("own", [figure.build_chart()])]
-    if run.diverges:
-        text = _(
-            "The values of {function} diverge: their error keeps growing. "
-            "Check that each backup multiplies by γ, and replaces the old value.",
-            function=run.line.function_name,
-        )
-        page.results[:0] = [build_text(text, "error"), *_quote_line(run.line)]

@@ -33,12 +33,12 @@ def show_trial(state: SessionState, page: PageContent, screen: Screen) -> None:
     if not (result := state.jobs.request_job(task).result):
         return
     page.animation = Animation(id=request.id, path=result.trial.first_path)
-    page.figures = [_build_histogram(result), _build_mean_figure(result)]
-    page.results = [*page.banner, build_text(_describe_trial(result))]
-    page.add_charts("trial")
-    page.results += build_disclosure(
+    details = build_disclosure(
         state, "endings", _("How the episodes ended"), lambda: _build_table(result)
     )
+    summary = build_text(_describe_trial(result))
+    page.parts = {"diagnostics": list(page.banner), "summary": [summary], "details": details}
+    page.set_charts([_build_histogram(result), _build_mean_figure(result)])
 
 
 def _describe_trial(result: TrialResult) -> str:

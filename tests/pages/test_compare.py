@@ -12,19 +12,15 @@ def list_methods(driver):
 
 def test_default_comparison_lists_planners():
     text = Driver(page="compare").text
-    for row in (
-        "Value iteration 32 32",
-        "Truncated policy iteration, j = 5 8 36",
-        "Policy iteration 5 193",
-    ):
-        assert row in text
+    assert "Value iteration Truncated policy iteration, j = 5 Policy iteration" in text
+    assert "Rounds 32 8 5 Sweeps 32 36 193" in text
 
 
 def test_labels_distinguish_settings_of_one_method():
     contenders = [{"method": "value_iteration"}, {"method": "value_iteration", "in_place": True}]
     text = Driver("frozen-lake-4x4", "compare", contenders=contenders, theta=1e-8).text
-    assert "Value iteration, update in place: off 438 438" in text
-    assert "Value iteration, update in place 324 324" in text
+    assert "Value iteration, update in place: off Value iteration, update in place" in text
+    assert "Sweeps 438 324" in text
 
 
 def test_add_picks_new_method_and_there_are_two_to_four_boards():
@@ -109,7 +105,7 @@ def test_prediction_table_has_rms_errors():
     driver = Driver("random-walk", "compare", contenders=methods, episodes=20, compared_runs=1)
     (table,) = (block for block in driver.blocks if block["kind"] == "table")
     errors = [driver.get_values(panel=panel)[1:6] - np.arange(1, 6) / 6 for panel in (0, 1)]
-    assert table["header"][-1] == "RMS error"
-    assert [float(row[-1]) for row in table["rows"]] == pytest.approx(
+    assert table["rows"][-1][0] == "RMS error"
+    assert [float(cell) for cell in table["rows"][-1][1:]] == pytest.approx(
         np.sqrt(np.mean(np.square(errors), axis=1)), rel=0.01
     )

@@ -12,10 +12,8 @@ def raise_error():
 
 
 def request_jobs(queue, *tasks):
-    queue.begin_payload()
-    jobs = [queue.request_job(task) for task in tasks]
-    queue.end_payload()
-    return jobs
+    with queue.collect_requests():
+        return [queue.request_job(task) for task in tasks]
 
 
 def finish_jobs(queue):

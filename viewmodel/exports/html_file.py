@@ -6,22 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...engine import AnyFrame
 from ...engine.drawing.svg import escape_text
 from ...engine.worlds.presets import ASSETS
 from ..messages import _, current_language
 from ..payload.blocks import build_text
 from ..payload.codec import encode_message
 from ..payload.picture import PictureData, encode_picture
-from ..payload.run_picture import build_runs_picture, describe_setup
+from ..payload.run_picture import describe_setup
 from ..payload.strings import build_strings
 from ..payload.types import Block, Inspector, Part, Payload, Timeline
-from ..results.run_result import RunResult, Track
+from ..results.run_result import AnyResult, Track
+from ..views import create_view
+from ..views.picture import build_runs_picture
 from .source import ExportSource
 
 MAX_BYTES = 990_000
 MAX_INSPECTED_STATES = 1100
-_MAX_PLANNER_CELLS = 30_000  # frames × states, which bounds the time that the inspectors take
-_MAX_LEARNER_CELLS = 5000  # an update's text takes more time and space than a backup's numbers
 _MIN_FRAMES = 4
 _INSPECTOR_DIGITS = 6  # three more than are shown, so that rounding twice seldom differs
 
@@ -48,7 +49,7 @@ def write_html_file(source: ExportSource) -> str:
         "bundle": _pack_bytes((ASSETS / "board.js").read_bytes()),
     }
     available_bytes = MAX_BYTES - len(_TEMPLATE.format(**fields, recording="").encode())
-    max_cells = _MAX_LEARNER_CELLS if result.algorithm.learns else _MAX_PLANNER_CELLS
+    max_cells = create_view(result).max_recorded_cells
     frame_count = min(max_cells // result.setup.world.mdp.states, len(result.track.steps))
     while True:
         thinned = replace(result, track=_thin_track(result.track, max(frame_count, _MIN_FRAMES)))
@@ -76,7 +77,7 @@ def _round_numbers(numbers: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(rounded), rounded, numbers)
 
 
-def _thin_track(track: Track, frame_count: int) -> Track:
+def _thin_track(track: Track[AnyFrame], frame_count: int) -> Track[AnyFrame]:
     """The first frames are consecutive, and the gaps then widen up to the last frame."""
     spare_count = max(len(track.steps) - frame_count, 0)
     ranks = np.arange(min(frame_count, len(track.steps)))
@@ -91,12 +92,13 @@ def _thin_track(track: Track, frame_count: int) -> Track:
     )
 
 
-def _record_run(source: ExportSource, result: RunResult) -> bytes:
+def _record_run(source: ExportSource, result: AnyResult) -> bytes:
     settings, mdp = source.state.settings, result.setup.final_world.mdp
     view = settings.shown_view if source.state.page == "playground" else "values"
-    picture = build_runs_picture("recorded", [result.setup], [result], [""], view)
+    run = create_view(result)
+    picture = build_runs_picture("recorded", [result.setup], [run], [""], view)
     states = range(mdp.states if mdp.states <= MAX_INSPECTED_STATES else 0)
-    inspectors = [source.build_inspector(result, state) for state in states]
+    inspectors = [run.build_inspector(state) for state in states]
     payload = _build_payload(picture, has_inspector=bool(inspectors))
     if inspectors:
         payload["inspector"] = Part(version="first", content=inspectors[mdp.start.argmax()])

@@ -6,8 +6,7 @@ from typing import NamedTuple
 from ..messages import _
 from ..payload.figure import Figure
 from ..payload.picture import PictureData
-from ..payload.types import Inspector
-from ..results.run_result import RunResult
+from ..results.run_result import AnyResult
 from ..screen import Screen
 from ..state.session_state import SessionState
 
@@ -17,12 +16,11 @@ class ExportSource(NamedTuple):
     build_picture: Callable[[], PictureData]
     step: int  # of the picture's timeline; -1 is its end
     figures: list[Figure]
-    result: RunResult | None  # on a page with one run
+    result: AnyResult | None  # on a page with one run
     screen: Screen | None
-    build_inspector: Callable[[RunResult, int], Inspector]  # of a run, at a state
     argument: str = ""  # what the user typed for this export
 
-    def get_run(self) -> tuple[RunResult, Screen]:
+    def get_run(self) -> tuple[AnyResult, Screen]:
         if not (self.result and self.screen):
             raise ValueError(_("This page has no single run to export."))
         return self.result, self.screen

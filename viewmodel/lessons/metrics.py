@@ -9,6 +9,7 @@ import numpy as np
 
 from ...engine.analysis.switching.band_values import compute_horizon
 from ...engine.analysis.timing import Timings, measure_timings
+from ...engine.analysis.trace import Trace
 from ...engine.errors import NoLimitError
 from ...engine.markov.absorption import Prospects, prospects
 from ...engine.markov.evaluation import (
@@ -21,7 +22,9 @@ from ...engine.model.arrays import Array
 from ...engine.solvers.solution import solve
 from ...engine.worlds.editing import rescale
 from ..formatting import format_duration, format_number, format_percent, format_setting
-from ..results.run_result import RunResult
+from ..results.learner_run import LearnerRun
+from ..results.planner_run import PlannerRun
+from ..results.run_result import AnyResult
 from ..state.settings import Settings
 from .averages import compute_exact_value
 
@@ -29,41 +32,39 @@ _MILLION = 10**6
 
 
 class Metric(NamedTuple):
-    measure: Callable[[RunResult, Settings], float]
+    measure: Callable[[AnyResult, Settings], float]
     format: Callable[[float], str] = format_number
     depends_on_run: bool = True  # if so, it is no answer when the run was stopped early
 
 
-def _compute_prospects(result: RunResult, within: int | None = None) -> Prospects:
+def _compute_prospects(result: AnyResult, within: int | None = None) -> Prospects:
     return prospects(result.last_frame.mdp, result.get_policy(result.last_index), within)
 
 
-def _get_optimum(result: RunResult) -> float:
+def _get_optimum(result: AnyResult) -> float:
     return result.reference.optimal_start_value if result.reference else math.nan
 
 
-def _get_final_error(result: RunResult) -> float:
-    """A planner's largest error, or a learner's RMS error."""
-    errors = result.record.curves["error"][1] if result.record else result.trace.errors
-    return errors[-1] if len(errors) else math.nan
+def _get_trace(result: AnyResult) -> Trace:
+    return result.trace if isinstance(result, PlannerRun) else Trace(None, None)
 
 
-def _compute_contraction(result: RunResult) -> float:
+def _compute_contraction(result: AnyResult) -> float:
     """The largest share of the error that survived a sweep, while rounding played no part."""
-    ratios = (new / old for old, new in pairwise(result.trace.errors) if old > 1e-6)
+    ratios = (new / old for old, new in pairwise(_get_trace(result).errors) if old > 1e-6)
     return max(ratios, default=math.nan)
 
 
-def _count_steps_to_learn(result: RunResult) -> float:
+def _count_steps_to_learn(result: AnyResult) -> float:
     """Steps of experience until the greedy policy first came within a fifth of the optimum."""
-    if not result.record:
+    if not (isinstance(result, LearnerRun) and result.record):
         return math.inf
     curves, optimum = result.record.curves, _get_optimum(result)
     is_good = curves["policy_value"][1] >= optimum - 0.2 * abs(optimum)
     return curves["total_steps"][1][is_good].min(initial=math.inf)
 
 
-def mask_changed_states(result: RunResult, settings: Settings) -> Array:
+def mask_changed_states(result: AnyResult, settings: Settings) -> Array:
     """(S,): where changing the rewards to a·r + b has changed the optimal actions."""
     world, optimum = result.setup.world, result.reference and result.reference.optimum
     original = rescale(world, 1 / settings.scale, -settings.shift / settings.scale)
@@ -74,23 +75,23 @@ def mask_changed_states(result: RunResult, settings: Settings) -> Array:
     return (best != optimum.best).any(axis=1) if optimum else np.zeros(world.mdp.states, bool)
 
 
-def _measure_timings(result: RunResult, state_count: int | None = None) -> Timings:
+def _measure_timings(result: AnyResult, state_count: int | None = None) -> Timings:
     timings = measure_timings(min(result.setup.world.shape[0], 50))
     return timings.extrapolate_to(state_count or result.setup.world.mdp.states)
 
 
-def _get_values(result: RunResult) -> Array:
+def _get_values(result: AnyResult) -> Array:
     return np.nan_to_num(result.last_frame.values, nan=0, posinf=np.inf, neginf=-np.inf)
 
 
-def _get_cell_value(result: RunResult, settings: Settings) -> float:
+def _get_cell_value(result: AnyResult, settings: Settings) -> float:
     """In the frame and the cell that `settings` select."""
     frame = result.track.frames[result.track.find_index(settings.frame)]
     is_cell = 0 <= settings.cell < frame.mdp.states
     return frame.values.item(settings.cell if is_cell else frame.mdp.start.argmax())
 
 
-def _count_optimal_policies(result: RunResult) -> float:
+def _count_optimal_policies(result: AnyResult) -> float:
     """The deterministic policies that take an optimal action in every state."""
     if not (optimum := result.reference and result.reference.optimum):
         return math.nan
@@ -98,18 +99,18 @@ def _count_optimal_policies(result: RunResult) -> float:
     return math.prod(map(float, counts))
 
 
-def _compute_optimal_goal_probability(result: RunResult) -> float:
+def _compute_optimal_goal_probability(result: AnyResult) -> float:
     if not (optimum := result.reference and result.reference.optimum):
         return math.nan
     return prospects(result.last_frame.mdp, policy_of(optimum.best)).goal
 
 
-def _compute_highest_exact_value(result: RunResult) -> float:
+def _compute_highest_exact_value(result: AnyResult) -> float:
     values = result.reference.values if result.reference else None
     return math.nan if values is None else values.max()
 
 
-def _count_improved_states(result: RunResult, sign: int) -> float:
+def _count_improved_states(result: AnyResult, sign: int) -> float:
     """Where the last arrows' exact value is above (`sign` 1) or below (−1) the run's target."""
     if not result.reference or (before := result.reference.values) is None:
         return math.nan
@@ -132,13 +133,19 @@ SETTING_METRICS: dict[str, tuple[Callable[[Settings], float], Callable[[float], 
 METRICS = {
     "states": Metric(lambda r, s: r.setup.world.mdp.states, format_number, False),
     "sweeps": Metric(lambda r, s: r.step_count),
-    "rounds": Metric(lambda r, s: getattr(r.last_frame, "round", 0) or r.step_count),
+    "rounds": Metric(
+        lambda r, s: (isinstance(r, PlannerRun) and r.last_frame.round) or r.step_count
+    ),
     "optimal_from": Metric(
-        lambda r, s: math.inf if r.trace.optimal_from is None else r.trace.optimal_from
+        lambda r, s: math.inf if (k := _get_trace(r).optimal_from) is None else k
     ),
     "wrong": Metric(lambda r, s: int(r.suboptimal_mask.sum())),
-    "error": Metric(lambda r, s: _get_final_error(r)),
-    "fit_error": Metric(lambda r, s: r.compute_fit_error(), format_number, False),
+    "error": Metric(lambda r, s: r.final_error),
+    "fit_error": Metric(
+        lambda r, s: r.compute_fit_error() if isinstance(r, LearnerRun) else math.nan,
+        format_number,
+        False,
+    ),
     "shrink": Metric(lambda r, s: _compute_contraction(r)),
     "value": Metric(lambda r, s: compute_start_value(r.last_frame.mdp, _get_values(r))),
     "cell_value": Metric(_get_cell_value),

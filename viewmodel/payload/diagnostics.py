@@ -11,8 +11,9 @@ from ...engine.worlds.world import World
 from ..formatting import format_number, format_position, format_setting
 from ..messages import N_, _, ngettext
 from ..registry import planners
+from ..results.planner_run import PlannerRun
 from ..results.reference import Reference
-from ..results.run_result import RunResult
+from ..results.run_result import AnyResult
 from .types import Event
 
 
@@ -22,7 +23,7 @@ class Diagnostic(NamedTuple):
     remedy: tuple[str, Event] | None = None  # a button's label, and the change that helps
 
 
-def list_obstacles(result: RunResult) -> list[Diagnostic]:
+def list_obstacles(result: AnyResult) -> list[Diagnostic]:
     """Why there is no ordinary answer, whatever the method."""
     reference, world = result.reference, result.setup.final_world
     if reference is None:
@@ -31,13 +32,15 @@ def list_obstacles(result: RunResult) -> list[Diagnostic]:
         return [Diagnostic(describe_no_limit(world, reference.no_limit_state))]
     if reference.loops:
         sentences = [_describe_loop(result, reference, loop) for loop in reference.loops]
-        sentences += [_("No number of sweeps reaches that.")] * result.has_limit_frame
+        sentences += [_("No number of sweeps reaches that.")] * (
+            result.track.steps[-1] > result.step_count
+        )
         return [Diagnostic(" ".join(sentences))]
     text = describe_unusual_world(world, reference.can_reach_goal)
     return [Diagnostic(text)] if text else []
 
 
-def diagnose_planner(result: RunResult) -> list[Diagnostic]:
+def diagnose_planner(result: PlannerRun) -> list[Diagnostic]:
     diagnostics, reference = list_obstacles(result), result.reference
     if reference is None or reference.values is None or result.has_limit_frame:
         return diagnostics
@@ -83,15 +86,15 @@ def describe_unusual_world(world: World, can_reach_goal: bool) -> str:
     )
 
 
-def describe_cap(result: RunResult) -> str:
+def describe_cap(result: PlannerRun) -> str:
     """Empty unless a planner was stopped before it converged."""
-    if result.reason != "cap" or result.algorithm.learns or result.algorithm.draws_policy:
+    if result.reason != "cap" or result.algorithm.draws_policy:
         return ""
     k = f"{result.step_count:,}"
     return _("The run reached its limit of {k} sweeps before it converged.", k=k)
 
 
-def _describe_loop(result: RunResult, reference: Reference, loop: Loop) -> str:
+def _describe_loop(result: AnyResult, reference: Reference, loop: Loop) -> str:
     count = int(np.count_nonzero(reference.values == np.copysign(np.inf, loop.gain)))
     fields = {
         "position": format_position(loop.state, result.setup.world.shape[1]),
@@ -116,7 +119,7 @@ def _describe_loop(result: RunResult, reference: Reference, loop: Loop) -> str:
     )
 
 
-def _describe_stop(result: RunResult) -> Diagnostic:
+def _describe_stop(result: PlannerRun) -> Diagnostic:
     trace, k, values = result.trace, f"{result.step_count:,}", result.setup.values
     count = int(result.suboptimal_mask.sum())
     flaw = ngettext(
@@ -146,7 +149,7 @@ def _describe_stop(result: RunResult) -> Diagnostic:
     return Diagnostic(_describe_success(result), "quiet" if "epsilon" in values else "spoken")
 
 
-def _describe_ties(result: RunResult) -> list[Diagnostic]:
+def _describe_ties(result: PlannerRun) -> list[Diagnostic]:
     optimum = result.reference and result.reference.optimum
     if not optimum or result.algorithm.evaluates or result.suboptimal_mask.any():
         return []
@@ -154,14 +157,14 @@ def _describe_ties(result: RunResult) -> list[Diagnostic]:
     return [Diagnostic(text, "quiet")] if (result.last_mask > optimum.best).any() else []
 
 
-def _describe_linear_solves(result: RunResult) -> list[Diagnostic]:
+def _describe_linear_solves(result: PlannerRun) -> list[Diagnostic]:
     if result.counts_sweeps or result.setup.values.get("exact", True):
         return []
     text = _("One evaluation did not converge by sweeps, so the later rounds are linear solves.")
     return [Diagnostic(text, "quiet")]
 
 
-def _describe_success(result: RunResult) -> str:
+def _describe_success(result: PlannerRun) -> str:
     k, optimal_from = f"{result.step_count:,}", f"{result.trace.optimal_from or 0:,}"
     if result.algorithm.evaluates:
         if not result.counts_sweeps:
@@ -188,7 +191,7 @@ def _describe_success(result: RunResult) -> str:
     )
 
 
-def _explain_flaw(result: RunResult) -> str:
+def _explain_flaw(result: PlannerRun) -> str:
     optimum = result.reference and result.reference.optimum
     if result.setup.gamma == 1 and optimum:
         best = optimum.q.max(axis=1, keepdims=True)
@@ -199,7 +202,7 @@ def _explain_flaw(result: RunResult) -> str:
     return _("Their action values differ by less than the error that ε allows.")
 
 
-def _choose_remedy(result: RunResult) -> tuple[str, Event] | None:
+def _choose_remedy(result: PlannerRun) -> tuple[str, Event] | None:
     """A smaller ε while the values still move; after that, a method that resolves the ties."""
     values = result.setup.values
     if result.last_frame.delta > 0 and values["theta"] > planners.THETA.low:
@@ -215,7 +218,7 @@ def _build_remedy(label: str, **changes: Any) -> tuple[str, Event]:
     return label, {"kind": "set_values", "changes": changes}
 
 
-def _describe_drawn_policy(result: RunResult) -> Diagnostic:
+def _describe_drawn_policy(result: PlannerRun) -> Diagnostic:
     mdp = result.last_frame.mdp
     value = format_number(compute_start_value(mdp, result.last_frame.values))
     if result.loss is None:

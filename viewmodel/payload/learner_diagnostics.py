@@ -6,14 +6,15 @@ from ...engine.learning.agents.semi_gradient import DIVERGENCE_FACTOR
 from ..formatting import format_number
 from ..messages import _, ngettext
 from ..registry import Values
-from ..results.run_result import RunResult, find_route
+from ..results.learner_run import LearnerRun
+from ..results.run_result import find_route
 from .diagnostics import Diagnostic, list_obstacles
 
 _TOLERANCE = 0.2  # of the optimum's magnitude
 _FEW_TRIES = 30
 
 
-def diagnose_learner(result: RunResult) -> list[Diagnostic]:
+def diagnose_learner(result: LearnerRun) -> list[Diagnostic]:
     diagnostics, reference = list_obstacles(result), result.reference
     if result.reason == "diverged":
         advice = _("A smaller α or γ, or other features, may prevent that.")
@@ -84,7 +85,7 @@ def has_exploring_starts(values: Values) -> bool:
     return bool(values.get("start_anywhere") or values.get("exploring_starts"))
 
 
-def _explain_poor_policy(result: RunResult, summary: str) -> Diagnostic:
+def _explain_poor_policy(result: LearnerRun, summary: str) -> Diagnostic:
     values, algorithm = result.setup.values, result.algorithm
     tries = _count_fewest_tries(result)
     if values.get("alpha") == 0:
@@ -123,7 +124,7 @@ def _explain_poor_policy(result: RunResult, summary: str) -> Diagnostic:
     return Diagnostic(f"{summary} {cause}", remedy=remedy)
 
 
-def _count_fewest_tries(result: RunResult) -> int:
+def _count_fewest_tries(result: LearnerRun) -> int:
     snapshot, optimum = result.last_frame, result.reference and result.reference.optimum
     if not optimum:
         return _FEW_TRIES

@@ -1,8 +1,7 @@
 """What the board draws: panels of frames, on one colour scale, with their legend."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -53,7 +52,7 @@ class PictureData:
     description: str | None = None  # what the numbers mean; by default the quantity's sentence
     has_rules: bool = True  # whether the legend states the rules, if all panels share them
     decimals: int | None = None  # fixed, as in a printed table
-    labels: Mapping[str, str] = field(default_factory=dict)  # of legend symbols that need their own
+    labels: dict[str, str] = field(default_factory=dict)  # of legend symbols that need their own
     marks: list[types.TimelineMark] = field(default_factory=list)
     improvement_steps: list[int] = field(default_factory=list)
 
@@ -74,7 +73,7 @@ def encode_picture(data: PictureData) -> types.Picture:
             low=scale.low,
             high=scale.high,
             logFloor=scale.log_floor,
-            palette=scale.palette,
+            palette="count" if scale.palette == "count" else "positive",
             labels=list_scale_labels(scale),
             decimals=scale.decimals,
             minDecimals=max((scale.decimals or 0) - (is_coarse or scale.decimals == 3), 0),
@@ -100,7 +99,7 @@ def encode_world(world: World) -> types.World:
     tiles = [
         types.Tile(
             symbol=symbol,
-            role=world.get_role(symbol),
+            role=cast(Any, world.get_role(symbol)),
             reward=tile.reward,
             target=tile.to[0] * width + tile.to[1] if tile.to else None,
         )

@@ -1,14 +1,15 @@
 """Charts of how runs went: planners' errors, and learners' curves over several runs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from ...engine.model.arrays import Array
 from ..messages import N_, _, translate_text
-from ..results.learner_run import CURVE_HORIZON
-from ..results.run_result import LearningRecord, RunResult
+from ..results.learner_run import CURVE_HORIZON, LearningRecord
+from ..results.planner_run import PlannerRun
+from ..results.run_result import AnyResult
 from .figure import INK, MUTED, Figure, get_color
 
 CURVES = {
@@ -27,11 +28,11 @@ class Learner(NamedTuple):
     records: Sequence[LearningRecord]  # one for each run
 
 
-def _name_steps(results: Sequence[RunResult]) -> str:
+def _name_steps(results: Sequence[PlannerRun]) -> str:
     return _("sweep") if all(result.counts_sweeps for result in results) else _("iteration")
 
 
-def build_delta_figure(result: RunResult) -> Figure:
+def build_delta_figure(result: PlannerRun) -> Figure:
     """Δ, falling to the line at which the run stops."""
     deltas, theta = result.trace.deltas, result.setup.values["theta"]
     name = _("Largest change in a sweep") if result.counts_sweeps else _("Largest change")
@@ -45,7 +46,7 @@ def build_delta_figure(result: RunResult) -> Figure:
     return figure
 
 
-def build_convergence_figure(result: RunResult) -> Figure:
+def build_convergence_figure(result: PlannerRun) -> Figure:
     trace, x_title = result.trace, _name_steps([result])
     figure = Figure(_("Change and true error"), x_title, is_logarithmic=True, has_cursor=True)
     k = np.arange(len(trace.deltas))
@@ -62,12 +63,13 @@ def build_convergence_figure(result: RunResult) -> Figure:
     return figure
 
 
-def build_error_figure(results: Sequence[RunResult], names: Sequence[str]) -> Figure:
-    planners = [result for result in results if not result.algorithm.learns]
-    figure = Figure(_("True error"), _name_steps(planners), is_logarithmic=True, has_cursor=True)
-    for index, (result, name) in enumerate(zip(results, names, strict=True)):
+def build_error_figure(planners: Mapping[int, PlannerRun], names: Sequence[str]) -> Figure:
+    """A key of `planners` selects a name and a colour."""
+    x_title = _name_steps(list(planners.values()))
+    figure = Figure(_("True error"), x_title, is_logarithmic=True, has_cursor=True)
+    for index, result in planners.items():
         if errors := result.trace.errors:
-            figure.add_line(name, np.arange(len(errors)), errors, get_color(index))
+            figure.add_line(names[index], np.arange(len(errors)), errors, get_color(index))
     return figure
 
 
@@ -117,7 +119,7 @@ def add_optimum(figure: Figure, record: LearningRecord, by_steps: bool = False) 
     figure.fit_to_final_values()
 
 
-def describe_runs(learners: Sequence[Learner], results: Sequence[RunResult]) -> str:
+def describe_runs(learners: Sequence[Learner], results: Sequence[AnyResult]) -> str:
     """What the curves show, where that needs saying."""
     sentences = [
         describe_seeds(min(len(learner.records) for learner in learners)),

@@ -428,7 +428,7 @@ class Payload(TypedDict):
     picture: Part[Picture]
     inspector: Part[Inspector] | None
     isInspectable: bool
-    agentState: int | None  # the steered agent's state
+    agentState: int | None  # of the agent that the user moves
     animation: Animation | None
     timeline: Timeline | None
     controls: list[Block]

@@ -12,7 +12,8 @@ def _is_epsilon_greedy(values: Values) -> bool:
     return values["exploration"] == "epsilon_greedy"
 
 
-EPISODES = Parameter("episodes", N_("Episodes"), 3000, 1, 50_000, step=100)
+SEED, EVALUATED = (replace(one, keyword="") for one in (planners.SEED, planners.EVALUATED))
+EPISODES = Parameter("episodes", N_("Episodes"), 3000, 1, 50_000, step=100, keyword="")
 MAX_STEPS = Parameter(
     "max_steps",
     N_("Step limit of an episode"),
@@ -22,8 +23,11 @@ MAX_STEPS = Parameter(
     step=50,
     automatic=get_default_max_steps,
     help=N_("An episode is cut off after this many steps."),
+    keyword="",
 )
-INITIAL_VALUE = Parameter("initial_value", N_("Initial value"), 0.0, -1e9, 1e9, step=0.5)
+INITIAL_VALUE = Parameter(
+    "initial_value", N_("Initial value"), 0.0, -1e9, 1e9, step=0.5, keyword="initial"
+)
 ALPHA = Parameter(
     "alpha",
     N_("Step size"),
@@ -41,7 +45,7 @@ ALPHA_EXPONENT = Parameter(
     symbol="p",
     help=N_("The N-th update of an estimate has the step size α / Nᵖ. At p = 0 it is constant."),
 )
-SAMPLE_MEAN = Parameter("sample_mean", N_("Average all returns"), True)
+SAMPLE_MEAN = Parameter("sample_mean", N_("Average all returns"), True, keyword="")
 MONTE_CARLO_STEP_SIZE = tuple(
     replace(parameter, is_used=lambda values: not values["sample_mean"])
     for parameter in (ALPHA, ALPHA_EXPONENT)
@@ -66,10 +70,11 @@ EXPLORATION = (
         N_("Exploration"),
         "epsilon_greedy",
         choices={"epsilon_greedy": N_("ε-greedy"), "softmax": N_("Softmax")},
+        keyword="",
     ),
     EPSILON,
     TEMPERATURE,
-    Parameter("decay", N_("ε decays"), False, is_used=_is_epsilon_greedy),
+    Parameter("decay", N_("ε decays"), False, is_used=_is_epsilon_greedy, keyword=""),
     Parameter(
         "decay_ratio",
         N_("Ratio of the last ε to the first"),
@@ -77,6 +82,7 @@ EXPLORATION = (
         1e-6,
         step=0.01,
         is_used=lambda values: _is_epsilon_greedy(values) and values["decay"],
+        keyword="",
     ),
 )
 
@@ -86,6 +92,7 @@ START_ANYWHERE = Parameter(
     N_("Exploring starts"),
     False,
     help=N_("Each episode starts in a random cell, with a random action."),
+    keyword="",
 )
 EXPLORING_STARTS = replace(START_ANYWHERE, name="exploring_starts", default=True)
 
@@ -106,6 +113,7 @@ TARGET_POLICY = Parameter(
     N_("Target policy"),
     "optimal",
     choices={"optimal": N_("The optimal policy"), **(planners.EVALUATED.choices or {})},
+    keyword="",
 )
 BEHAVIOR_EPSILON = replace(
     planners.EPSILON,
@@ -113,6 +121,7 @@ BEHAVIOR_EPSILON = replace(
     label=N_("Behaviour policy's exploration"),
     default=1.0,
     help=N_("The behaviour policy acts at random with probability ε, and else follows the target."),
+    keyword="",
 )
 WEIGHTED = Parameter(
     "weighted",
@@ -138,9 +147,10 @@ BLOCK_SIZE = Parameter(
     1,
     100,
     is_used=lambda values: values["features"] in ("blocks", "tilings"),
+    keyword="",
 )
 PLANNING_STEPS = Parameter("planning_steps", N_("Planning steps"), 10, 0, 100, step=5, symbol="n")
-QUEUE_STEPS = replace(PLANNING_STEPS, name="queue_steps", low=1)
+QUEUE_STEPS = replace(PLANNING_STEPS, name="queue_steps", low=1, keyword="planning_steps")
 EXPLORATION_BONUS = Parameter(
     "exploration_bonus",
     N_("Exploration bonus"),
@@ -160,6 +170,13 @@ MODEL_WINDOW = Parameter(
     help=N_("The model keeps this many of each action's latest outcomes. The book's keeps 1."),
 )
 PRIORITY_THRESHOLD = Parameter(
-    "priority_threshold", N_("Priority threshold"), 1e-4, 0, 1e9, step=1e-4, symbol="θ"
+    "priority_threshold",
+    N_("Priority threshold"),
+    1e-4,
+    0,
+    1e9,
+    step=1e-4,
+    symbol="θ",
+    keyword="theta",
 )
 ACTOR_ALPHA = Parameter("actor_alpha", N_("Actor's step size"), 0.1, step=0.05, symbol="αₕ")

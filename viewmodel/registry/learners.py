@@ -12,7 +12,7 @@ from ..messages import N_
 from . import learner_parameters as p
 from .algorithm import Algorithm, Call, Expression, RunSetup
 from .parameter import Parameter, Value, Values
-from .planners import EVALUATED, SEED, build_policy
+from .planners import build_policy
 
 _PREDICTION = N_("Prediction from episodes")
 _CONTROL = N_("Control from episodes")
@@ -22,16 +22,6 @@ _POLICY_GRADIENT = N_("Policy gradient")
 
 _DEFAULTS = tomllib.loads((ASSETS / "learner-defaults.toml").read_text("utf-8"))
 _EXAMPLES = tomllib.loads((ASSETS / "example-settings.toml").read_text("utf-8"))
-_AGENT_KEYWORDS = {
-    "queue_steps": "planning_steps",
-    "initial_value": "initial",
-    "priority_threshold": "theta",
-}
-_TRAINING_NAMES = {
-    *("episodes", "max_steps", "seed", "start_anywhere", "exploring_starts", "decay"),
-    *("decay_ratio", "exploration", "sample_mean", "evaluated"),
-    *("target_policy", "behavior_epsilon", "block_size"),
-}
 _V, _Q = "V(s)", "Q(s,a)"
 _ONE_STEP = r"\reward{r} + \discount{\gamma}\,\next{%s}"
 _N_STEP = r"\reward{\textstyle\sum_i \gamma^{i-1} r_i} + \discount{\gamma^n}\,\next{%s}"
@@ -82,12 +72,14 @@ def build_target_policy(setup: RunSetup) -> Call | Expression:
         return build_policy(setup, "uniform")
 
 
-def _call_training(agent_type: type[engine.Agent], setup: RunSetup) -> Call:
+def _call_training(
+    agent_type: type[engine.Agent], parameters: tuple[Parameter, ...], setup: RunSetup
+) -> Call:
     values = setup.values
     keywords: dict[str, Any] = {
-        _AGENT_KEYWORDS.get(name, name): value
-        for name, value in values.items()
-        if name not in _TRAINING_NAMES
+        one.keyword or one.name: values[one.name]
+        for one in parameters
+        if one.name in values and one.keyword != ""
     }
     if "evaluated" in values:
         keywords["policy"] = build_target_policy(setup)
@@ -127,16 +119,16 @@ def _define_learner(
         p.MONTE_CARLO_STEP_SIZE if p.SAMPLE_MEAN in own_parameters else (p.ALPHA, p.ALPHA_EXPONENT)
     )
     parameters = (
-        *((EVALUATED,) if evaluates and not is_off_policy else ()),
+        *((p.EVALUATED,) if evaluates and not is_off_policy else ()),
         *own_parameters,
         *(() if is_off_policy else step_size),
-        *(p.EPISODES, p.MAX_STEPS, p.INITIAL_VALUE, SEED),
+        *(p.EPISODES, p.MAX_STEPS, p.INITIAL_VALUE, p.SEED),
         *(p.EXPLORATION if is_control else ()),
         *(() if p.EXPLORING_STARTS in own_parameters else (p.START_ANYWHERE,)),
     )
     charts = ("error", "reward", "steps", "cumulative_reward")
     return Algorithm(
-        factory=partial(_call_training, agent_type),
+        factory=partial(_call_training, agent_type, parameters),
         parameters=parameters,
         primary=(*(p.EPSILON, p.TEMPERATURE) * is_control, step_size[0], p.BEHAVIOR_EPSILON),
         views=("values", *("q",) * is_control, "visits", "error", "exact"),
@@ -153,12 +145,12 @@ def _define_learner(
 
 def _load_tuned_values(key: str, parameters: tuple[Parameter, ...]) -> dict[str, Value]:
     """The agent's table in learner-defaults.toml, under the names of its parameters."""
-    table, names = dict(_DEFAULTS.get(key, {})), {parameter.name for parameter in parameters}
+    table = dict(_DEFAULTS.get(key, {}))
     if "final_epsilon" in table:
         table |= {"decay": True, "decay_ratio": round(table["final_epsilon"] / table["epsilon"], 6)}
     table["start_anywhere"] = table.get("exploring_starts", False)
     table["sample_mean"] = table.get("alpha_exponent") == 1
-    keywords = {name: _AGENT_KEYWORDS.get(name, name) for name in names}
+    keywords = {parameter.name: parameter.keyword or parameter.name for parameter in parameters}
     return {name: table[keyword] for name, keyword in sorted(keywords.items()) if keyword in table}
 
 

@@ -31,6 +31,7 @@ class Parameter:
     stop_labels: Sequence[float] = ()
     locate_stop: Callable[[Array], Array] | None = None  # from 0 to 1; by default evenly spaced
     is_used: Callable[[Values], bool] = lambda _values: True
+    keyword: str | None = None  # of the agent's constructor; by default `name`, and "" for none
     automatic: Callable[[MDP], int] | None = None  # what the value 0 stands for
 
     def get_title(self) -> str:

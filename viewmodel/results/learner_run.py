@@ -2,8 +2,9 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,14 +19,42 @@ from ...engine.solvers.solution import solve
 from ..registry import ALGORITHMS, Call, RunSetup
 from ..tasks import Report, Throttle, compute_fraction
 from .reference import Reference, compute_reference, compute_truncated_return
-from .run_result import LearningRecord, RunResult
-from .snapshot import Snapshot, build_snapshot_track, take_snapshot
+from .run_result import RunResult, build_track
+from .snapshot import Snapshot, take_snapshot
 
 CURVE_HORIZON = 200
 _PREVIEW_SECONDS = 0.003
 _MAX_SNAPSHOT_CELLS = 120_000
 _MAX_POINTS = 200
 _CHECKPOINT_BYTES = 4_000_000
+
+
+class LearningRecord(NamedTuple):
+    """One run's curves. Each is a pair of arrays: episodes, and a measure at those."""
+
+    curves: dict[str, tuple[Array, Array]]
+    seconds: float  # spent in the agent itself
+    has_diverged: bool = False  # the run stopped early
+
+
+@dataclass(frozen=True, eq=False)
+class LearnerRun(RunResult[Snapshot]):
+    policy_value: float = np.nan  # the exact start value of the last arrows
+    record: LearningRecord | None = None
+    replay: ReplayableRun | None = None
+    best_fit: Array | None = None  # (S, columns): the exact V or Q, as near as the features allow
+
+    @property
+    def final_error(self) -> float:
+        """The root mean square."""
+        return self.record.curves["error"][1][-1] if self.record else np.nan
+
+    def compute_fit_error(self) -> float:
+        """The RMS error of `best_fit`, or NaN. The fit itself is accurate to about 8 digits."""
+        if self.best_fit is None or not self.reference or (exact := self.reference.values) is None:
+            return np.nan
+        errors = (self.best_fit.max(axis=1) - exact)[self.last_frame.mdp.decision_mask]
+        return float(flush_to_zero(np.sqrt(np.mean(errors**2)), 1e4 * abs(exact).max()))
 
 
 def start_session(setup: RunSetup) -> TrainingSession:
@@ -139,15 +168,15 @@ class CurveRecorder:
             return float(np.sqrt(np.mean((frame.values - exact)[frame.mdp.decision_mask] ** 2)))
 
 
-def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResult]]:
+def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[LearnerRun]]:
     has_route = not ALGORITHMS[setup.method].evaluates
     session, deadline = start_session(setup), time.monotonic() + _PREVIEW_SECONDS
     while session.episode < setup.episode_count and time.monotonic() < deadline:
         if session.run_episode().has_diverged:
             break
     if not setup.changes:  # a preview could still be in an earlier world
-        track = build_snapshot_track([session.episode], [take_snapshot(session)], has_route)
-        yield Report(0.0, RunResult(setup, track))
+        track = build_track([session.episode], [take_snapshot(session)], has_route)
+        yield Report(0.0, LearnerRun(setup, track))
 
     replay = ReplayableRun(start_session(setup), _CHECKPOINT_BYTES)
     recorder, throttle = CurveRecorder(setup), Throttle()
@@ -162,9 +191,9 @@ def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
             yield Report(fraction)
             continue
         shown = snapshots | {frame.episode: take_snapshot(replay.session)}
-        result = RunResult(
+        result = LearnerRun(
             setup,
-            build_snapshot_track(list(shown), list(shown.values()), has_route),
+            build_track(list(shown), list(shown.values()), has_route),
             "diverged" if frame.has_diverged else "cap" if is_done else None,
             recorder.get_reference(frame),
             frame.episode,

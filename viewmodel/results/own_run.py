@@ -3,20 +3,23 @@
 import dis
 import linecache
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from traceback import walk_tb
 from types import FrameType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ...engine.model.arrays import compute_max_difference
+from ...engine.analysis.trace import Trace
 from ...engine.model.mdp import MDP
 from ...engine.planning.custom import ValueFrame, attach_mdp
 from ...engine.runner import Run, RunRecorder
 from ...engine.worlds.world import World
+from ..state.settings import Settings
 from ..tasks import Report
-from .reference import Reference, compute_reference
-from .run_result import MAX_TIMELINE_CELLS, Track, build_track
+from .planner_run import PlannerRun
+from .reference import compute_reference
+from .run_result import MAX_TIMELINE_CELLS, build_track
 
 MAX_STEPS = 2000
 _STEP_SECONDS = 0.005
@@ -31,20 +34,17 @@ class SourceLine(NamedTuple):
     text: str
 
 
-class OwnRun(NamedTuple):
-    world: World
-    gamma: float
-    track: Track
-    errors: list[float]  # max |V − v*| of each frame; empty if v* is undefined
-    reference: Reference
-    line: SourceLine  # of its `yield`
+@dataclass(frozen=True, eq=False)
+class OwnRun(PlannerRun):
+    """Its trace has an entry for each frame of the track, which may skip steps."""
+
+    line: SourceLine = field(kw_only=True)  # of its `yield`
 
     @property
     def diverges(self) -> bool:
         """Whether the error has grown in both halves of the run, and the run did not settle."""
-        errors, steps = self.errors, self.track.steps
-        middle = self.track.find_index(steps[-1] // 2)
-        is_cut_off = steps[-1] >= MAX_STEPS or max(errors, default=0) > _MAX_MAGNITUDE / 2
+        errors, middle = self.trace.errors, self.track.find_index(self.step_count // 2)
+        is_cut_off = self.step_count >= MAX_STEPS or max(errors, default=0) > _MAX_MAGNITUDE / 2
         return is_cut_off and bool(errors) and errors[-1] > 1.5 * errors[middle] > 1.5 * errors[0]
 
 
@@ -113,11 +113,10 @@ def compute_own_run(
 
 
 def measure_own_run(run: Run[Any], world: World, gamma: float, line: SourceLine) -> OwnRun:
-    """The arrows are greedy for the student's values."""
-    mdp = world.mdp
-    frames = [attach_mdp(ValueFrame(f.values, f.values, np.inf), mdp, gamma) for f in run.frames]
+    """Against the optimum. The arrows are greedy for the student's values."""
+    mdp, setup = world.mdp, Settings(gamma=gamma).build_setup(world)
     reference = compute_reference(world, mdp, gamma, None)
-    exact = reference.values
-    errors = [] if exact is None else [compute_max_difference(f.values, exact) for f in frames]
-    track = build_track(run.indices, frames, [frame.best for frame in frames])
-    return OwnRun(world, gamma, track, errors, reference, line)
+    trace = Trace(reference.values, None)
+    frames = (attach_mdp(ValueFrame(f.values, f.values, np.inf), mdp, gamma) for f in run.frames)
+    track = build_track(run.indices, list(trace.record_frames(frames)))
+    return OwnRun(setup, track, run.reason, reference, run.sweeps, trace, line=line)

@@ -3,6 +3,7 @@
 import time
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import islice
 
 import numpy as np
@@ -28,6 +29,38 @@ from .run_result import MAX_TIMELINE_CELLS, RunResult, Track, build_track
 _MAX_FRAMES = 1000
 _MAX_PREVIEW_SECONDS = 0.1
 _STEP_SECONDS = 0.005
+_MAX_RELATIVE_ERROR = 1e-3  # the board shows three digits of the largest value
+
+
+@dataclass(frozen=True, eq=False)
+class PlannerRun(RunResult[Frame]):
+    trace: Trace = field(default_factory=lambda: Trace(None, None))
+    improvement_steps: list[int] = field(default_factory=list)
+    loss: tuple[Array, Array] | None = None  # of a drawn policy: v* − v, and the better actions
+
+    @property
+    def final_error(self) -> float:
+        return self.trace.errors[-1] if self.trace.errors else np.nan
+
+    @property
+    def has_limit_frame(self) -> bool:
+        """Whether the last frame is the infinite limit, which no sweep reaches."""
+        return self.last_index < len(self.track.frames) - 1
+
+    @property
+    def counts_sweeps(self) -> bool:
+        """Whether every step is a sweep, and none a linear solve."""
+        return all(frame.phase != "solve" for frame in self.track.frames[: self.last_index + 1])
+
+    @property
+    def has_converged(self) -> bool:
+        """Whether Δ < θ ended the run, and its values are as near the exact ones as they look."""
+        values = self.last_frame.values
+        magnitude = abs(values[np.isfinite(values)]).max(initial=0)
+        return self.reason == "converged" and self.final_error <= _MAX_RELATIVE_ERROR * magnitude
+
+    def shows_policy(self, view: str) -> bool:
+        return self.algorithm.evaluates and view != "greedy"
 
 
 def generate_frames(setup: RunSetup) -> Iterator[Frame]:
@@ -37,7 +70,7 @@ def generate_frames(setup: RunSetup) -> Iterator[Frame]:
         return  # the reference names the state
 
 
-def compute_planner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResult]]:
+def compute_planner_run(setup: RunSetup, share: int) -> Iterator[Report[PlannerRun]]:
     algorithm, first = ALGORITHMS[setup.method], next(generate_frames(setup))
     theta, cap = setup.values.get("theta", 1.0), setup.values.get("cap", 1)
     # At γ = 1, deciding that a run has converged takes an exact solve, so a preview saves nothing.
@@ -47,7 +80,7 @@ def compute_planner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
         while not recorder.record_frames(_STEP_SECONDS) and time.monotonic() < deadline:
             yield Report(0.0)
         run = recorder.get_run()
-        yield Report(0.0, RunResult(setup, _build_track(setup, run.indices[-1:], run.frames[-1:])))
+        yield Report(0.0, PlannerRun(setup, _build_track(setup, run.indices[-1:], run.frames[-1:])))
 
     policy = first.policy if algorithm.evaluates else None
     reference = compute_reference(setup.world, first.mdp, setup.gamma, policy)
@@ -83,7 +116,7 @@ def compute_planner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
         )
     yield Report(
         1.0,
-        RunResult(
+        PlannerRun(
             setup,
             _build_track(setup, steps, frames),
             run.reason,
@@ -91,7 +124,6 @@ def compute_planner_run(setup: RunSetup, share: int) -> Iterator[Report[RunResul
             run.sweeps,
             trace=trace,
             improvement_steps=improvement_steps,
-            has_limit_frame=limit is not None,
             loss=loss,
         ),
     )
@@ -117,12 +149,10 @@ def _find_optimal_step(
     return first
 
 
-def _build_track(setup: RunSetup, steps: list[int], frames: list[Frame]) -> Track:
-    if ALGORITHMS[setup.method].draws_policy:
-        masks = [(np.asarray(f.policy) > 0) & f.mdp.decision_mask[:, None] for f in frames]
-    else:
-        masks = [frame.action_mask for frame in frames]
-    return build_track(steps, frames, masks)
+def _build_track(setup: RunSetup, steps: list[int], frames: list[Frame]) -> Track[Frame]:
+    is_drawn = ALGORITHMS[setup.method].draws_policy
+    masks = [(np.asarray(f.policy) > 0) & f.mdp.decision_mask[:, None] for f in frames if is_drawn]
+    return build_track(steps, frames, masks=masks)
 
 
 def _build_limit_frame(last: Frame, reference: Reference, policy: Array | None) -> Frame | None:

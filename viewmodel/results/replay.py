@@ -13,8 +13,8 @@ from ...engine.learning.replay import ReplayableRun
 from ..registry import RunSetup
 from ..tasks import Report
 from .learner_run import start_session
-from .run_result import Track
-from .snapshot import Snapshot, build_snapshot_track, take_snapshot
+from .run_result import Track, build_track
+from .snapshot import Snapshot, take_snapshot
 
 _MAX_WINDOW_CELLS = 120_000
 _TRAIL_LENGTH = 12
@@ -30,7 +30,7 @@ class Substep(NamedTuple):
 
 
 class EpisodeReplay(NamedTuple):
-    track: Track
+    track: Track[Snapshot]
     substeps: list[Substep]
     move_count: int
     substep_count: int
@@ -38,8 +38,20 @@ class EpisodeReplay(NamedTuple):
     updates: dict[int, Update]  # and the update for each t, whose target is G
 
 
-def get_window_length(state_count: int) -> int:
+def _get_window_length(state_count: int) -> int:
     return min(max(_MAX_WINDOW_CELLS // state_count, 12), 300)
+
+
+def find_window(substep: int, state_count: int) -> int:
+    """-1 is the last substep, and the last window."""
+    return substep // _get_window_length(state_count)
+
+
+def select_window(window: int, state_count: int, substep_count: int) -> range:
+    length = _get_window_length(state_count)
+    last_window = (substep_count - 1) // length
+    first = length * (last_window if window < 0 else min(window, last_window))
+    return range(first, min(first + length, substep_count))
 
 
 def compute_replay(
@@ -54,10 +66,7 @@ def compute_replay(
         actions.append(preview.run_step().action)
     move_count = len(actions)
     total = 1 + move_count * (1 + is_monte_carlo)
-    length = get_window_length(session.mdp.states)
-    last_window = (total - 1) // length
-    first = length * (last_window if window < 0 else min(window, last_window))
-    steps = range(first, min(first + length, total))
+    steps = select_window(window, session.mdp.states, total)
 
     moves: list[tuple[int, int, float]] = []
     substeps, snapshots = [], []
@@ -73,7 +82,7 @@ def compute_replay(
             )
             snapshots.append(snapshot)
         yield Report(step / total)
-    track = build_snapshot_track(steps, snapshots, has_route=False)
+    track = build_track(steps, snapshots, has_route=False)
     yield Report(1.0, EpisodeReplay(track, substeps, move_count, total, moves, updates))
 
 

@@ -1,19 +1,19 @@
-"""What the page shows of a run: the frames on its timeline, and how it went."""
+"""What every run has: the frames on its timeline, and the exact answer that it is measured by."""
 
+from abc import ABC, abstractmethod
 from bisect import bisect
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from ...engine import AnyFrame
 from ...engine.analysis.routes import Route, route
-from ...engine.analysis.trace import Trace
-from ...engine.learning.replay import ReplayableRun
 from ...engine.markov.evaluation import policy_of
-from ...engine.model.arrays import Array, flush_to_zero
+from ...engine.model.arrays import Array
 from ...engine.model.mdp import MDP
 from ...engine.runner import Reason
 from ..registry import ALGORITHMS, Algorithm, RunSetup
@@ -21,15 +21,16 @@ from .reference import Reference, mask_suboptimal_states
 
 MAX_TIMELINE_CELLS = 650_000  # over all frames: 4 MB in the browser
 _MAX_SLIP_SEARCH_STATES = 150  # on larger maps, only the last route may rely on slips
-_MAX_RELATIVE_ERROR = 1e-3  # the board shows three digits of the largest value
 NO_ROUTE = Route((0,), (), False)
+# Declared, since mypy infers an invariant parameter for a record that has `__replace__`.
+F_co = TypeVar("F_co", bound=AnyFrame, covariant=True)
 
 
-class Track(NamedTuple):
-    """Frames for the timeline. Each has `mdp`, `values` and `q`."""
+class Track(NamedTuple, Generic[F_co]):  # noqa: UP046
+    """Frames for the timeline."""
 
     steps: list[int]
-    frames: list[Any]
+    frames: Sequence[F_co]
     action_masks: Array  # (frames, S, A): the arrows on the board
     routes: list[Route]
     route_indices: list[int]
@@ -39,9 +40,11 @@ class Track(NamedTuple):
         return len(self.steps) - 1 if step < 0 else max(bisect(self.steps, step) - 1, 0)
 
 
-def build_track(
-    steps: Sequence[int], frames: Sequence[Any], masks: Sequence[Array], has_route: bool = True
-) -> Track:
+def build_track[F: AnyFrame](
+    steps: Sequence[int], frames: Sequence[F], has_route: bool = True, masks: Sequence[Array] = ()
+) -> Track[F]:
+    """`masks` replace the frames' own arrows."""
+    masks = masks or [frame.action_mask for frame in frames]
     action_masks = np.array(masks)
     has_changed = np.append(True, (action_masks[1:] != action_masks[:-1]).any(axis=(1, 2)))
     has_changed[1:] |= np.array([a.mdp is not b.mdp for a, b in pairwise(frames)], bool)
@@ -68,31 +71,20 @@ def find_route(mdp: MDP, action_mask: Array, allow_slips: bool = True) -> Route:
     return Route(found.states[: length + 1], found.actions[:length], False)
 
 
-class LearningRecord(NamedTuple):
-    """One run's curves. Each is a pair of arrays: episodes, and a measure at those."""
-
-    curves: dict[str, tuple[Array, Array]]
-    seconds: float  # spent in the agent itself
-    has_diverged: bool = False  # the run stopped early
-
-
 @dataclass(frozen=True, eq=False)
-class RunResult:
+class RunResult(ABC, Generic[F_co]):  # noqa: UP046
+    """Each family of runs adds its own measurements, and `viewmodel.views` puts them in words."""
+
     setup: RunSetup
-    track: Track
+    track: Track[F_co]
     reason: Reason | None = None  # None while it is still running
     reference: Reference | None = None  # None in a preview, which has only its latest frame
     step_count: int = 0  # sweeps, or episodes
-    policy_value: float = np.nan  # a learner's: the exact start value of its last arrows
 
-    trace: Trace = field(default_factory=lambda: Trace(None, None))
-    improvement_steps: list[int] = field(default_factory=list)
-    has_limit_frame: bool = False  # the last frame is the infinite limit, which no sweep reaches
-    loss: tuple[Array, Array] | None = None  # of a drawn policy: v* − v, and the better actions
-
-    record: LearningRecord | None = None
-    replay: ReplayableRun | None = None
-    best_fit: Array | None = None  # (S, columns): the exact V or Q, as near as the features allow
+    @property
+    @abstractmethod
+    def final_error(self) -> float:
+        """The distance of the last frame from the exact values, or NaN."""
 
     @property
     def algorithm(self) -> Algorithm:
@@ -100,39 +92,16 @@ class RunResult:
 
     @property
     def last_index(self) -> int:
-        return len(self.track.frames) - 1 - self.has_limit_frame
+        """Of the last frame that the method computed."""
+        return self.track.find_index(self.step_count if self.reference else -1)
 
     @property
-    def last_frame(self) -> Any:
-        """The last that the method computed."""
+    def last_frame(self) -> F_co:
         return self.track.frames[self.last_index]
 
     @property
     def last_mask(self) -> Array:
         return self.track.action_masks[self.last_index]
-
-    @property
-    def counts_sweeps(self) -> bool:
-        """Whether every step is a sweep, and none a linear solve."""
-        frames = self.track.frames[: self.last_index + 1]
-        return not any(frame.phase == "solve" for frame in frames)
-
-    @property
-    def has_converged(self) -> bool:
-        """Whether Δ < θ ended the run, and its values are as near the exact ones as they look."""
-        if self.reason != "converged" or not self.trace.errors:
-            return False
-        values = self.last_frame.values
-        return self.trace.errors[-1] <= _MAX_RELATIVE_ERROR * abs(values[np.isfinite(values)]).max(
-            initial=0
-        )
-
-    def compute_fit_error(self) -> float:
-        """The RMS error of `best_fit`, or NaN. The fit itself is accurate to about 8 digits."""
-        if self.best_fit is None or not self.reference or (exact := self.reference.values) is None:
-            return np.nan
-        errors = (self.best_fit.max(axis=1) - exact)[self.last_frame.mdp.decision_mask]
-        return float(flush_to_zero(np.sqrt(np.mean(errors**2)), 1e4 * abs(exact).max()))
 
     @cached_property
     def suboptimal_mask(self) -> Array:
@@ -144,11 +113,13 @@ class RunResult:
 
     def shows_policy(self, view: str) -> bool:
         """Whether the arrows are a planner's fixed policy, in place of the greedy actions."""
-        return self.algorithm.evaluates and not self.algorithm.learns and view != "greedy"
+        return False
 
     def get_policy(self, index: int, view: str = "values") -> Array:
         """(S, A): the policy that a frame evaluates, or else an even choice among its arrows."""
-        frame, mask = self.track.frames[index], self.track.action_masks[index]
-        if (probabilities := getattr(frame, "probabilities", None)) is not None:
-            return probabilities
-        return frame.policy if self.shows_policy(view) else policy_of(mask)
+        frame = self.track.frames[index]
+        policy = frame.target_policy if self.shows_policy(view) else frame.probabilities
+        return policy_of(self.track.action_masks[index]) if policy is None else policy
+
+
+type AnyResult = RunResult[AnyFrame]

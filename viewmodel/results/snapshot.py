@@ -10,20 +10,24 @@ from ...engine.learning.agent import ControlAgent
 from ...engine.learning.updates import UpdateFields, build_update
 from ...engine.model.arrays import Array
 from ...engine.model.mdp import MDP
-from .run_result import Track, build_track
 
 _MAX_PATH_LENGTH = 400
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """NaN marks an estimate that no experience has touched."""
+    """An `AnyFrame` in which NaN marks an estimate that no experience has touched."""
+
+    residual = np.inf
+    has_diverged = False  # the run's `reason` says so
 
     mdp: MDP
+    gamma: float
     values: Array  # (S,)
     q: Array | None  # (S, A)
     action_mask: Array  # (S, A): no arrows in a cell that was never visited
     probabilities: Array | None  # (S, A): of a policy that is not simply greedy
+    target_policy: Array | None
     visits: Array  # (S,)
     counts: Array  # (S, A) or (S,): N
     updates: Sequence[UpdateFields | None]  # the latest of each state
@@ -31,6 +35,10 @@ class Snapshot:
     total_step_count: int
     initial_value: float
     features: Features | None  # of a linear agent
+
+    @property
+    def nbytes(self) -> int:
+        return 5 * self.counts.nbytes + 8 * (len(self.updates) + len(self.path))
 
     def get_latest_update(self, state: int) -> Update | None:
         fields = self.updates[state]
@@ -50,16 +58,18 @@ def take_snapshot(session: TrainingSession) -> Snapshot:
     # A linear agent also changes the estimates of states that it has not visited.
     is_known = (frame.visits > 0) | ~frame.mdp.active_mask | (frame.values != agent.initial)
     q = None
-    if isinstance(agent, ControlAgent):
+    if isinstance(agent, ControlAgent) and frame.q is not None:
         is_touched = (frame.counts > 0) | (frame.q != agent.initial)
         is_known |= is_touched.any(axis=1)
         q = np.where(is_touched | ~frame.mdp.active_mask[:, None], frame.q, np.nan)
     return Snapshot(
         frame.mdp,
+        frame.gamma,
         np.where(is_known, frame.values, np.nan),
         q,
         frame.best & (is_known[:, None] | (frame.policy is not None)),
         frame.probabilities,
+        frame.target_policy,
         frame.visits,
         frame.counts,
         agent.latest_updates.copy(),
@@ -68,9 +78,3 @@ def take_snapshot(session: TrainingSession) -> Snapshot:
         float(np.asarray(agent.initial).mean()),
         frame.linear_table.features if frame.linear_table else None,
     )
-
-
-def build_snapshot_track(
-    steps: Sequence[int], snapshots: Sequence[Snapshot], has_route: bool
-) -> Track:
-    return build_track(steps, snapshots, [one.action_mask for one in snapshots], has_route)
