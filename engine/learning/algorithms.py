@@ -20,14 +20,23 @@ def monte_carlo(
     seed: int = 0,
     *,
     first_visit: bool = True,
+    bootstrap_truncated: bool = False,
     **options: Unpack[TrainingOptions],
 ) -> Iterator[Episode]:
     """Monte Carlo control: Q(s, a) is the mean return after first visits, or after all visits.
 
-    `first_visit` chooses which. The other arguments, the result and the errors are those of
-    `q_learning`, but there is no `alpha`, and `exploring_starts` is true by default.
+    `first_visit` and `bootstrap_truncated` are as in `MonteCarloControl`. Set the second if
+    `max_steps` truncates episodes, or their returns lack the rewards that were cut off. The other
+    arguments, the result and the errors are those of `q_learning`, but there is no `alpha`, and
+    `exploring_starts` is true by default.
     """
-    agent = MonteCarloControl(mdp, gamma, epsilon=epsilon, first_visit=first_visit)
+    agent = MonteCarloControl(
+        mdp,
+        gamma,
+        epsilon=epsilon,
+        first_visit=first_visit,
+        bootstrap_truncated=bootstrap_truncated,
+    )
     options.setdefault("exploring_starts", True)
     return train_agent(agent, mdp, seed, **options)
 

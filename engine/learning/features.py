@@ -1,4 +1,8 @@
-"""Features of states, and estimates that are linear in them (Sutton & Barto, 9.4, 9.5)."""
+"""Features of states, and estimates that are linear in them (Sutton & Barto, 9.4, 9.5).
+
+Nothing here calls `dot` or `@`. BLAS rounds them differently on each processor, and a linear agent
+can amplify the last digit into another run.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -50,13 +54,13 @@ class Features:
         weights, direction = np.zeros((2, self.shape[1]))
         for _ in range(20 * self.shape[1]):  # d iterations suffice in exact arithmetic
             gradient = np.bincount(self.indices, self.entries * residual[self.states], len(weights))
-            norm = gradient @ gradient
+            norm = (gradient * gradient).sum()
             first_norm = first_norm or norm
             if norm <= _FIT_TOLERANCE**2 * first_norm:
                 break
             direction, previous_norm = gradient + norm / previous_norm * direction, norm
             change = self.compute_values(direction) * mask
-            step = norm / (change @ change)
+            step = norm / (change * change).sum()
             weights, residual = weights + step * direction, residual - step * change
         return weights * scale
 
@@ -122,7 +126,8 @@ class LinearTable:
 
     def __getitem__(self, state: int) -> tuple[float, ...]:
         indices, x = self.features.get_active(state)
-        return tuple((x.dot(self.weights.take(indices, axis=0)) + self.offsets[state]).tolist())
+        terms = self.weights.take(indices, axis=0) * x[:, None]
+        return tuple((np.add.reduce(terms) + self.offsets[state]).tolist())
 
     def __array__(self, dtype: object = None, copy: object = None) -> Array:
         return np.column_stack([*map(self.features.compute_values, self.weights.T)]) + self.offsets

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from ...validation import check_flag
 from ..agent import ControlAgent, PredictionAgent
-from ..backups import get_column
+from ..backups import get_column, get_next_value
 from ..updates import Experience
 
 
@@ -55,7 +55,7 @@ class MonteCarloPrediction(PredictionAgent):
 
     def end_episode(self) -> None:
         if self.episode:
-            learn_from_returns(self, 0.0)
+            learn_from_returns(self, get_next_value(self, self.episode[-1]))
 
 
 @dataclass(eq=False, repr=False)
@@ -64,15 +64,18 @@ class MonteCarloControl(ControlAgent):
 
     Args:
         first_visit: Whether only the first visit in an episode counts. Otherwise every visit does.
+        bootstrap_truncated: If it is false, a truncated episode counts as if it had terminated.
 
     Other arguments, and errors, are those of `Agent` and `ControlAgent`.
     """
 
     alpha: float | None = None
     first_visit: bool = field(default=True, kw_only=True)
+    bootstrap_truncated: bool = field(default=True, kw_only=True)
 
     def initialize_memory(self) -> None:
         check_flag("first_visit", self.first_visit)
+        check_flag("bootstrap_truncated", self.bootstrap_truncated)
         self.episode: list[Experience] = []
 
     def learn(self, experience: Experience) -> None:
@@ -81,7 +84,8 @@ class MonteCarloControl(ControlAgent):
     def end_episode(self) -> None:
         if self.episode:
             _, _, _, last_state, terminated, _ = self.episode[-1]
-            learn_from_returns(self, 0.0 * terminated * last_state)
+            is_complete = terminated or not self.bootstrap_truncated
+            learn_from_returns(self, 0.0 if is_complete else self.compute_expected_q(last_state))
 
 
 MonteCarloAgent = MonteCarloPrediction | MonteCarloControl

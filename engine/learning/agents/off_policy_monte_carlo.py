@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ...model.mdp import MDP
 from ...validation import check_flag
+from ..backups import get_next_value
 from ..checks import Fixed
 from ..updates import V
 from .monte_carlo import MonteCarloPrediction
@@ -51,7 +52,7 @@ class OffPolicyMonteCarlo(MonteCarloPrediction):
         self.ratio_sums = [0.0] * mdp.states  # C(s)
 
     def end_episode(self) -> None:
-        g, ratio = 0.0, 1.0
+        g, ratio = get_next_value(self, self.episode[-1]) if self.episode else 0.0, 1.0
         while self.episode:  # t = T − 1, …, 0
             state, action, reward, *_ = step = self.episode.pop()
             next_g, g = g, reward + self.gamma * g

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -43,3 +45,13 @@ def test_behavior_policy_must_cover_target_policy():
         engine.OffPolicyMonteCarlo(CORRIDOR, 0.9, policy=TARGET, behavior_policy=[2] * 5)
     with pytest.raises(ValueError, match="behavior_policy must have shape"):
         engine.OffPolicyMonteCarlo(CORRIDOR, 0.9, behavior_policy=[2])
+
+
+@pytest.mark.parametrize(
+    "agent_type",
+    [engine.MonteCarloPrediction, engine.OffPolicyMonteCarlo, engine.MonteCarloControl],
+)
+def test_truncated_returns_do_not_bias_estimate(agent_type):
+    mdp = replace(engine.World.parse("S"), step=1.0).mdp
+    frame = train_episodes(agent_type(mdp, 0.5), mdp, 300, max_steps=3)
+    assert frame.values[0] == approx(2, abs=0.02)  # the truncated returns are at most 1.75

@@ -96,3 +96,12 @@ def test_memory_follows_active_features():
 def test_invalid_features_raise_error(features):
     with pytest.raises(ValueError, match="features"):
         engine.SemiGradientTD(GRID, 0.9, features=features)
+
+
+def test_run_is_same_on_every_processor():
+    """These digits came from OpenBLAS's Nehalem kernels without FMA, and from AVX2 with it."""
+    mdp = engine.preset("cliff").mdp
+    features = engine.build_features(mdp, "tilings")
+    agent = engine.SemiGradientQLearning(mdp, 1, 0.3, features=features, initial=0.3)
+    frame = train_episodes(agent, mdp, 100, exploring_starts=True)
+    assert (frame.total_step_count, frame.values[36]) == (5842, -42.62629186017167)
