@@ -19,6 +19,7 @@ class Screen:
     view: str
     step: int  # the sweep or the episode
     substep: int | None = None  # the position inside it, if it is stepped through
+    cell: int = 0  # the first state, in the view "successor"
     is_final: bool = False  # the last frame of the run
     is_limit: bool = False  # the infinite limit, which no sweep reaches
     is_manual: bool = False  # learned from the user's moves, and not by the run

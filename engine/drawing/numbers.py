@@ -32,7 +32,7 @@ def format_cell(value: float, decimals: int | None) -> list[str]:
     if decimals is None or abs(value) >= 1e7:
         lines = [line for line in _split_scientific(value, 1) if line != "×10⁰"]
     else:
-        lines = [f"{value * _TIE_FACTOR:.{decimals}f}"]
+        lines = [f"{value * _TIE_FACTOR:z.{decimals}f}"]
     return [line.replace("-", "−") for line in lines]
 
 

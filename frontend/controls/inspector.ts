@@ -8,7 +8,7 @@ import type {
   Neighbor,
   Token,
 } from "../payload.ts";
-import { formatSigned, formatValue } from "../render/format.ts";
+import { formatValue } from "../render/format.ts";
 import type { Frame } from "../render/frame.ts";
 import { type ColorMap, getTileShade, type Theme } from "../render/theme.ts";
 import { createDiv, createElement } from "./dom.ts";
@@ -161,8 +161,8 @@ export class InspectorView {
       const shade = valueIndex === null ? getTileShade(tile, theme) : colorMap(value);
       cell.style.background = shade?.fill ?? "";
       text.className = valueIndex === null ? "tile" : "role-read";
-      if (valueIndex !== null) text.textContent = formatValue(value);
-      else text.textContent = tile.role === "wall" ? "" : formatSigned(tile.reward ?? 0);
+      // A terminal's reward is paid on arrival, and its value is 0.
+      text.textContent = tile.role === "wall" ? "" : formatValue(valueIndex === null ? 0 : value);
     });
     return cell;
   }

@@ -33,7 +33,7 @@ export function formatCell(value: number, decimals: number | null): string[] {
   if (!Number.isFinite(value) || value === 0) return [formatNumber(value)];
   if (decimals === null || Math.abs(value) >= 1e7)
     return splitScientific(value, 1).filter((line) => line !== "×10⁰");
-  return [useMinusSign((value * TIE_FACTOR).toFixed(decimals))];
+  return [useMinusSign((value * TIE_FACTOR).toFixed(decimals).replace(/^-(?=[0.]+$)/, ""))];
 }
 
 /** A value in a calculation: three digits, with trailing zeros, as on the board. */

@@ -49,9 +49,7 @@ def build_discount_screen(state: SessionState) -> PageContent:
 
 def _build_screen(state: SessionState) -> tuple[PageContent, Selection]:
     world, settings = state.world, state.settings
-    fixed_gamma = 0.0 if settings.dial == "gamma" else settings.gamma
-    setup = tasks.DialSetup(world, settings.dial, fixed_gamma)
-    selection = create_selection(state, setup)
+    selection = create_selection(state)
     request_boards(state, selection)  # the current value's, before the search takes the wait
     search, switches = _request_search(state, selection) if world.mdp.start.any() else (None, [])
     selection = replace(selection, search=search)

@@ -11,10 +11,11 @@ from ...engine.analysis.switching.bands import Band
 from ...engine.analysis.switching.dials import Dial
 from ...engine.analysis.switching.switches import SearchProgress
 from ...engine.model.arrays import Array
+from ...engine.model.tables import MAX_REWARD
 from ...viewmodel.formatting import format_number, format_setting
 from ...viewmodel.messages import N_, _, translate_text
 from ...viewmodel.registry import Parameter
-from ...viewmodel.results.dial import DialSetup
+from ...viewmodel.results.dial import DialSetup, get_dial_range
 from ...viewmodel.state.rules import get_rule
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.state.settings import DIALS, SETTINGS
@@ -71,13 +72,16 @@ class Selection:
         if self.dial.name == "gamma":
             return SETTINGS["gamma"]
         samples = self.dial.sample_values(_STOP_COUNT)
-        stops = sorted({float(f"{value:.3g}") for value in samples} | {0.0})
-        labels = [stops[0], 0.0 if self.dial.name == "step" else 0.5, stops[-1]]
+        low, high = get_dial_range(self.dial)
+        stops = sorted({min(max(float(f"{value:.3g}"), low), high) for value in samples} | {0.0})
+        labels = [stops[0], 0.0 if self.dial.name == "step" else min(0.5, stops[-1]), stops[-1]]
         return replace(
             SETTINGS["gamma"],
             name="left",
             label=DIALS[self.dial.name],
             symbol="",
+            low=-MAX_REWARD if self.dial.name == "step" else low,
+            high=MAX_REWARD if self.dial.name == "step" else high,
             stops=stops,
             stop_labels=sorted(set(labels)),
             locate_stop=None,
@@ -97,18 +101,23 @@ class Selection:
     def clamp_value(self, index: int) -> float:
         """A route's policy is the optimal one at the value in its band nearest the current one."""
         low, high = get_inner_bounds(self.bands[index])
-        return self.value if index == self.index else min(max(self.value, low), high)
+        return min(max(self.value, low), high)
 
     def describe_value(self, value: float) -> str:
         return f"{self.symbol} = {format_setting(value)}"
 
 
-def create_selection(state: SessionState, setup: DialSetup) -> Selection:
-    """Without a search result yet."""
-    dial, settings = setup.build_dial(), state.settings
-    low, high = (dial.low, dial.high) if dial.name == "step" else (0, 1)
+def create_selection(state: SessionState) -> Selection:
+    """Without a search result yet. A value from a link is clamped to the dial's range."""
+    world, settings = state.world, state.settings
+    setup = DialSetup(world, settings.dial, 0.0 if settings.dial == "gamma" else settings.gamma)
+    if settings.dial == "step":  # the range grows to hold any typed reward
+        largest = max((abs(one) for one in (settings.left, settings.right) if one), default=0)
+        if largest > setup.build_dial().high:
+            setup = replace(setup, world=replace(world, step=min(largest, MAX_REWARD)))
+    low, high = get_dial_range(dial := setup.build_dial())
     value = settings.gamma if dial.name == "gamma" else settings.left
-    value = min(max(get_rule(state.world, dial.name) if value is None else value, low), high)
+    value = min(max(get_rule(world, dial.name) if value is None else value, low), high)
     second = None if settings.right is None else min(max(settings.right, low), high)
     return Selection(setup, dial, None, float(value), second)
 

@@ -34,7 +34,12 @@ def _request_summaries(state: SessionState, selection: Selection) -> Summaries:
     """Each route's policy, evaluated at the current value. Empty until all are ready."""
     summaries = {
         index: request_result(
-            state, selection, compute_summary, selection.clamp_value(index), selection.value
+            state,
+            selection,
+            compute_summary,
+            selection.bands[index].route,
+            selection.clamp_value(index),
+            selection.value,
         )
         for index in selection.indices
     }

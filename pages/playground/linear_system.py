@@ -1,5 +1,6 @@
 """The policy on screen as a linear system: its matrices, and one row of its inverse."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -44,6 +45,7 @@ def show_successor_row(page: PageContent, screen: Screen, picked_cell: int) -> N
         cell=position,
     )
     equation = r"v_\pi = (I - \discount{\gamma} P_\pi)^{-1}\, \reward{r_\pi}"
+    page.screen = replace(screen, cell=cell)
     page.picture, page.inspector, page.timeline = Deferred(version, build_picture), None, None
     summary: list[Block] = [Text(kind="math", text=equation, style=""), build_text(text)]
     page.parts, page.figures = {"diagnostics": list(page.banner), "summary": summary}, []

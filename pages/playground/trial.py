@@ -36,18 +36,20 @@ def show_trial(state: SessionState, page: PageContent, screen: Screen) -> None:
     details = build_disclosure(
         state, "endings", _("How the episodes ended"), lambda: _build_table(result)
     )
-    summary = build_text(_describe_trial(result))
+    summary = build_text(_describe_trial(result, has_arrows=page.agent_state is None))
     page.parts = {"diagnostics": list(page.banner), "summary": [summary], "details": details}
     page.set_charts([_build_histogram(result), _build_mean_figure(result)])
 
 
-def _describe_trial(result: TrialResult) -> str:
+def _describe_trial(result: TrialResult, has_arrows: bool) -> str:
+    """Be the agent may hide the arrows."""
     trial, value = result.trial, result.value
     sentences = [
         ngettext(
-            "The agent followed the arrows for {count} episode. Its return is {mean}.",
-            "The agent followed the arrows for {count} episodes. Their mean return is {mean}.",
+            "The agent followed {policy} for {count} episode. Its return is {mean}.",
+            "The agent followed {policy} for {count} episodes. Their mean return is {mean}.",
             len(trial.returns),
+            policy=_("the arrows") if has_arrows else _("the method's policy"),
             mean=format_number(trial.estimate_return()[0]),
         )
     ]

@@ -173,3 +173,32 @@ def test_route_that_is_not_optimal_at_gamma_one_is_not_called_optimal():
     world = engine.World(("XS..G",), {"X": engine.Tile("terminal", 1 - 1e-9)})
     driver = Driver(world, "discount", gamma=1)
     assert "At γ = 1, the selected board shows the optimal route" in driver.text
+
+
+@pytest.mark.parametrize("gamma", [0, 1e-7, 0.3])
+def test_table_describes_drawn_route_where_all_actions_tie(gamma):
+    text = Driver("three-routes", "discount", gamma=gamma).text
+    assert "Expected steps 3.91 " in text
+    assert "Reaches the +10 goal 0% " in text
+
+
+def test_table_describes_drawn_one_of_two_tied_routes():
+    world = "map = '''\nA.S.G\n'''\n[tiles]\nA = { kind = 'terminal', reward = 1.0 }"
+    assert "Expected steps 2 " in Driver(world, "discount").text
+
+
+def test_slip_beyond_its_range_is_refused():
+    driver = Driver("slip = { back = 0.1 }\nmap = 'S.G'", "discount", dial="slip", left=0.3)
+    assert "from 0 to 0.9, not 0.95" in driver.set_value("left", "0.95").text
+    assert "At slip = 0.3," in driver.text
+    assert "At slip = 0.9," in Driver(driver.state.world, "discount", dial="slip", left=0.95).text
+
+
+def test_slider_follows_rule_from_edit_world():
+    driver = Driver("S.G", "discount", dial="slip", left=0.3).press_button("Edit world")
+    driver.send_event("set_rule", name="slip", value=0.6).press_button("Close")
+    assert "At slip = 0.6," in driver.text
+
+
+def test_step_reward_range_grows_to_typed_value():
+    assert "At step reward = 5," in Driver("S.G", "discount", dial="step").set_value("left", 5).text

@@ -265,3 +265,18 @@ def test_link_to_another_world_ends_steering():
     driver = Driver().press_button("Be the agent")
     assert driver.state.manual_control
     assert not driver.send_event("open_url", value=build_fragment("cliff")).state.manual_control
+
+
+def test_inspector_explains_arrows_that_are_one_sweep_ahead():
+    driver = Driver("S..G", cell=1)
+    assert "one sweep ahead" in driver.get_inspector_lines(1)[-1]
+    assert "one sweep ahead" not in " ".join(driver.get_inspector_lines(2))
+
+
+def test_trial_mentions_no_hidden_arrows():
+    driver = Driver().press_button("Be the agent").press_button("Run episodes")
+    assert "followed the method's policy" in driver.text
+
+
+def test_exact_evaluation_is_not_called_an_estimate():
+    assert "estimate" not in Driver(method="policy_evaluation", exact=True).picture["description"]

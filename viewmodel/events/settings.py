@@ -1,13 +1,18 @@
 """Events that change settings, or ask for a trial, a check or an export."""
 
+from dataclasses import replace
 from typing import Any
 
+from ...engine import Dial
+from ...engine.model.tables import MAX_REWARD
 from ...engine.planning.improvement import improve
 from ..payload.types import Event
 from ..registry import ALGORITHMS, PARAMETERS, Algorithm
+from ..results.dial import get_dial_range
 from ..state.session_state import SessionState
 from ..state.settings import (
     DIAL_VALUE,
+    DIALS,
     MAX_COMPARED_METHODS,
     POSITIONS,
     SETTINGS,
@@ -36,9 +41,17 @@ def set_value(state: SessionState, event: Event) -> None:
     """A timeline reports its end as -1, which in one window of an episode is `lastStep`."""
     value = event["lastStep"] if "lastStep" in event and event["value"] == -1 else event["value"]
     changes = {event["name"]: _read_typed_value(event["name"], value)}
+    if event["name"] in ("left", "right") and value is not None and state.page == "discount":
+        _check_dial_value(state, changes[event["name"]])
     if "method" in changes and state.page == "playground":
         changes |= _start_method(state, ALGORITHMS[changes["method"]])
     _change_settings(state, changes)
+
+
+def _check_dial_value(state: SessionState, value: float) -> None:
+    name, limits = state.settings.dial, (-MAX_REWARD, MAX_REWARD)
+    low, high = limits if name == "step" else get_dial_range(Dial.of(state.world, name, 0))
+    replace(DIAL_VALUE, label=DIALS[name], low=low, high=high).validate_value(value)
 
 
 def _read_typed_value(name: str, value: Any) -> Any:

@@ -42,18 +42,21 @@ mountRecording(await unpack("{recording}").bytes());
 
 def write_html_file(source: ExportSource) -> str:
     """With as many frames as fit in `MAX_BYTES`."""
-    result, _screen = source.get_run()
+    result, screen = source.get_run()
     fields = {
         "language": current_language.get(),
         "title": escape_text(describe_setup(result.setup)),
         "bundle": _pack_bytes((ASSETS / "board.js").read_bytes()),
     }
+    if screen.view == "successor":  # one picture, which no frame of the run holds
+        recording = encode_recording(_build_payload(source.build_picture(), False), [])
+        return _TEMPLATE.format(**fields, recording=_pack_bytes(recording))
     available_bytes = MAX_BYTES - len(_TEMPLATE.format(**fields, recording="").encode())
     max_cells = create_view(result).max_recorded_cells
     frame_count = min(max_cells // result.setup.world.mdp.states, len(result.track.steps))
     while True:
         thinned = replace(result, track=_thin_track(result.track, max(frame_count, _MIN_FRAMES)))
-        recording = _pack_bytes(_record_run(source, thinned))
+        recording = _pack_bytes(_record_run(thinned, screen.view))
         if len(recording) <= available_bytes or frame_count <= _MIN_FRAMES:
             return _TEMPLATE.format(**fields, recording=recording)
         frame_count = int(0.7 * frame_count * available_bytes / len(recording))
@@ -92,9 +95,8 @@ def _thin_track(track: Track[AnyFrame], frame_count: int) -> Track[AnyFrame]:
     )
 
 
-def _record_run(source: ExportSource, result: AnyResult) -> bytes:
-    settings, mdp = source.state.settings, result.setup.final_world.mdp
-    view = settings.shown_view if source.state.page == "playground" else "values"
+def _record_run(result: AnyResult, view: str) -> bytes:
+    mdp = result.setup.final_world.mdp
     run = create_view(result)
     picture = build_runs_picture("recorded", [result.setup], [run], [""], view)
     states = range(mdp.states if mdp.states <= MAX_INSPECTED_STATES else 0)

@@ -7,7 +7,8 @@ from ..screen import Screen
 
 def write_script(screen: Screen) -> str:
     world = screen.setup.world
-    body = _write_computation(screen)
+    body = _write_computation(screen) + _write_view(screen)
+    shape = "*world.shape, -1" if screen.view == "q" else "world.shape"
     lines = "".join(f"    {line + '\n'!r}\n" for line in world.dumps().split("\n") if line)
     return (
         f"{'import numpy as np\n' if 'np.' in body else ''}"
@@ -15,8 +16,23 @@ def write_script(screen: Screen) -> str:
         f"world = engine.World.parse(\n{lines})\n"
         "mdp = world.mdp\n"
         f"{body}\n"
-        "print(values.reshape(world.shape))\n"
+        f"print({'q' if screen.view == 'q' else 'values'}.reshape({shape}))\n"
     )
+
+
+def _write_view(screen: Screen) -> str:
+    """From `frame` and its `values` to the numbers of the view on screen."""
+    gamma = screen.setup.gamma
+    if screen.view == "successor":
+        policy = f"policy = np.array({screen.policy.tolist()})  # that of the arrows"
+        row = f"engine.compute_successor_row(mdp, policy, {gamma}, {screen.cell})"
+        return f"\n{policy}\nvalues = {row}"
+    return {
+        "q": f"\nq = mdp.compute_q(values, {gamma}).T" if screen.is_limit else "\nq = frame.q",
+        "visits": "\nvalues = frame.visits",
+        "error": "\nvalues = values - engine.runner.target(frame)",
+        "loss": f"\nvalues = engine.solve(mdp, {gamma}).values - values",
+    }.get(screen.view, "")
 
 
 def _write_computation(screen: Screen) -> str:
@@ -25,13 +41,13 @@ def _write_computation(screen: Screen) -> str:
     if screen.is_limit:
         return f"frames = {call!r}\nvalues = engine.runner.target(next(frames))  # the limit"
     if screen.substep is None:
-        return f"frames = {call!r}\nvalues = {frame}.values"
+        return f"frames = {call!r}\nframe = {frame}\nvalues = frame.values"
     if screen.algorithm.learns:
         return (
             f"session = {Call(TrainingSession, *call.arguments, **call.keywords)!r}\n"
             f"for episode in range({screen.step - 1}):\n    session.run_episode()\n"
             f"for step in range({screen.substep}):\n    session.run_step()\n"
-            "values = session.agent.values"
+            "frame = session.get_frame()\nvalues = frame.values"
         )
     last_state = screen.frame.mdp.active_mask.nonzero()[0][screen.substep]
     return (

@@ -5,6 +5,7 @@ from functools import partial
 
 from ...engine.analysis.explanation import Explanation, explain_backups
 from ...engine.analysis.routes import get_intended_move
+from ...engine.model.arrays import Array
 from ...engine.model.mdp import Outcome
 from ...engine.planning.frames import Frame
 from ...engine.worlds.world import World
@@ -27,21 +28,37 @@ def add_backups(
     frames: Sequence[Frame],
     state: int,
     steps: Sequence[int],
+    action_masks: Array | None = None,
 ) -> None:
-    """`steps` holds the k of each frame."""
+    """`steps` holds the k of each frame, and `action_masks` the arrows that the board draws."""
     if not frames[0].mdp.active_mask[state]:
         for _frame in frames:
             builder.add_frame(state, partial(build_idle_layout, setup.world, state))
         return
-    for step, frame, backup in zip(steps, frames, explain_backups(frames, state), strict=True):
+    backups = explain_backups(frames, state)
+    for index, (step, frame, backup) in enumerate(zip(steps, frames, backups, strict=True)):
+        arrows = [] if action_masks is None else action_masks[index, state].tolist()
+        note = _explain_arrows(frame, backup, arrows)
         phase = "choose" if frame.phase == "improve" and frame.stable is not None else frame.phase
         counted = backup.best if backup.weights is None else backup.weights
         read_values = _collect_read_values(backup).values()
         builder.add_frame(
-            (state, phase, frame.in_place, tuple(backup.weights or ())),
-            partial(_build_layout, setup, frame, phase, state, backup),
+            (state, phase, frame.in_place, tuple(backup.weights or ()), note),
+            partial(_build_layout, setup, frame, phase, state, backup, note),
             [backup.value, max(step - 1, 0), *backup.q, *counted, *read_values],
         )
+
+
+def _explain_arrows(frame: Frame, backup: Explanation, arrows: list[bool]) -> str:
+    """Why the cell's arrows are not the actions that the backup marks with "max"."""
+    if backup.weights is not None or arrows == list(backup.best) or not any(arrows):
+        return ""
+    if frame.shows_policy:
+        return N_("These actions tie, and the policy keeps only those that have arrows.")
+    return N_(
+        "“max” marks the best action for the old values. The arrows on the board are greedy for "
+        "the new values, so they are one sweep ahead."
+    )
 
 
 def build_idle_layout(world: World, state: int) -> InspectorLayout:
@@ -65,7 +82,7 @@ def _collect_read_values(backup: Explanation) -> dict[int, float]:
 
 
 def _build_layout(
-    setup: RunSetup, frame: Frame, phase: str, state: int, backup: Explanation
+    setup: RunSetup, frame: Frame, phase: str, state: int, backup: Explanation, note: str
 ) -> InspectorLayout:
     world, action_count = setup.world, len(backup.q)
     first_read = _FIRST_TOTAL + 2 * action_count
@@ -86,8 +103,10 @@ def _build_layout(
         _choose_rule(setup, phase, backup),
         [] if phase == "start" else _build_mean(backup),
     )
-    layout["neighborCaption"] = fill_message(caption, k=(_PREVIOUS_STEP, ""))
-    layout["neighbors"] = _place_neighbors(world, state, backup, indices)
+    if indices or frame.mdp.decision_mask[state]:  # a terminal that pays on leaving reads no value
+        layout["neighborCaption"] = fill_message(caption, k=(_PREVIOUS_STEP, ""))
+        layout["neighbors"] = _place_neighbors(world, state, backup, indices)
+    layout["lines"] += [build_line("note", translate_text(note))] * bool(note)
     # In a terminal or a jump, every action has the same outcome.
     for action in range(action_count if frame.mdp.decision_mask[state] else 1):
         layout["actions"].append(_build_action(world, frame, state, action, backup, indices))

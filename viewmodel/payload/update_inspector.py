@@ -227,6 +227,8 @@ def add_substep(
         frame.add_note(_("The episode starts in cell {cell}.", cell=name_cell(world, state)[0]))
     if replay and has_table and step:
         frame.layout["lines"] += _build_episode_table(world, replay, step)
+        if step == replay.move_count + 1 and substep.update and substep.update.next_value:
+            frame.add_note(_("The episode was cut off, so G starts from the last cell's estimate."))
     frame.add_to(builder)
 
 

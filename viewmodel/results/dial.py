@@ -71,6 +71,11 @@ class DialBoard(NamedTuple):
     no_limit_state: int | None = None
 
 
+def get_dial_range(dial: Dial) -> tuple[float, float]:
+    """The values that a user may choose. A search stops short of the ends of γ and the slip."""
+    return (dial.low, dial.high) if dial.name == "step" else (0, round(dial.low + dial.high, 9))
+
+
 def _keep_first_start(mdp: MDP) -> MDP:
     if np.count_nonzero(mdp.start) <= 1:
         return mdp
@@ -155,11 +160,14 @@ def compute_prospects(
 
 
 def compute_summary(
-    setup: DialSetup, policy_value: float, value: float
+    setup: DialSetup, route: Route, policy_value: float, value: float
 ) -> Iterator[Report[PolicySummary]]:
-    """The policy that is optimal at `policy_value`, evaluated at `value`."""
-    dial = setup.build_dial()
-    policy, (mdp, gamma) = _compute_cached_policy(setup, policy_value), dial.build_problem(value)
+    """The policy that takes `route` and is optimal at `policy_value`, evaluated at `value`."""
+    mdp, gamma = setup.build_dial().build_problem(value)
+    policy = _compute_cached_policy(setup, policy_value).copy()
+    for state, action in zip(route.states, route.actions, strict=False):
+        if policy[state, action]:  # a tied action may lead along another route
+            policy[state] = np.arange(mdp.actions) == action
     try:
         yield Report(1.0, summarize_policy(mdp, policy, gamma))
     except NoLimitError:

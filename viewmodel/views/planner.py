@@ -112,7 +112,9 @@ class PlannerView[Result: PlannerRun = PlannerRun](RunView[Result]):
 
     def build_inspector(self, state: int) -> Inspector:
         builder, track = InspectorBuilder(), self.result.track
-        add_backups(builder, self.result.setup, track.frames, state, track.steps)
+        add_backups(
+            builder, self.result.setup, track.frames, state, track.steps, track.action_masks
+        )
         return builder.build_inspector()
 
     def build_charts(self, jobs: JobQueue, run_count: int) -> tuple[list[Figure], str]:

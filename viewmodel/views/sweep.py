@@ -62,8 +62,8 @@ def open_sweep(
 
     def build_inspector() -> Inspector:
         builder = InspectorBuilder()
-        for index in substeps:
-            add_backups(builder, setup, [frame], int(states[index]), [sweep])
+        for index, mask in zip(substeps, masks, strict=True):
+            add_backups(builder, setup, [frame], int(states[index]), [sweep], mask[None])
         return builder.build_inspector()
 
     row = -1 if substep < 0 else min(substep, substeps[-1]) - substeps[0]

@@ -1,5 +1,8 @@
+import base64
 import csv
+import gzip
 import io
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +10,7 @@ import pytest
 
 from gridsweep import engine
 from gridsweep.viewmodel.registry import ALGORITHMS
+from tests.codec import decode_floats, decode_message
 from tests.driver import Driver
 
 WORLD = replace(engine.preset("book-grid"), name='=1+1 """ \\ 湖\u2028\n', about="'''")
@@ -80,6 +84,20 @@ def test_every_export_describes_screen(method, position, view):
     assert [len(row["policy"].split()) for row in rows] == np.bitwise_count(masks & 15).tolist()
     np.testing.assert_allclose(run_script(driver), np.nan_to_num(shown), 2e-6)
     assert ("Action value" in driver.export_file("latex")) == (driver.panel["q"] is not None)
+
+
+@pytest.mark.parametrize(
+    ("method", "view"),
+    [("sarsa", "error"), ("td_lambda", "visits"), ("own", "loss"), ("truncated", "successor")],
+)
+def test_script_and_html_file_hold_numbers_of_view(method, view):
+    driver = Driver("book-grid", method=method, episodes=200, view=view, cell=2)
+    shown = driver.get_values()
+    np.testing.assert_allclose(run_script(driver), shown, 2e-6, 1e-9)
+    packed = re.findall(r'unpack\("(.*?)"\)', driver.export_file("html"))[1]
+    picture = decode_message(gzip.decompress(base64.b64decode(packed)))["payload"]["picture"]
+    recorded = decode_floats(picture["content"]["panels"][0]["values"]).ravel()
+    np.testing.assert_array_equal(recorded[-len(shown) :], shown)
 
 
 def test_latex_has_every_action_value():
