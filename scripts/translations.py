@@ -9,7 +9,7 @@ from pathlib import Path
 
 from babel.messages import Catalog, mofile, pofile
 
-from gridsweep.engine.analysis.textbook import load_figures
+from gridsweep.engine.analysis.textbook import load_printed_tables
 from gridsweep.engine.worlds.presets import ASSETS, load_presets
 from gridsweep.viewmodel.lessons.catalog import load_lesson_file
 from gridsweep.viewmodel.messages import LANGUAGES
@@ -40,7 +40,7 @@ def _extract_from_assets() -> Iterator[tuple[Path, MessageId]]:
         yield from ((ASSETS / "worlds" / f"{key}.toml", text) for text in (world.name, world.about))
     groups = ASSETS / "preset-groups.toml"
     yield from ((groups, label) for label in tomllib.loads(groups.read_text("utf-8")))
-    for figure in load_figures():
+    for figure in load_printed_tables():
         authors = figure.source.partition(", ")[0]
         yield from ((ASSETS / "textbook.json", text) for text in (figure.source, authors))
     for path in sorted((ASSETS / "lessons").glob("*.toml")):

@@ -17,9 +17,9 @@ from ..worlds.world import World
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class PrintedTable:
     source: str
-    world: World  # its gamma is the figure's
+    world: World  # its gamma is the table's
     policy: str  # "optimal" or "uniform"
     sweeps: int | None  # from zero; None for the limit
     decimals: int
@@ -42,15 +42,17 @@ class Figure:
 
 
 @cache
-def load_figures() -> list[Figure]:
-    figures = []
+def load_printed_tables() -> list[PrintedTable]:
+    tables = []
     for case in json.loads((ASSETS / "textbook.json").read_text(encoding="utf-8")):
         world = preset(case["world"])
         changes = case.get("change", {}).get("tiles", {})
         changed = {symbol: Tile(**tile) for symbol, tile in changes.items()}
         world = replace(world, gamma=float(case["gamma"]), tiles={**world.tiles, **changed})
         printed = np.array(case["printed"])
-        figures.append(
-            Figure(case["source"], world, case["policy"], case["sweeps"], case["decimals"], printed)
+        tables.append(
+            PrintedTable(
+                case["source"], world, case["policy"], case["sweeps"], case["decimals"], printed
+            )
         )
-    return figures
+    return tables

@@ -30,7 +30,7 @@ class Board:
     probabilities: Array | None = None  # (S, A): the size of each arrow
     hints: Array | None = None  # (S, A): better actions
     marked: Array | None = None  # (S,): a dashed outline
-    blank_mask: Array | None = None  # (S,): a box for an answer
+    answer_box_mask: Array | None = None  # (S,): a box for an answer
     route: Sequence[int] = ()
     route_actions: Sequence[int] = ()
     route_color: str = "ink"  # a name in the theme
@@ -135,7 +135,7 @@ class BoardPainter:
         )
         if board.q is not None:
             yield from self._draw_action_values(state, board.q[state])
-        elif board.blank_mask is not None and board.blank_mask[state]:
+        elif board.answer_box_mask is not None and board.answer_box_mask[state]:
             yield self._draw_answer_box(center)
         else:
             yield self._draw_number(value, center, ink)
@@ -199,13 +199,17 @@ class BoardPainter:
         upper, lower = (center + 1j * SIDE * CELL[name] for name in ("iconOffset", "rewardOffset"))
         value = np.nan if board.values is None else board.values[state]
         mode, reward = board.terminal_text, format_signed(tile.reward or 0)
-        is_blank = board.blank_mask is not None and board.blank_mask[state]
+        has_answer_box = board.answer_box_mask is not None and board.answer_box_mask[state]
         if mode == "value" and not np.isnan(value):
             yield self._draw_number(value, center, ink)
             return
-        if is_blank or (mode == "both" and not np.isnan(value)):
+        if has_answer_box or (mode == "both" and not np.isnan(value)):
             yield svg.draw_text(f"r = {reward}", upper, 0.19 * SIDE, ink, 400, 0.8 * SIDE)
-            yield self._draw_answer_box(lower) if is_blank else self._draw_number(value, lower, ink)
+            yield (
+                self._draw_answer_box(lower)
+                if has_answer_box
+                else self._draw_number(value, lower, ink)
+            )
             return
         if tile.role == "goal":
             yield svg.fill_path(SHAPES["flag"], upper, SIDE, ink)

@@ -120,7 +120,7 @@ def _read_rewards(
         if r_shape == p_shape:
             found = np.searchsorted(indices, flat)
             is_stored = np.append(indices, -1)[found] == flat
-            return np.where(is_stored, np.append(values, 0)[found], 0), np.ones(shape, bool)
+            return np.where(is_stored, np.append(values, 0.0)[found], 0.0), np.ones(shape, bool)
         check_dense_size(r_shape)
         r = np.bincount(indices, values, prod(r_shape)).reshape(r_shape)
     r = convert_to_floats("R", r)

@@ -123,10 +123,25 @@ def _read_outcomes(outcomes: Any, name: str, numbers: Mapping[Hashable, int]) ->
             is_end = row[3] and not _is_name(row[1], numbers)
             row[1] = -1 if is_end else _get_state_number(f"A next_state of {name}", row[1], numbers)
         outcomes = rows
+    elif isinstance(outcomes, list | tuple):
+        outcomes = [_read_named_end(outcome, name) for outcome in outcomes]
     block = convert_to_floats(name, outcomes)
     if block.ndim != 2 or block.shape[1] != 4 or not len(block):
         raise ValueError(message)
     return block
+
+
+def _read_named_end(outcome: Any, name: str) -> Any:
+    """Among numbered states, too, a terminating outcome may lead to a name."""
+    match outcome:
+        case [probability, str(next_state), reward, terminated] if not next_state.isdigit():
+            if not terminated:
+                raise ValueError(
+                    f"A next_state of {name} is {format_value(next_state)}; expected the number "
+                    "of a state, since terminated is false."
+                )
+            return probability, -1, reward, terminated
+    return outcome
 
 
 def _build_index(pairs: Array, row_lengths: Array) -> TableIndex:

@@ -6,8 +6,9 @@ from typing import Any, Literal
 
 from ..errors import WorldError
 from ..validation import format_value
-from .maps.cells import Grid, remove_separator_hint, split_list, split_text, split_titled_text
+from .maps.cells import Grid, split_list, split_text, split_titled_text
 from .maps.code import Code, find_list_start, parse_code, parse_named_lake
+from .maps.delimited import clean_text
 from .maps.symbols import Alphabet, Legend
 from .tiles import BUILT_IN_TILES, Tile
 from .toml_files import CURLY_QUOTES, build_quote_error, check_length, normalize_keys, parse_toml
@@ -18,10 +19,9 @@ SCALAR_KEYS = (
     *("bump", "stay", "pay", "wind", "wind_noise"),
 )
 _KEYS = ("format", *SCALAR_KEYS, "map", "tiles")
-_MARKDOWN_FENCE = re.compile(r"```\w*+\n(.*)\n```", re.S)
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*+m")  # of a terminal, as in Gymnasium's "ansi" rendering
 _CURLY_LIST = re.compile(rf"\[\s*+[{CURLY_QUOTES}]")
 _MAP_KEY_LINE = re.compile(r"""^[ \t]*+(["']?map["']?[ \t]*+=|\[tiles)""", re.I | re.M)
+_SLIDE_LINE = re.compile(r"^[ \t]*+\[\[ *+slides? *+\]\]", re.I | re.M)
 _KEY_LINE = re.compile(r"""^[ \t]*+["']?[a-z_][\w.-]++["']?[ \t]*+=""", re.I | re.M)
 
 
@@ -51,10 +51,9 @@ def parse_fields(text: str, legend: Legend | None = None) -> tuple[dict[str, Any
     if not isinstance(text, str):
         raise WorldError("text must be a string, not {value}.", value=format_value(text))
     check_length(text)
-    text = re.sub("\r\n?", "\n", _COLOUR_CODE.sub("", text.removeprefix("\ufeff")))
-    if fenced := _MARKDOWN_FENCE.fullmatch(text.strip()):
-        text = fenced[1]
-    text = remove_separator_hint(text)
+    text = clean_text(text)
+    if _SLIDE_LINE.search(text):
+        raise WorldError("This file is a lesson, not a world. Open it on the Lessons page.")
     if code := None if _MAP_KEY_LINE.search(text) else _find_code(text):
         alphabet = Alphabet(code.fields.get("tiles", {}), legend, code.has_bare_numbers)
         grid = split_list(code.rows, alphabet)

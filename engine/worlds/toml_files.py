@@ -31,6 +31,11 @@ def decode_text(data: bytes) -> str:
     try:
         return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
     except UnicodeDecodeError as error:
+        if b"\0" in data:
+            raise WorldError(
+                "This file is not text: it may be a picture or a workbook. "
+                "Choose a .toml, .txt or .csv file."
+            ) from None
         raise WorldError(
             "Line {line} is not UTF-8 text. Save the file as UTF-8.",
             line=data.count(b"\n", 0, error.start) + 1,

@@ -5,7 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...engine.analysis.exercises import Entry, Exercise, create_exercise
+from ...engine.analysis.exercises import Exercise, create_exercise
+from ...engine.analysis.exercises.episodes import EpisodeExercise, UpdateExercise
+from ...engine.analysis.exercises.sweeps import ActionEntry, SweepExercise, TableExercise
 from ...viewmodel.exercises import wording
 from ...viewmodel.exercises.notation import format_actions
 from ...viewmodel.exercises.rules import list_rules
@@ -33,7 +35,7 @@ def build_exercise_page(state: SessionState, slide: Slide) -> tuple[PageContent,
         return PageContent(
             defer_map(world), results=[build_text(translate_error(error), "error")]
         ), []
-    is_on_board = not exercise.episode and max(world.shape) <= _MAX_SIDE
+    is_on_board = isinstance(exercise, TableExercise) and max(world.shape) <= _MAX_SIDE
     version = f"exercise {hash(world)} {settings.gamma} {options}"
     page = PageContent(Deferred(version, lambda: _build_picture(exercise, version, is_on_board)))
     formula = [] if "$$" in slide.text else [build_text(wording.KINDS[exercise.kind].formula, "")]
@@ -57,38 +59,41 @@ def build_exercise_page(state: SessionState, slide: Slide) -> tuple[PageContent,
 
 
 def _build_picture(exercise: Exercise, version: str, is_on_board: bool) -> PictureData:
-    world, given = exercise.world, create_empty_panel(exercise.world, _("Given values V"))
+    title, values = wording.get_given_values(exercise)
+    world, given = exercise.world, create_empty_panel(exercise.world, title)
     picture = PictureData([given], version, description="", has_rules=False)
     picture.decimals, picture.labels = (
         exercise.decimals,
-        {"unknown": _("Not needed") if exercise.episode else _("No value yet")},
+        {
+            "unknown": _("Not needed")
+            if isinstance(exercise, EpisodeExercise)
+            else _("No value yet")
+        },
     )
-    if exercise.given_sweep is not None:
-        given.title = _("Given values V, after sweep {sweep}", sweep=exercise.given_sweep)
-    if exercise.given_values is not None:
-        given.values = exercise.given_values[None]
-    if exercise.given_q is not None:
-        given.values, given.q = exercise.given_q.max(axis=1)[None], exercise.given_q[None]
+    if values is not None:
+        given.values = values[None]
+    if isinstance(exercise, UpdateExercise) and values is None:
+        given.values, given.q = exercise.given.max(axis=1)[None], exercise.given[None]
         picture.quantity = "q"
-    elif exercise.episode:
+    elif isinstance(exercise, EpisodeExercise):
         given.trails = [[step.state for step in exercise.episode]]
     if not is_on_board:
-        picture.description = given.title * (exercise.given_values is not None)
+        picture.description = given.title * (values is not None)
         return picture
     asked = create_empty_panel(world, _("Greedy actions: your turn"))
-    if exercise.new_values is not None and exercise.kind != "policy":
+    if isinstance(exercise, SweepExercise):
         asked.title, asked.values = _("New values V′: your turn"), exercise.new_values[None].copy()
         asked.values[0, [entry.state for entry in exercise.entries]] = np.nan
     picture.panels.append(asked)
     return picture
 
 
-def _mark_answer(exercise: Exercise, entry: Entry, text: str) -> str:
+def _mark_answer(exercise: Exercise, entry: wording.Entry, text: str) -> str:
     """Why `text` is not right, or "" if it is."""
     answer: float | str | Collection[int]
     try:
         actions = [a for a in range(exercise.world.mdp.actions) if str(a) in text]
-        answer = actions if entry.actions else parse_number(text)
+        answer = actions if isinstance(entry, ActionEntry) else parse_number(text)
     except ValueError as error:
         return translate_error(error)
     if isinstance(answer, str) or not np.isfinite(answer).all():
@@ -107,7 +112,7 @@ def _build_box(exercise: Exercise, attempt: Attempt, index: int) -> Answer:
     is_checked, is_revealed = index in _list_checked(attempt), attempt.worked_entry is not None
     mark = ("wrong" if _mark_answer(exercise, entry, text) else "right") if is_checked else ""
     if is_revealed and mark != "right":
-        digits = "".join(map(str, entry.actions))
+        digits = "".join(map(str, entry.actions)) if isinstance(entry, ActionEntry) else ""
         text, mark = digits or wording.format_answer(exercise, entry), "revealed"
     signs = [format_actions(world, [action]) for action in range(world.mdp.actions)]
     return Answer(
@@ -118,7 +123,8 @@ def _build_box(exercise: Exercise, attempt: Attempt, index: int) -> Answer:
         value=text,
         mark=mark,
         state=entry.state,
-        arrows=list(zip(signs, world.action_directions, strict=True)) if entry.actions else [],
+        arrows=list(zip(signs, world.action_directions, strict=True))
+        * isinstance(entry, ActionEntry),
     )
 
 

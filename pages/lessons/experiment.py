@@ -24,7 +24,7 @@ def build_experiment_page(state: SessionState, experiment: Experiment) -> PageCo
     page = PageContent(picture, headline, figures=[_build_figure(experiment, progress)])
     charts = build_charts("experiment", [page.figures[0].build_chart()])
     page.footer = [build_group("experiment", "large-chart presented column", charts)]
-    page.results = [build_text(translate_text(experiment.description), "asked")]
+    page.results = [build_text(experiment.describe_setup(), "asked")]
     if progress.fraction == 1:
         page.banner = [build_text(experiment.summarize(progress), "live")]
     run_count = min((curve.run_count for curve in progress.series.values()), default=0)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...engine.analysis.textbook import Figure
+from ...engine.analysis.textbook import PrintedTable
 from ...viewmodel.formatting import format_setting
 from ...viewmodel.lessons.catalog import get_figure, list_figures
 from ...viewmodel.lessons.experiments import Experiment
@@ -25,7 +25,7 @@ def build_textbook_page(state: SessionState) -> PageContent:
     return page
 
 
-def _build_menu(selected: Figure | Experiment) -> list[Block]:
+def _build_menu(selected: PrintedTable | Experiment) -> list[Block]:
     """A row of buttons for each book's tables, and one for the experiments."""
     rows: dict[str, list[Block]] = {}
     for number, figure in list_figures().items():
@@ -44,7 +44,7 @@ def _build_menu(selected: Figure | Experiment) -> list[Block]:
     ]
 
 
-def _build_table_page(figure: Figure) -> PageContent:
+def _build_table_page(figure: PrintedTable) -> PageContent:
     matches = figure.mask_matches()
     agreement = ngettext(
         "{matching} of {total} printed numbers agree with the computed ones, "
@@ -66,16 +66,16 @@ def _build_table_page(figure: Figure) -> PageContent:
     return page
 
 
-def _split_source(figure: Figure) -> tuple[str, str]:
+def _split_source(figure: PrintedTable) -> tuple[str, str]:
     """The authors, and the figure's number in their book."""
     authors, *_middle, location = figure.source.split(", ")
-    label = _("Figure {number}", number=location.removeprefix("Figure "))
+    label = _("PrintedTable {number}", number=location.removeprefix("PrintedTable "))
     return translate_text(authors), label + (
         "" if figure.sweeps is None else f", k = {figure.sweeps}"
     )
 
 
-def _describe_figure(figure: Figure) -> str:
+def _describe_figure(figure: PrintedTable) -> str:
     gamma = format_setting(figure.world.gamma)
     if figure.policy == "optimal":
         return _("the optimal values, at γ = {gamma}.", gamma=gamma)
@@ -86,7 +86,7 @@ def _describe_figure(figure: Figure) -> str:
     )
 
 
-def _build_picture(figure: Figure) -> PictureData:
+def _build_picture(figure: PrintedTable) -> PictureData:
     mdp = figure.world.mdp
     no_arrows, differs = (
         np.zeros((1, mdp.states, mdp.actions), bool),

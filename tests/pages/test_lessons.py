@@ -4,7 +4,7 @@ import re
 import pytest
 
 from gridsweep.engine import EXPERIMENTS
-from gridsweep.engine.analysis.textbook import load_figures
+from gridsweep.engine.analysis.textbook import load_printed_tables
 from gridsweep.engine.worlds.presets import ASSETS
 from gridsweep.viewmodel.lessons import catalog
 from gridsweep.viewmodel.lessons.catalog import list_figures, load_lesson
@@ -82,10 +82,10 @@ def test_lesson_leaves_playground_state_unchanged_until_opened_there():
     assert driver.send_event("undo_edit").state.world.shape == (4, 12)
 
 
-@pytest.mark.parametrize("number", range(1, len(load_figures()) + 1))
+@pytest.mark.parametrize("number", range(1, len(load_printed_tables()) + 1))
 def test_each_textbook_table_is_set_up_and_agrees(number):
     figure, driver = (
-        load_figures()[number - 1],
+        load_printed_tables()[number - 1],
         LessonDriver(url=f"#page=lessons&lesson=textbook&figure={number}"),
     )
     assert f"{figure.printed.size} of {figure.printed.size} printed numbers agree" in driver.text
@@ -98,7 +98,9 @@ def test_each_textbook_table_is_set_up_and_agrees(number):
 @pytest.mark.parametrize("number", [0, -1, 999])
 def test_unknown_figure_number_opens_first(number):
     driver = open_lesson("textbook").send_event("open_figure", value=number)
-    assert driver.press_button("Open in the Playground").state.world == load_figures()[0].world
+    assert (
+        driver.press_button("Open in the Playground").state.world == load_printed_tables()[0].world
+    )
 
 
 EXPERIMENT_SENTENCES = {

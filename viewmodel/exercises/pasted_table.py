@@ -1,6 +1,5 @@
 """A table of values or actions, as a student types it or copies it from a program's output."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ import numpy as np
 
 from ...engine.analysis.diagnosis.problem import mask_reachable
 from ...engine.validation import format_value
-from ...engine.worlds.maps.cells import remove_separator_hint
+from ...engine.worlds.maps.delimited import clean_text, split_cells
 from ...engine.worlds.world import World
 from ..formatting import format_position
 from ..messages import _
@@ -38,11 +37,11 @@ def parse_table(text: str, world: World) -> Table:
 
     A blank is "", and a number has a decimal point and no other separator.
     """
-    text = unicodedata.normalize("NFKC", text).replace("−", "-").removeprefix("\ufeff")
+    text = unicodedata.normalize("NFKC", clean_text(text)).replace("−", "-")
     if "..." in text:
         raise ValueError(_("The table has “...” in place of some entries. Print all of them."))
     text = re.sub(r"(?<!\w)\((\d+\.\d+)\)", r"-\1", text)  # a spreadsheet's negative number
-    text = _CODE.sub("", remove_separator_hint(text))
+    text = _CODE.sub("", text)
     if "[" in text:  # brackets end rows, as do MATLAB's semicolons
         text = re.sub(r"\][ ,]*|;", "\n", text).replace("[", "")
     lines = [line for line in text.splitlines() if not _EMPTY_LINE.fullmatch(line)]
@@ -111,14 +110,13 @@ def _split_lines(lines: list[str]) -> Iterator[list[str]]:
     for line in lines:
         line = line.strip(" ")
         if separator := next((sign for sign in "\t|;" if sign in line), None):
-            cells = line.removeprefix("|").removesuffix("|").split(separator)
+            yield split_cells(line, separator)
         elif re.search(r"[^,\s]\s+[^,\s]", re.sub(r'"[^"]*"', "_", line)) and not re.search(
             r", .*,", line
         ):
-            cells = [cell.rstrip(",") for cell in line.split()]
+            yield [cell.strip(",\"'") for cell in line.split()]
         else:
-            cells = next(csv.reader([line[: csv.field_size_limit()]], skipinitialspace=True))
-        yield [cell.strip(" \"'") for cell in cells]
+            yield split_cells(line, ",")
 
 
 def _is_count(cells: list[str]) -> bool:

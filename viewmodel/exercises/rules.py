@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...engine.analysis.exercises import SWEEP_KINDS, Exercise
+from ...engine.analysis.exercises import Exercise
+from ...engine.analysis.exercises.episodes import EpisodeExercise, UpdateExercise
 from ...engine.worlds.world import World
 from ..messages import _
 from .notation import format_actions, format_cells, format_given, format_probability
@@ -16,13 +17,20 @@ def list_rules(exercise: Exercise) -> list[str]:
         _("A cell is written as (row, column)."),
         _("The discount factor is γ = {gamma}.", gamma=format_given(exercise.gamma)),
     ]
-    if exercise.alpha is not None:
+    if not isinstance(exercise, EpisodeExercise):
+        return [*rules, *_list_motion_rules(world), *_list_reward_rules(world)]
+    if isinstance(exercise, UpdateExercise):
         rules.append(_("The step size is α = {alpha}.", alpha=format_given(exercise.alpha)))
-    if exercise.kind in SWEEP_KINDS:  # a listed episode already shows where each move ends
-        rules += [*_list_motion_rules(world), *_list_reward_rules(world)]
-    elif not exercise.episode[-1].terminated:
+    # A listed episode shows where each move ends, so it needs no probabilities.
+    if world.slip_probabilities.total:
+        rules.append(_("A move can slip, so s′ is not always in the direction of the action."))
+    if any(world.wind):
+        rules.append(_("Wind can push the agent, so s′ is not always next to s."))
+    if any(tile.role == "jump" for tile in world.layout.list_tiles()):
+        rules.append(_("A jump cell puts the agent in another cell, which is then s′."))
+    if not exercise.episode[-1].terminated:
         rules.append(_("The episode is cut off after the last step that is listed."))
-    elif exercise.kind != "return":
+    elif isinstance(exercise, UpdateExercise):
         rules.append(_("After the episode ends, the next value is 0."))
     return rules
 

@@ -5,9 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.analysis.exercises import Entry, Exercise
+from ...engine.analysis.exercises import Exercise
+from ...engine.analysis.exercises.episodes import (
+    EpisodeExercise,
+    ReturnEntry,
+    UpdateEntry,
+    UpdateExercise,
+)
+from ...engine.analysis.exercises.exercise import Answer
+from ...engine.analysis.exercises.sweeps import ActionEntry, BackupEntry
+from ...engine.analysis.explanation import Explanation
+from ...engine.model.arrays import Array
 from ..messages import N_, _, translate_text
 from .notation import format_actions, format_cells, format_given, format_probability, format_rounded
+
+type Entry = BackupEntry | ActionEntry | ReturnEntry | UpdateEntry
 
 _LOOKAHEAD = "Σ p(s′ | s, a) [r + γ V(s′)]"
 _SUBSCRIPTS, _SUPERSCRIPTS = "₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"
@@ -85,6 +97,8 @@ _MISTAKES = {
     "sample_for_max": N_("You get {answer} if you use the next action taken, as SARSA does."),
     "missing_old_value": N_("You get {answer} if you do not subtract the old value."),
     "missing_step_size": N_("You get {answer} if you leave out the step size α."),
+    "missing_reward": N_("You get {answer} if you leave out the reward."),
+    "early_rounding": N_("You get {answer} if you round too early. Round only the final answer."),
     "unknown": N_("None of the common mistakes gives {answer}."),
 }
 
@@ -102,38 +116,64 @@ def describe_mistake(cause: str, answer: str) -> str:
     return translate_text(_MISTAKES[cause]).format(answer=answer)
 
 
-def describe_answer(exercise: Exercise, entry: Entry, answer: float | Collection[int]) -> str:
+def describe_answer(exercise: Exercise, entry: Entry, answer: Answer) -> str:
     """The likely mistake behind a wrong answer, without the right answer; "" for a right one."""
     if not (cause := exercise.check_answer(entry, answer).cause):
         return ""
     if not isinstance(answer, Collection):
         return describe_mistake(cause, format_given(answer))
-    actions = [
-        a for c, a in entry.mistakes if c == cause and a in answer and a not in entry.actions
-    ]
-    return describe_mistake(cause, format_actions(exercise.world, map(int, actions or answer)))
+    assert isinstance(entry, ActionEntry)
+    wrong = [action for action in answer if action not in entry.actions]
+    if not wrong:
+        return _("Choose an action.")
+    action = next((a for a in wrong if (cause, a) in entry.mistakes), wrong[0])
+    sign, q = format_actions(exercise.world, [action]), entry.backup.q
+    comparison = _(
+        "The action {action} has q = {q}, and another action has q = {maximum}.",
+        action=sign,
+        q=format_rounded(exercise, q[action]),
+        maximum=format_rounded(exercise, max(q)),
+    )
+    return comparison if cause == "unknown" else f"{comparison} {describe_mistake(cause, sign)}"
 
 
 def format_label(exercise: Exercise, entry: Entry) -> str:
     """The symbol of the entry, such as V′(2, 4)."""
     cell = format_cells(exercise.world, entry.state)
-    if entry.time is None:
-        return f"π{cell}" if entry.actions else f"V′{cell}"
-    if exercise.kind == "return":
-        return f"G{_SUBSCRIPTS[entry.time]}"
-    action = format_actions(exercise.world, [exercise.episode[entry.time].action])
-    return f"V{cell}" if exercise.given_q is None else f"Q({cell}, {action})"
+    match entry:
+        case BackupEntry():
+            return f"V′{cell}"
+        case ActionEntry():
+            return f"π{cell}"
+        case ReturnEntry():
+            return f"G{_SUBSCRIPTS[entry.time]}"
+        case UpdateEntry():
+            if entry.update.action is None:
+                return f"V{cell}"
+            return f"Q({cell}, {format_actions(exercise.world, [entry.update.action])})"
 
 
 def format_answer(exercise: Exercise, entry: Entry) -> str:
-    if entry.actions:
+    if isinstance(entry, ActionEntry):
         return format_actions(exercise.world, entry.actions)
     return format_rounded(exercise, entry.expected)
 
 
+def get_given_values(exercise: Exercise) -> tuple[str, Array | None]:
+    """The title of the board, and its (S,) values, if V is given."""
+    title = _("Given values V")
+    if isinstance(exercise, EpisodeExercise):
+        if isinstance(exercise, UpdateExercise) and exercise.given.ndim == 1:
+            return title, exercise.given
+        return title, None
+    if exercise.given_sweep is not None:
+        title = _("Given values V, after sweep {sweep}", sweep=exercise.given_sweep)
+    return title, exercise.given_values
+
+
 def list_given_q(exercise: Exercise) -> list[list[str]]:
     """A header, and a row for each cell whose Q is given."""
-    if (q := exercise.given_q) is None:
+    if not isinstance(exercise, UpdateExercise) or (q := exercise.given).ndim == 1:
         return []
     world, states = exercise.world, np.flatnonzero(~np.isnan(q[:, 0])).tolist()
     return [
@@ -144,7 +184,9 @@ def list_given_q(exercise: Exercise) -> list[list[str]]:
 
 def list_steps(exercise: Exercise) -> list[list[str]]:
     """A header, and a row for each step of the listed episode."""
-    world = exercise.world
+    if not isinstance(exercise, EpisodeExercise):
+        return []
+    world, has_next_action = exercise.world, exercise.kind in ("sarsa", "q_learning")
     header = ["t", "s", "a", "Rₜ₊₁" if exercise.kind == "return" else "r", "s′", "a′"]
     rows = [
         [
@@ -157,49 +199,57 @@ def list_steps(exercise: Exercise) -> list[list[str]]:
         ]
         for time, step in enumerate(exercise.episode)
     ]
-    return [row[: len(header) - (exercise.given_q is None)] for row in (header, *rows) if rows]
+    return [row if has_next_action else row[:-1] for row in (header, *rows)]
 
 
 def list_working(exercise: Exercise, entry: Entry) -> list[str]:
     """The lines that lead from the given numbers to the answer."""
-    gamma, label = format_given(exercise.gamma), format_label(exercise, entry)
-
-    def format_factor(value: float) -> str:
-        return f"({format_given(value)})" if value < 0 else format_given(value)
-
-    def format_partial(value: float) -> str:
-        return format_given(round(value, exercise.decimals + 4))
-
-    lines = []
-    if backup := entry.backup:
-        for action, outcomes in enumerate(backup.outcomes):
-            terms = []
-            for outcome, value in zip(outcomes, backup.next_values[action], strict=True):
-                term = f"{format_given(outcome.reward)} + {gamma} × {format_factor(value)}"
-                weighted = f"{format_probability(outcome.probability)} × [{term}]"
-                terms.append(weighted if len(outcomes) > 1 else term)
-            sign = format_actions(exercise.world, [action])
-            lines.append(f"{sign}  {' + '.join(terms)} = {format_partial(backup.q[action])}")
-        if entry.actions:
-            answer, q = format_answer(exercise, entry), format_rounded(exercise, max(backup.q))
-            return [*lines, _("The largest q is {q}, for {actions}.", q=q, actions=answer)]
-        results = list(map(format_partial, backup.q))
-        expression = f"= max({'; '.join(results)})"
-        if backup.weights:
-            total = " + ".join(results).replace("+ −", "− ")
-            expression = f"= {format_probability(backup.weights[0])} × ({total})"
-    elif exercise.kind == "return":
-        first, *later = (step.reward for step in exercise.episode[entry.time :])
-        terms = [
-            f" + {gamma}{_SUPERSCRIPTS[power] * (power > 1)} × {format_factor(reward)}"
-            for power, reward in enumerate(later, 1)
-        ]
-        expression = f"= {format_given(first)}{''.join(terms)}"
-    else:
-        step, old = exercise.episode[entry.time or 0], entry.old_value
-        target = f"{format_given(step.reward)} + {gamma} × {format_factor(entry.next_value)}"
-        alpha = format_given(exercise.alpha or 0)
-        expression = f"← {format_given(old)} + {alpha} × [{target} − {format_factor(old)}]"
+    gamma, answer, lines = format_given(exercise.gamma), format_answer(exercise, entry), []
+    match entry:
+        case ActionEntry():
+            q = format_rounded(exercise, max(entry.backup.q))
+            conclusion = _("The largest q is {q}, for {actions}.", q=q, actions=answer)
+            return [*_list_action_values(exercise, entry.backup), conclusion]
+        case BackupEntry():
+            lines = _list_action_values(exercise, entry.backup)
+            results = [_format_partial(exercise, q) for q in entry.backup.q]
+            expression = f"= max({'; '.join(results)})"
+            if weights := entry.backup.weights:
+                total = " + ".join(results).replace("+ −", "− ")
+                expression = f"= {format_probability(weights[0])} × ({total})"
+        case ReturnEntry():
+            terms = [
+                f" + {gamma}{_SUPERSCRIPTS[power] * (power > 1)} × {_format_factor(reward)}"
+                for power, reward in enumerate(entry.rewards[1:], 1)
+            ]
+            expression = f"= {format_given(entry.rewards[0])}{''.join(terms)}"
+        case UpdateEntry(update=update):
+            target = (
+                f"{format_given(update.reward)} + {gamma} × {_format_factor(update.next_value)}"
+            )
+            change = f"{format_given(update.step_size)} × [{target} − {_format_factor(update.old)}]"
+            expression = f"← {format_given(update.old)} + {change}"
     is_exact = np.isclose(exercise.round_values(entry.expected), entry.expected, 1e-12, 1e-12)
-    rounding = "=" if is_exact else f"= {format_partial(entry.expected)} ≈"
-    return [*lines, f"{label} {expression} {rounding} {format_answer(exercise, entry)}"]
+    rounding = "=" if is_exact else f"= {_format_partial(exercise, entry.expected)} ≈"
+    return [*lines, f"{format_label(exercise, entry)} {expression} {rounding} {answer}"]
+
+
+def _list_action_values(exercise: Exercise, backup: Explanation) -> list[str]:
+    gamma, lines = format_given(exercise.gamma), []
+    for action, outcomes in enumerate(backup.outcomes):
+        terms = []
+        for outcome, value in zip(outcomes, backup.next_values[action], strict=True):
+            term = f"{format_given(outcome.reward)} + {gamma} × {_format_factor(value)}"
+            weighted = f"{format_probability(outcome.probability)} × [{term}]"
+            terms.append(weighted if len(outcomes) > 1 else term)
+        sign = format_actions(exercise.world, [action])
+        lines.append(f"{sign}  {' + '.join(terms)} = {_format_partial(exercise, backup.q[action])}")
+    return lines
+
+
+def _format_factor(value: float) -> str:
+    return f"({format_given(value)})" if value < 0 else format_given(value)
+
+
+def _format_partial(exercise: Exercise, value: float) -> str:
+    return format_given(round(value, exercise.decimals + 4))

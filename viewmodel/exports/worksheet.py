@@ -6,6 +6,12 @@ from typing import Any
 import numpy as np
 
 from ...engine.analysis.exercises import Exercise, create_exercise
+from ...engine.analysis.exercises.sweeps import (
+    ActionEntry,
+    PolicyExercise,
+    SweepExercise,
+    TableExercise,
+)
 from ...engine.drawing.board import Board
 from ...engine.drawing.document import draw_document
 from ...engine.drawing.scale import Scale
@@ -53,8 +59,10 @@ def create_exercises(state: SessionState) -> Iterator[Exercise]:
 
 def _has_one_answer(exercise: Exercise) -> bool:
     """As in the first sweeps of a world in which every step has the same reward."""
+    if not isinstance(exercise, SweepExercise):
+        return False
     answers = [round(entry.expected, exercise.decimals) for entry in exercise.entries]
-    return exercise.kind in ("values", "evaluation") and len(answers) > len(set(answers)) == 1
+    return len(answers) > len(set(answers)) == 1
 
 
 def write_worksheets(state: SessionState, has_answers: bool) -> str:
@@ -82,7 +90,7 @@ def _generate_parts(exercise: Exercise, title: str, has_answers: bool) -> Iterat
     yield _draw_boards(exercise, has_answers)
     if given_q := wording.list_given_q(exercise):
         yield _build_table(given_q[0], given_q[1:])
-    if exercise.episode:
+    if not isinstance(exercise, TableExercise):
         yield _build_episode_table(exercise, has_answers)
     elif not _has_answer_board(exercise):
         cells = [format_cells(exercise.world, entry.state) for entry in exercise.entries]
@@ -91,30 +99,32 @@ def _generate_parts(exercise: Exercise, title: str, has_answers: bool) -> Iterat
     if has_answers:
         yield _build_tag("h2", _("Working"))
         for entry in exercise.entries:
-            heading = [format_cells(exercise.world, entry.state)] if entry.backup else []
+            heading = [format_cells(exercise.world, entry.state)] * isinstance(
+                exercise, TableExercise
+            )
             yield _build_tag(
                 "p", "\n".join(heading + wording.list_working(exercise, entry)), "working"
             )
 
 
 def _draw_boards(exercise: Exercise, has_answers: bool) -> str:
-    world, layout, given = exercise.world, exercise.world.layout, exercise.given_values
-    title = _("Given values V")
-    if exercise.given_sweep is not None:
-        title = _("Given values V, after sweep {sweep}", sweep=exercise.given_sweep)
+    world, layout = exercise.world, exercise.world.layout
+    title, given = wording.get_given_values(exercise)
     boards = [Board(layout, given, titles=[] if given is None else [title])]
     if layout.has_terminal_values and given is not None:
         boards[0].terminal_text = "both"
-    if _has_answer_board(exercise):
+    if isinstance(exercise, SweepExercise | PolicyExercise) and _has_answer_board(exercise):
         values = np.full(world.mdp.states, np.nan)
         action_mask = np.zeros((world.mdp.states, world.mdp.actions), bool)
         is_asked = np.isin(np.arange(world.mdp.states), [e.state for e in exercise.entries])
         for entry in exercise.entries if has_answers else ():
-            values[entry.state] = exercise.round_values(entry.expected)
-            action_mask[entry.state, list(entry.actions)] = True
-        blank_mask = None if has_answers else is_asked
+            if isinstance(entry, ActionEntry):
+                action_mask[entry.state, list(entry.actions)] = True
+            else:
+                values[entry.state] = exercise.round_values(entry.expected)
+        answer_box_mask = None if has_answers else is_asked
         titles = [_get_answer_title(exercise)]
-        boards.append(Board(layout, values, action_mask, titles, blank_mask=blank_mask))
+        boards.append(Board(layout, values, action_mask, titles, answer_box_mask=answer_box_mask))
     scale = Scale(decimals=exercise.decimals)
     markup = draw_document(boards, scale, "", {}, len(boards), current_language.get())
     width = max(_CELL_WIDTH * len(boards) * (world.shape[1] + 1), _MIN_FIGURE_WIDTH)
@@ -123,7 +133,7 @@ def _draw_boards(exercise: Exercise, has_answers: bool) -> str:
 
 def _has_answer_board(exercise: Exercise) -> bool:
     """Two large boards do not fit side by side, so their answers go in a table."""
-    return not exercise.episode and 2 * exercise.world.shape[1] <= _MAX_SIDE
+    return 2 * exercise.world.shape[1] <= _MAX_SIDE
 
 
 def _get_answer_title(exercise: Exercise) -> str:
@@ -133,7 +143,7 @@ def _get_answer_title(exercise: Exercise) -> str:
 def _build_episode_table(exercise: Exercise, has_answers: bool) -> str:
     header, *steps = wording.list_steps(exercise)
     answers = (wording.format_answer(exercise, entry) * has_answers for entry in exercise.entries)
-    quantity = "V(s)" if exercise.given_q is None else "Q(s, a)"
+    quantity = "V(s)" if exercise.kind == "td" else "Q(s, a)"
     title = "Gₜ" if exercise.kind == "return" else _("New {quantity}", quantity=quantity)
     return _build_table([*header, title], ([*s, a] for s, a in zip(steps, answers, strict=True)))
 

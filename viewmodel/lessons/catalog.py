@@ -56,12 +56,12 @@ def _read_cached(path: Path, _modified_time: int) -> Lesson:
     return read_lesson(path)
 
 
-def list_figures() -> dict[int, textbook.Figure | Experiment]:
+def list_figures() -> dict[int, textbook.PrintedTable | Experiment]:
     """The printed tables and then the experiments, by the number that links store."""
-    return dict(enumerate([*textbook.load_figures(), *SETUPS], start=1))
+    return dict(enumerate([*textbook.load_printed_tables(), *SETUPS], start=1))
 
 
-def get_figure(number: int) -> textbook.Figure | Experiment:
+def get_figure(number: int) -> textbook.PrintedTable | Experiment:
     """The first, if there is none of that number."""
     figures = list_figures()
     return figures.get(number, figures[1])

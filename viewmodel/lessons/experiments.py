@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from ...engine.analysis.experiments import EXPERIMENTS, Progress, dyna, prediction
+from ...engine.analysis.experiments import EXPERIMENTS, Progress, control, dyna, prediction
+from ...engine.analysis.experiments.averaging import MAX_STEPS
 from ...engine.worlds.presets import preset
 from ...engine.worlds.world import World
 from ..formatting import format_number
-from ..messages import N_, _
+from ..messages import N_, _, translate_text
 from ..registry import DrawnPolicy
 from ..state.settings import Settings
 from ..tasks import Report, Throttle
@@ -16,17 +17,23 @@ from ..tasks import Report, Throttle
 class Experiment(NamedTuple):
     key: str  # in EXPERIMENTS
     location: str  # in the book
-    description: str
+    description: str  # its placeholders are `change_time` and the keys of `settings`
     x_title: str
     y_title: str
     boards: tuple[tuple[str, World], ...]  # titles and worlds
     settings: Mapping[str, Any]  # that give one of its curves in the Playground
     summarize: Callable[[Progress], str]
     y_range: tuple[float, float] | None = None  # the book's, where a few points lie far outside
+    change_time: int = 0
+
+    def describe_setup(self) -> str:
+        fields = {"change_time": self.change_time, **self.settings}
+        numbers = {name: f"{v:,g}" for name, v in fields.items() if isinstance(v, int | float)}
+        return translate_text(self.description).format(**numbers)
 
     def set_up_playground(self) -> tuple[World, Settings]:
         world = self.boards[-1 if "stages" in self.settings else 0][1]
-        changes = {"gamma": world.gamma, "max_steps": 10_000, **self.settings}
+        changes = {"gamma": world.gamma, "max_steps": MAX_STEPS, **self.settings}
         return world, Settings(tuned=False).apply_changes(changes)
 
 
@@ -135,84 +142,106 @@ def _define_walk_settings(world: World, **settings: Any) -> dict[str, Any]:
     return {"method": "td_prediction", "evaluated": "drawn", "policy": policy.text, **settings}
 
 
-def _define_changing_maze(wall: str, new_wall: str, episodes: int) -> dict[str, Any]:
+def _define_changing_maze(maze: dyna.ChangingMaze, episodes: int) -> dict[str, Any]:
     """The Playground changes a world after a number of episodes, and the book after steps."""
-    before, after = dyna.build_maze(wall), dyna.build_maze(new_wall)
-    agent = {"alpha": 1, "planning_steps": 20, "exploration_bonus": 0.001, "model_window": 1}
+    agent = {
+        "alpha": dyna.CHANGE_ALPHA,
+        "planning_steps": dyna.CHANGE_PLANNING_STEPS,
+        "exploration_bonus": dyna.KAPPA,
+    }
     return {
         "x_title": N_("time step"),
         "y_title": N_("Cumulative reward"),
-        "boards": ((N_("Before the change"), before), (N_("After the change"), after)),
-        "settings": {"method": "dyna_q", "episodes": 150, "stages": [(episodes, before)], **agent},
+        "boards": ((N_("Before the change"), maze.before), (N_("After the change"), maze.after)),
+        "settings": {**_DYNA, "episodes": 150, "stages": [(episodes, maze.before)], **agent},
+        "change_time": maze.change_time,
     }
 
 
+_SARSA = {"method": "sarsa", "alpha": control.ALPHA, "epsilon": control.EPSILON}
+_DYNA = {"method": "dyna_q", "epsilon": dyna.EPSILON, "model_window": dyna.MODEL_WINDOW}
 _WALK = preset("random-walk")
 SETUPS = (
     Experiment(
         "example-6-2",
         N_("Example 6.2: random walk"),
-        N_("TD(0) against every-visit Monte Carlo, going left or right at random, from V₀ = 0.5."),
+        N_(
+            "TD(0) against every-visit Monte Carlo, going left or right at random, "
+            "from V₀ = {initial_value}."
+        ),
         N_("episode"),
         N_("RMS error"),
         (("", _WALK),),
-        _define_walk_settings(_WALK, episodes=100, initial_value=0.5),
+        _define_walk_settings(
+            _WALK, episodes=prediction.WALK_EPISODES, initial_value=prediction.WALK_INITIAL_VALUE
+        ),
         _summarize_random_walk,
     ),
     Experiment(
         "example-6-5",
         N_("Example 6.5: wind"),
-        N_("SARSA in the wind, with α = 0.5 and ε = 0.1. King's moves are Exercise 6.9."),
+        N_("SARSA in the wind, with α = {alpha} and ε = {epsilon}. King's moves are Exercise 6.9."),
         N_("time step"),
         N_("Episodes"),
-        ((N_("4 moves"), preset("windy")), (N_("8 moves"), preset("windy-kings"))),
-        {"method": "sarsa", "alpha": 0.5, "episodes": 170},
+        tuple(zip((N_("4 moves"), N_("8 moves")), control.WINDY_WORLDS.values(), strict=True)),
+        {**_SARSA, "episodes": 170},
         _summarize_wind,
     ),
     Experiment(
         "example-6-6",
         N_("Example 6.6: cliff"),
-        N_("Reward while learning on the cliff, with α = 0.5 and ε = 0.1."),
+        N_("Reward while learning on the cliff, with α = {alpha} and ε = {epsilon}."),
         N_("episode"),
         N_("Reward per episode"),
         (("", preset("cliff")),),
-        {"method": "sarsa", "alpha": 0.5, "episodes": 500},
+        {**_SARSA, "episodes": control.CLIFF_EPISODES},
         _summarize_cliff,
         (-100, 0),
     ),
     Experiment(
         "figure-7-2",
         N_("Figure 7.2: n steps"),
-        N_("n-step TD on the 19-state walk: the mean error of the first 10 episodes."),
+        N_("n-step TD on the 19-state walk: the mean error of the first {episodes} episodes."),
         N_("step size α"),
         N_("RMS error"),
         (("", prediction.LONG_WALK),),
-        _define_walk_settings(prediction.LONG_WALK, episodes=10, n_steps=4, alpha=0.4),
+        _define_walk_settings(
+            prediction.LONG_WALK, episodes=prediction.LONG_WALK_EPISODES, n_steps=4, alpha=0.4
+        ),
         _summarize_n_steps,
         (0.2, 0.6),
     ),
     Experiment(
         "figure-8-2",
         N_("Figure 8.2: Dyna maze"),
-        N_("Dyna-Q with n planning steps, α = 0.1 and ε = 0.1, from the second episode on."),
+        N_(
+            "Dyna-Q with n planning steps, α = {alpha} and ε = {epsilon}, "
+            "from the second episode on."
+        ),
         N_("episode"),
         N_("Steps per episode"),
         (("", preset("dyna-maze")),),
-        {"method": "dyna_q", "planning_steps": 5, "episodes": 50, "model_window": 1},
+        {**_DYNA, "planning_steps": 5, "alpha": dyna.MAZE_ALPHA, "episodes": dyna.MAZE_EPISODES},
         _summarize_dyna_maze,
     ),
     Experiment(
         "figure-8-4",
         N_("Figure 8.4: blocking"),
-        N_("The gap moves after 1,000 steps. α = 1, n = 20, and Dyna-Q+ has κ = 0.001."),
+        N_(
+            "The gap moves after {change_time} steps. α = {alpha}, n = {planning_steps}, "
+            "and Dyna-Q+ has κ = {exploration_bonus}."
+        ),
         summarize=_summarize_blocking,
-        **_define_changing_maze(dyna.GAP_RIGHT, dyna.GAP_LEFT, 40),
+        **_define_changing_maze(dyna.BLOCKING_MAZE, 40),
     ),
     Experiment(
         "figure-8-5",
         N_("Figure 8.5: shortcut"),
-        N_("A shortcut opens after 3,000 steps. α = 1, n = 20, and Dyna-Q+ has κ = 0.001."),
+        N_(
+            "A shortcut opens after {change_time} steps. α = {alpha}, n = {planning_steps}, "
+            "and Dyna-Q+ has κ = {exploration_bonus}."
+        ),
         summarize=_summarize_shortcut,
-        **_define_changing_maze(dyna.GAP_LEFT, dyna.BOTH_GAPS, 120),
+        **_define_changing_maze(dyna.SHORTCUT_MAZE, 120),
     ),
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...markov.evaluation import uniform_policy
+from ...markov.evaluation import policy_of, uniform_policy
 from ...model.arrays import StateActionArray, StateArray
 from ...model.mdp import MDP, validate_problem
 from ...solvers.solution import solve
@@ -38,8 +38,8 @@ def diagnose_policy(mdp: MDP, gamma: float, policy: ArrayLike) -> PolicyDiagnosi
     Args:
         mdp: The MDP, with S states and A actions.
         gamma: The discount factor, from 0 to 1.
-        policy: (S, A) probabilities, or action numbers as (S,) or shaped like the grid. Terminal
-            and unreachable states are ignored.
+        policy: (S, A) probabilities, an (S, A) mask such as `solution.best`, or action numbers as
+            (S,) or shaped like the grid. Terminal and unreachable states are ignored.
 
     Returns:
         A `PolicyDiagnosis`, with `is_correct`, `state`, `action`, `loss` and `message`.
@@ -53,6 +53,7 @@ def diagnose_policy(mdp: MDP, gamma: float, policy: ArrayLike) -> PolicyDiagnosi
     if given.shape in ((mdp.states,), mdp.shape):
         given = np.where(checked, given.ravel(), mdp.available_actions.argmax(axis=1))
     elif given.shape == (mdp.states, mdp.actions):
+        given = policy_of(given) if np.isin(given, (0, 1)).all() else given  # a mask of actions
         given = np.where(checked[:, None], given, uniform_policy(mdp))
     pi, optimum = mdp.validate_policy(given).T, solve(mdp, gamma)
     wrong = mask_suboptimal_actions(optimum, pi, checked)

@@ -2,11 +2,11 @@
 
 from ...validation import check_integer, check_unit_interval, format_value
 from ...worlds.world import World
-from .episodes import create_return_exercise, create_update_exercise
-from .exercise import Entry, Exercise, Mark, choose_decimals
-from .sweeps import create_policy_exercise, create_sweep_exercise
+from .episodes import ReturnExercise, UpdateExercise, create_return_exercise, create_update_exercise
+from .exercise import ExerciseSetup, choose_decimals
+from .sweeps import PolicyExercise, SweepExercise, create_policy_exercise, create_sweep_exercise
 
-__all__ = ["KINDS", "SWEEP_KINDS", "Entry", "Exercise", "Mark", "create_exercise"]
+type Exercise = SweepExercise | PolicyExercise | ReturnExercise | UpdateExercise
 
 SWEEP_KINDS = ("values", "evaluation", "policy")
 KINDS = (*SWEEP_KINDS, "return", "td", "sarsa", "q_learning")
@@ -38,10 +38,10 @@ def create_exercise(
     check_unit_interval("alpha", alpha)
     check_integer("sweep", sweep)
     check_integer("seed", seed, minimum=0)
-    blank = Exercise(kind, world, float(gamma), int(seed), choose_decimals(world.mdp))
+    setup = ExerciseSetup(kind, world, float(gamma), int(seed), choose_decimals(world.mdp))
     if kind in SWEEP_KINDS:
         create = create_policy_exercise if kind == "policy" else create_sweep_exercise
-        return create(blank, int(sweep))
+        return create(setup, int(sweep))
     if kind == "return":
-        return create_return_exercise(blank)
-    return create_update_exercise(blank, alpha)
+        return create_return_exercise(setup)
+    return create_update_exercise(setup, alpha)

@@ -1,48 +1,21 @@
-"""An exercise, independent of whether it is on paper or on the board."""
+"""What all exercises share, whether they are on paper or on the board."""
 
 import math
-from collections.abc import Collection
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...errors import WorldError
-from ...model.arrays import StateActionArray, StateArray
 from ...model.mdp import MDP
 from ...worlds.world import World
 from ..diagnosis.problem import mask_reachable, round_bounds
-from ..explanation import Explanation
 
 _MIN_REWARD, _MAX_REWARD = 1e-4, 1e4  # of the largest reward, so that values fit in a cell
 
-
-class Step(NamedTuple):
-    """One step of a listed episode."""
-
-    state: int
-    action: int
-    reward: float
-    next_state: int
-    terminated: bool
-    next_action: int | None  # None after termination
-
-
-@dataclass(frozen=True, eq=False)
-class Entry:
-    """One answer that is asked for: a number, or in the kind "policy" an action."""
-
-    state: int
-    expected: float = math.nan  # unrounded
-    # The result if earlier updates are not rounded, which is right too.
-    alternative: float = math.nan
-    actions: tuple[int, ...] = ()  # the greedy actions, of which any is right
-    # Each cause with the number, or an action, that it gives. The most likely is first.
-    mistakes: tuple[tuple[str, float], ...] = ()
-    backup: Explanation | None = None  # the terms, in the kinds with a sweep
-    time: int | None = None  # the index in `Exercise.episode`, in the other kinds
-    old_value: float = math.nan  # the two estimates that an update reads
-    next_value: float = math.nan
+type Answer = float | Collection[int]  # a number, or the actions that were chosen
 
 
 class Mark(NamedTuple):
@@ -51,38 +24,45 @@ class Mark(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Exercise:
-    """The result of `create_exercise`. Given numbers are exact as printed, to `decimals`."""
+class Entry(ABC):
+    """One answer that is asked for."""
+
+    state: int
+    # Each cause with the number, or an action, that it gives. The most likely is first.
+    mistakes: Sequence[tuple[str, float]]
+
+    @abstractmethod
+    def list_causes(self, answer: Any, tolerance: float) -> list[str] | None:
+        """The mistakes that give `answer`, or None if it is right."""
+
+
+@dataclass(frozen=True, eq=False)
+class NumberEntry(Entry):
+    expected: float  # unrounded
+
+    def list_causes(self, answer: float, tolerance: float) -> list[str] | None:
+        if abs(answer - self.expected) <= tolerance:
+            return None
+        return [cause for cause, value in self.mistakes if abs(answer - value) <= tolerance]
+
+
+@dataclass(frozen=True, eq=False)
+class ExerciseSetup:
+    """Given numbers are exact as printed, to `decimals`."""
 
     kind: str
     world: World
     gamma: float
     seed: int
     decimals: int
-    entries: tuple[Entry, ...] = ()
-    given_values: StateArray | None = None
-    given_q: StateActionArray | None = None  # NaN in the states that the episode does not visit
-    given_sweep: int | None = None  # the sweep of `given_values`, if they are from a real run
-    new_values: StateArray | None = None  # of every state, after the sweep that is asked for
-    episode: tuple[Step, ...] = ()
-    alpha: float | None = None
 
     def round_values(self, values: Any) -> Any:
         """To `decimals`, with ties away from zero."""
         return np.sign(values) * round_bounds(np.abs(values), self.decimals)[1] + 0.0
 
-    def check_answer(self, entry: Entry, answer: float | Collection[int]) -> Mark:
-        """Mark a number, or for an entry with `actions` the actions that were chosen."""
-        if isinstance(answer, Collection):
-            wrong = set(answer) - set(entry.actions)
-            is_correct = bool(answer) and not wrong
-            causes = [cause for cause, action in entry.mistakes if action in wrong]
-        else:
-            tolerance = 0.500001 * 10.0**-self.decimals
-            right = entry.expected, entry.alternative
-            is_correct = any(abs(answer - value) <= tolerance for value in right)
-            causes = [cause for cause, value in entry.mistakes if abs(answer - value) <= tolerance]
-        return Mark(True) if is_correct else Mark(False, [*causes, "unknown"][0])
+    def check_answer(self, entry: Entry, answer: Answer) -> Mark:
+        causes = entry.list_causes(answer, 0.500001 * 10.0**-self.decimals)
+        return Mark(True) if causes is None else Mark(False, [*causes, "unknown"][0])
 
 
 def choose_decimals(mdp: MDP) -> int:

@@ -12,6 +12,8 @@ from ...model.arrays import Array
 from ...model.mdp import MDP
 from ...validation import check_integer
 
+MAX_STEPS = 10_000  # of an episode; the book has no limit
+
 type Measurement = Callable[[int], ArrayLike]  # from a seed, one run's y for each x
 
 

@@ -1,4 +1,4 @@
-"""TD control on the windy gridworld and the cliff, with α = 0.5, ε = 0.1 and γ = 1."""
+"""TD control on the windy gridworld and the cliff."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -14,9 +14,10 @@ from ...model.arrays import Array
 from ...model.mdp import MDP
 from ...solvers.solution import solve
 from ...worlds.presets import preset
-from .averaging import Progress, average_runs, count_episodes
+from .averaging import MAX_STEPS, Progress, average_runs, count_episodes
 
-MAX_STEPS = 10_000  # the book has no limit
+ALPHA, EPSILON, CLIFF_EPISODES = 0.5, 0.1, 500
+WINDY_WORLDS = {"4 moves": preset("windy"), "8 moves": preset("windy-kings")}
 
 
 def run_windy_gridworld(runs: int = 30, seed: int = 0) -> Iterator[Progress]:
@@ -24,7 +25,7 @@ def run_windy_gridworld(runs: int = 30, seed: int = 0) -> Iterator[Progress]:
 
     The references are the lengths of the shortest paths.
     """
-    mdps = {"4 moves": preset("windy").mdp, "8 moves": preset("windy-kings").mdp}
+    mdps = {name: world.mdp for name, world in WINDY_WORLDS.items()}
     times = np.arange(0, 8001, 50)
 
     def measure_run(mdp: MDP, seed: int) -> Array:
@@ -37,7 +38,7 @@ def run_windy_gridworld(runs: int = 30, seed: int = 0) -> Iterator[Progress]:
 
 def run_cliff_walking(runs: int = 50, seed: int = 0) -> Iterator[Progress]:
     """Example 6.6: the sum of rewards in each episode. The reference is the optimal return."""
-    mdp, episodes = preset("cliff").mdp, range(1, 501)
+    mdp, episodes = preset("cliff").mdp, range(1, CLIFF_EPISODES + 1)
 
     def measure_run(agent_type: type[ControlAgent], seed: int) -> list[float]:
         session = _start_session(agent_type, mdp, seed)
@@ -55,7 +56,7 @@ def run_cliff_walking(runs: int = 50, seed: int = 0) -> Iterator[Progress]:
 
 
 def _start_session(agent_type: type[ControlAgent], mdp: MDP, seed: int) -> TrainingSession:
-    return TrainingSession(agent_type(mdp, 1.0, 0.5, 0.1), mdp, seed, max_steps=MAX_STEPS)
+    return TrainingSession(agent_type(mdp, 1.0, ALPHA, EPSILON), mdp, seed, max_steps=MAX_STEPS)
 
 
 def _compute_optimal_return(mdp: MDP) -> float:

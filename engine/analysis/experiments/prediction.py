@@ -15,10 +15,10 @@ from ...model.arrays import Array
 from ...worlds.presets import preset
 from ...worlds.tiles import Tile
 from ...worlds.world import World
-from .averaging import Progress, average_runs
+from .averaging import MAX_STEPS, Progress, average_runs
 
 LONG_WALK = World((f"H{'.' * 9}S{'.' * 9}G",), {"H": Tile("terminal", -1.0)}, gamma=1.0)
-MAX_STEPS = 10_000  # the book has no limit, and no walk reaches this one
+WALK_EPISODES, WALK_INITIAL_VALUE, LONG_WALK_EPISODES = 100, 0.5, 10
 
 
 class RandomWalk:
@@ -37,11 +37,11 @@ class RandomWalk:
 
 
 def run_random_walk(runs: int = 100, seed: int = 0) -> Iterator[Progress]:
-    """Example 6.2: RMS error against episodes, for TD(0) and every-visit Monte Carlo; V₀ = 0.5."""
-    walk, episodes = RandomWalk(preset("random-walk")), 100
+    """Example 6.2: RMS error against episodes, for TD(0) and every-visit Monte Carlo."""
+    walk, episodes = RandomWalk(preset("random-walk")), WALK_EPISODES
 
     def measure_run(build_agent: Callable[..., PredictionAgent], seed: int) -> Array:
-        agent = build_agent(walk.mdp, 1.0, initial=0.5, policy=walk.policy)
+        agent = build_agent(walk.mdp, 1.0, initial=WALK_INITIAL_VALUE, policy=walk.policy)
         return walk.measure_errors(agent, seed, episodes)
 
     agents: dict[str, Callable[..., PredictionAgent]] = {}
@@ -54,12 +54,12 @@ def run_random_walk(runs: int = 100, seed: int = 0) -> Iterator[Progress]:
 
 
 def run_n_step_td(runs: int = 15, seed: int = 0) -> Iterator[Progress]:
-    """Figure 7.2: on the 19-state walk, the mean RMS error of the first 10 episodes against α."""
+    """Figure 7.2: on the 19-state walk, the mean RMS error of the first episodes against α."""
     walk, alphas = RandomWalk(LONG_WALK), [0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1]
 
     def measure_run(n: int, seed: int) -> list[float]:
         agents = (TDPrediction(walk.mdp, 1.0, a, policy=walk.policy, n_steps=n) for a in alphas)
-        return [walk.measure_errors(agent, seed, 10)[1:].mean() for agent in agents]
+        return [walk.measure_errors(agent, seed, LONG_WALK_EPISODES)[1:].mean() for agent in agents]
 
     measurements = {f"n = {n}": partial(measure_run, n) for n in (1, 2, 4, 8, 16, 32, 64)}
     return average_runs(measurements, alphas, runs, seed)

@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 from ...errors import WorldError
 from ...validation import format_value
 from ..tiles import check_size
+from .delimited import is_markdown_rule, split_cells
 from .symbols import BLANKS, Alphabet, Row, parse_number
 
 _SEPARATORS = ";,\t"
 _PADDING = " \t,;\"'"
-_SEPARATOR_HINT = re.compile(r'\A\s*+"?sep=[;,\t]"?[;,\t ]*+\r?\n', re.I)
-_MARKDOWN_RULE = re.compile(r" *+\|?(?: *+:?-++:? *+\|)++(?: *+:?-++:?)? *+")
 _UNUSUAL_SPACE = re.compile(r"[^\S\t\n ]")
 
 
@@ -20,11 +19,6 @@ class Grid(NamedTuple):
     rows: list[Row]  # may be ragged
     separator: str | None = None
     title: str | None = None
-
-
-def remove_separator_hint(text: str) -> str:
-    """Without a first line such as `sep=;`, which tells Excel a CSV file's separator."""
-    return _SEPARATOR_HINT.sub("", text)
 
 
 def split_titled_text(text: str, alphabet: Alphabet) -> Grid:
@@ -54,10 +48,12 @@ def _may_be_row(whole: Grid, body: Grid, alphabet: Alphabet) -> bool:
     first = list(whole.rows[0])
     if BLANKS.intersection(first):  # a spreadsheet pads a title with empty cells
         return False
-    is_border = len(set(first)) == 1
+    unknown = {cell for cell in first if not alphabet.is_readable(cell)}
+    has_only_start = "S" in first and not any("S" in row for row in body.rows)
+    is_symbolic = len(unknown) == 1 or (has_only_start and "".join(first).isupper())
     is_mostly_readable = 2 * sum(map(alphabet.is_readable, first)) > len(first)
     needs_legend = not all(map(alphabet.is_symbol, set().union(*body.rows) - BLANKS))
-    return is_border or is_mostly_readable or needs_legend
+    return is_symbolic or is_mostly_readable or needs_legend
 
 
 def split_text(text: str, alphabet: Alphabet) -> Grid:
@@ -89,11 +85,11 @@ def _convert_cell(cell: object) -> str:
 def _split_lines(lines: list[str], alphabet: Alphabet, is_quoted: bool) -> Grid:
     check_size(sum(map(bool, lines)), 1)
     lines = [_UNUSUAL_SPACE.sub(" ", line) for line in lines if line]
-    if any(map(_MARKDOWN_RULE.fullmatch, lines[:2])):
+    if any(map(is_markdown_rule, lines[:2])):
         return _split_markdown_table(lines, alphabet)
     if separator := _find_separator(lines):
         rows: list[Row] = [
-            [cell.strip(_PADDING) for cell in line.split(separator)]
+            [cell.strip(_PADDING) for cell in split_cells(line, separator)]
             for line in lines
             if separator in line or line.strip(_PADDING)
         ]
@@ -112,9 +108,7 @@ def _split_lines(lines: list[str], alphabet: Alphabet, is_quoted: bool) -> Grid:
 def _split_markdown_table(lines: list[str], alphabet: Alphabet) -> Grid:
     """Markdown requires a header. It is the top row, unless it is blank."""
     rows: list[Row] = [
-        [cell.strip(" `") for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
-        for line in lines
-        if line.strip() and not _MARKDOWN_RULE.fullmatch(line)
+        split_cells(line, "|") for line in lines if line.strip() and not is_markdown_rule(line)
     ]
     return Grid(_drop_margins(rows if rows and any(rows[0]) else rows[1:], alphabet), "|")
 

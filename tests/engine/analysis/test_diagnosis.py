@@ -117,3 +117,9 @@ def test_rounded_values_may_be_float32():
 def test_dict_of_values_is_refused_by_its_type():
     with pytest.raises(ValueError, match="must be a list or an array"):
         diagnose_values(World.parse("SG").mdp, 0.9, {0: 1.0, 1: 0.0})
+
+
+def test_policy_may_be_mask_with_ties():
+    mdp = engine.preset("frozen-lake-4x4").mdp
+    assert engine.diagnose_policy(mdp, 0.9, engine.solve(mdp, 0.9).best).is_correct
+    assert not engine.diagnose_policy(mdp, 0.9, mdp.available_actions).is_correct

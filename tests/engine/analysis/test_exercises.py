@@ -8,7 +8,9 @@ ROUTES = engine.preset("three-routes")
 
 
 def get_answer(exercise, entry):
-    return entry.actions[:1] or float(exercise.round_values(entry.expected))
+    if exercise.kind == "policy":
+        return entry.actions[:1]
+    return float(exercise.round_values(entry.expected))
 
 
 @pytest.mark.parametrize("kind", ["values", "evaluation"])
@@ -40,7 +42,7 @@ def test_updates_follow_from_given_numbers(name, kind):
     world = engine.preset(name)
     for seed in range(4):
         exercise = create_exercise(world, 0.9, kind, seed=seed)
-        table = (exercise.given_values if kind == "td" else exercise.given_q).copy()
+        table = exercise.given.copy()
         for entry, step in zip(exercise.entries, exercise.episode, strict=True):
             state, action, reward, next_state, terminated, next_action = step
             outcomes = world.mdp.get_outcomes(state, action)
@@ -68,6 +70,21 @@ def test_mistake_of_one_entry(answer, cause):
     entry = next(entry for entry in exercise.entries if entry.state == 18)
     mark = exercise.check_answer(entry, answer)
     assert mark == (cause is None, cause)
+
+
+def test_left_out_reward():
+    returns = create_exercise(engine.preset("cliff"), 1, "return", seed=1)
+    assert returns.check_answer(returns.entries[0], -1.42).cause == "missing_reward"
+    updates = create_exercise(engine.preset("cliff"), 0.9, "td")
+    entry = updates.entries[0]
+    assert updates.check_answer(entry, entry.expected + 0.2).cause == "missing_reward"
+
+
+def test_early_rounding():
+    world = engine.World.parse(f'slip = {2 / 3}\nmap = "SG"\n[tiles]\nG = {{ reward = 10 }}')
+    exercise = create_exercise(world, 0.9, "values", sweep=1)
+    marks = [exercise.check_answer(exercise.entries[0], answer) for answer in (3.33, 3.3)]
+    assert marks == [(True, None), (False, "early_rounding")]  # 0.33 × 10
 
 
 def test_greedy_actions():

@@ -263,3 +263,16 @@ def test_policy_of_action_names():
     assert "Action 0 ('rest') has q = 3" in engine.diagnose_policy(mdp, 0.5, ["rest"]).message
     with pytest.raises(ValueError, match=r"'play'; the actions are \['rest', 'work'\]"):
         engine.evaluate(mdp, ["play"], 0.5)
+
+
+def test_numbered_states_may_end_in_a_name():
+    mdp = MDP.from_table([[[(1.0, 1, 0.0, False)]], [[(1.0, "end", 2.0, True)]]])
+    assert solve(mdp, 0.5).values.tolist() == [1, 2]
+    with pytest.raises(ValueError, match=r"P\[0\]\[0\] is 'end'; expected the number of a state"):
+        MDP.from_table([[[(1.0, "end", 0.0, False)]]])
+
+
+@pytest.mark.parametrize("reward", [Sparse(np.zeros((2, 3))), [Sparse(np.zeros((2, 2)))] * 3])
+def test_sparse_reward_may_be_all_zero(reward):
+    mdp = MDP.from_arrays([Sparse(np.array([[0, 1.0], [1, 0]]))] * 3, reward)
+    assert solve(mdp, 0.9).values.tolist() == [0, 0]

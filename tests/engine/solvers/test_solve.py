@@ -49,7 +49,7 @@ def assert_optimal_actions_attain_values(world, solution):
 
 
 @pytest.mark.parametrize(
-    ("figure", "case"), list(zip(textbook.load_figures(), TEXTBOOK, strict=True))
+    ("figure", "case"), list(zip(textbook.load_printed_tables(), TEXTBOOK, strict=True))
 )
 def test_textbook_tables(figure, case):
     assert_allclose(figure.compute_values().ravel(), case["exact"], rtol=1e-10)

@@ -219,3 +219,23 @@ def test_decimal_point_of_cs188_reward_is_not_floor():
     world = World.parse("grid = [[' ', ' ', +0.5], ['S', ' ', -2.5]]")
     assert world.rows == ("..G", "S.H")
     assert (world.tiles["G"].reward, world.tiles["H"].reward) == (0.5, -2.5)
+
+
+@pytest.mark.parametrize("first_row", ["SDDD", "FDDD", "SDEC"])
+def test_first_row_with_unknown_symbols_is_no_title(first_row):
+    with pytest.raises(UnknownSymbolsError):
+        World.parse(f"{first_row}\nFFFF\nFHFF\nFFFG")
+    assert World.parse("Snow\nFFFF\nFHFF\nFFFG").name == "Snow"
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b'title = "A"\n[[slides]]\ntext = "B"\nworld.map = ["SG"]', "is a lesson"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is not text"),
+    ],
+)
+def test_file_of_another_kind(data, message, tmp_path):
+    (path := tmp_path / "file").write_bytes(data)
+    with pytest.raises(WorldError, match=message):
+        World.load(path)
