@@ -11,6 +11,7 @@ import type { InputTarget } from "./controls/input-target.ts";
 import { listenToKeyboard } from "./controls/keyboard.ts";
 import { PointerInput } from "./controls/pointer.ts";
 import { TimelineView } from "./controls/timeline.ts";
+import { printHandout } from "./handout.ts";
 import type { BoardEvent, Payload, Picture, Progress } from "./payload.ts";
 import { Presenter } from "./presenter.ts";
 import { downloadBlob } from "./render/capture.ts";
@@ -22,6 +23,13 @@ import { Client, type Host, type Listener } from "./transport/client.ts";
 import { replacePage } from "./transport/history.ts";
 
 const STALE_DELAY_MS = 250;
+const IDLE_POLL_MS = 60;
+const RESULT_SELECTORS: Record<string, string> = {
+  check_answers: ".results",
+  show_working: ".results .working",
+  press_next: ".listing:not(.pseudocode) [aria-current]",
+  toggle_drawer: ".editor > *",
+};
 const BLOCK_LISTS = [
   "header",
   "toolbar",
@@ -60,6 +68,8 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
   readonly #hasNavigationChanged = createChangeDetector();
   readonly #handledIds = new Set<string>();
   #staleTimer = 0;
+  /** Of what answers the latest event. On a phone it may be out of sight. */
+  #awaitedSelector = "";
 
   constructor(
     readonly host: Host,
@@ -72,7 +82,9 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
       () => this.stage.requestDraw(),
       (event) => this.#sendToHost(event),
     );
-    this.presenter = new Presenter(this.root, this.timeline);
+    this.presenter = new Presenter(this.root, this.timeline, (value) => {
+      if (this.payload?.page === "lessons") this.sendEvent({ kind: "set_presenting", value });
+    });
     this.#assembleElements();
     new PointerInput(this);
     listenToKeyboard(this, host.ownsPage ? document : this.root, signal);
@@ -80,6 +92,10 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
       const { type, key } = event as KeyboardEvent;
       if (type === "pointerdown" || key === "Tab") this.isKeyboardFocus = key === "Tab";
     };
+    // Another tab may have edited the draft.
+    const refreshDraft = () =>
+      this.payload?.slide?.isDraft && this.#sendToHost({ kind: "refresh_draft" });
+    addEventListener("storage", refreshDraft, { signal });
     const refreshTheme = () => this.refreshTheme();
     document.fonts.addEventListener("loadingdone", refreshTheme, { signal });
     // The root's colour has a transition, so that any host's change of theme fires this event.
@@ -87,7 +103,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
   }
 
   get paint(): Record<string, unknown> | undefined {
-    return this.presenter.isActive ? undefined : this.brushBar.paint;
+    return this.presenter.isActive && !this.payload?.slide ? undefined : this.brushBar.paint;
   }
 
   get inspectorRoot(): HTMLElement {
@@ -118,16 +134,33 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
   sendEvent(event: BoardEvent): void {
     const commands: Record<string, () => void> = {
       save_png: () => this.stage.savePng(),
-      record_video: () => this.stage.toggleRecording(),
+      record_video: async () => {
+        if (!(await this.stage.toggleRecording())) this.#showAlert(this.strings.videoFailed);
+      },
+      print_handout: () =>
+        printHandout(this, this.payload?.slide?.slideCount ?? 0, Boolean(event.hasAnswers)),
       watch_episode: () => this.stage.animatePaths(),
       toggle_presenter: () => this.presenter.setActive(!this.presenter.isActive),
       toggle_panel: () => this.presenter.togglePanel(String(event.name)),
     };
     if (event.kind in commands) commands[event.kind]();
     else {
+      this.#awaitedSelector = RESULT_SELECTORS[event.kind] ?? "";
       this.timeline.flushPosition();
       this.#sendToHost(event);
     }
+  }
+
+  /** Until every event is answered, every foreground job is done, and every chart is drawn. */
+  async waitUntilIdle(): Promise<void> {
+    const isBusy = () =>
+      this.pendingEvents.length ||
+      this.root.dataset.busy === "true" ||
+      this.root.querySelector(".charts[aria-busy]");
+    do await new Promise((resolve) => setTimeout(resolve, IDLE_POLL_MS));
+    while (isBusy());
+    this.stage.invalidateLayout();
+    this.stage.drawNow();
   }
 
   hasPendingEvent(source: string): boolean {
@@ -154,7 +187,8 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     else this.sendEvent({ kind: "move_towards", state });
   }
 
-  inspectState(state: number): void {
+  inspectState(state: number, scrollsToInspector = false): void {
+    if (scrollsToInspector) this.#awaitedSelector = ".inspector";
     if (this.payload?.isInspectable)
       this.#sendToHost({ kind: "set_value", name: "cell", value: state });
   }
@@ -178,6 +212,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
       this.#lists.drawer.root.scrollIntoView({ block: "nearest" }); // on a phone it is below the board
     }
     this.#showPicture(picture, payload, isSamePage);
+    if (payload.results && !this.pendingEvents.length) this.#showAwaitedResult();
     this.stage.drawNow(); // even for the same picture, since the inspector may have changed
     const { animation, download } = payload;
     if (animation && this.#isNewId(animation.id)) this.stage.animatePaths([animation.path]);
@@ -196,8 +231,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
   }
 
   showConnection(isConnected: boolean): void {
-    this.#offline.hidden = isConnected;
-    if (!isConnected) this.#offline.textContent = this.strings.offline ?? "…";
+    this.#showAlert(isConnected ? "" : (this.strings.offline ?? "…"));
   }
 
   /** A page that opens in a new tab keeps the world. */
@@ -230,6 +264,11 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     stage.root.append(slide.boxes.root);
   }
 
+  #showAlert(text: string): void {
+    this.#offline.hidden = !text;
+    if (text) this.#offline.textContent = text;
+  }
+
   #sendToHost(event: BoardEvent): void {
     this.isDragging = Boolean(event.isDragging);
     this.client.sendEvent(event);
@@ -246,6 +285,12 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     clearTimeout(this.#staleTimer);
     this.#staleTimer = 0;
     classList.remove("stale");
+  }
+
+  #showAwaitedResult(): void {
+    const selector = this.#awaitedSelector;
+    this.#awaitedSelector = "";
+    if (selector) this.root.querySelector(selector)?.scrollIntoView({ block: "nearest" });
   }
 
   #isNewId(id: string): boolean {

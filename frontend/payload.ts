@@ -255,6 +255,7 @@ export interface Picture {
   panels: Panel[];
   scale: Scale;
   legend: LegendEntry[];
+  hasLegend: boolean;
   rules: string[];
   description: string;
   showsValues: boolean;
@@ -287,7 +288,7 @@ export interface Panel {
   highlights: [number, number][][] | null;
   showsChanges: boolean;
   terminalText: TerminalText;
-  annotations?: Annotations;
+  annotations: Annotations | null;
 }
 /**
  * The box round a board that shows one of several routes.
@@ -305,6 +306,7 @@ export interface Annotations {
   arrows: Arrow[];
   labels: CellLabel[];
   outlinedStates: number[];
+  outlinedActions: [number, number][];
 }
 /**
  * A move from one cell. If it ends in the same cell, it is a loop towards `direction`.
@@ -382,7 +384,7 @@ export interface InspectorAction {
   selectorIndex: number;
   tag: string;
   lines: InspectorLine[];
-  nextStates: number[];
+  outcomes: Arrow[];
 }
 export interface InspectorLine {
   style: "note" | "sum" | "row" | "selected";
@@ -421,7 +423,8 @@ export interface Download {
  */
 export interface SlideLayout {
   id: string;
-  slideCount?: number;
+  slideCount: number;
+  isDraft: boolean;
   hasBoard: boolean;
   boxes: Answer[];
   editor: Block[];

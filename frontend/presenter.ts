@@ -9,11 +9,13 @@ export class Presenter {
   constructor(
     readonly root: HTMLElement,
     readonly timeline: TimelineView,
+    readonly onToggle: (isActive: boolean) => void,
   ) {
     root.onfullscreenchange = () => document.fullscreenElement || this.setActive(false);
   }
 
   setActive(isActive: boolean): void {
+    if (isActive !== this.isActive) this.onToggle(isActive);
     this.isActive = this.timeline.wraps = isActive;
     this.root.classList.toggle("presenting", isActive);
     // If the browser refuses full screen, the board still fills the window.

@@ -32,7 +32,7 @@ export class SlideView {
 
   /** A clicker cannot scroll, so the presenter view shrinks a text that does not fit. */
   fitText(): void {
-    const side = this.context.root.querySelector(".presenting.slide .side");
+    const side = this.context.root.querySelector(":is(.presenting, .copying).slide .side");
     while (side && side.scrollHeight > side.clientHeight && this.#textPercent > MIN_TEXT_PERCENT) {
       this.#setTextSize(this.#textPercent - 5);
     }

@@ -5,6 +5,7 @@ import { InspectorView } from "./controls/inspector.ts";
 import { markCurrentLines } from "./controls/listing.ts";
 import type { TimelineView } from "./controls/timeline.ts";
 import type { BoardEvent, Payload, Picture } from "./payload.ts";
+import { drawArrows } from "./render/annotations.ts";
 import { TintBlender } from "./render/blend.ts";
 import { Capture } from "./render/capture.ts";
 import type { Strings } from "./render/format.ts";
@@ -13,6 +14,7 @@ import {
   describeFrame,
   describePosition,
   type Frame,
+  listSteps,
   selectFrame,
 } from "./render/frame.ts";
 import type { Grid } from "./render/grid.ts";
@@ -50,6 +52,7 @@ export interface StageContext {
   readonly theme: Theme;
   readonly payload?: Payload;
   refreshTheme(): void;
+  waitUntilIdle(): Promise<void>;
 }
 
 export class Stage {
@@ -72,7 +75,7 @@ export class Stage {
   #frameRequest = 0;
   #cursor = [0, 0];
   #animation?: { paths: (number[] | undefined)[]; startTime: number; stepCount: number };
-  #recording?: Capture;
+  #recording?: AbortController;
 
   constructor(readonly context: StageContext) {
     this.canvas.dataset.testid = "board";
@@ -150,23 +153,33 @@ export class Stage {
     capture.savePng();
   }
 
-  /** Record one playback, or end the recording early. */
-  async toggleRecording(): Promise<void> {
+  /** Save every frame as a video, or cancel that. Resolves to false if the encoder stalled. */
+  async toggleRecording(): Promise<boolean> {
     const { timeline, theme, root } = this.context;
-    if (this.#recording) timeline.seekIndex(timeline.index);
-    if (this.#recording || !this.picture) return;
-    this.#recording = new Capture(this.picture, theme, 1.5);
+    this.#recording?.abort();
+    if (this.#recording || !this.picture) return true;
+    this.#recording = new AbortController();
     root.classList.add("recording");
-    timeline.seekIndex(0);
-    await this.#recording.recordVideo(() => timeline.playToEnd());
+    await this.context.waitUntilIdle(); // until then the run may lack frames
+    const [picture, heading] = [this.picture, new Heading()];
+    const [capture, steps] = [new Capture(picture, theme, 1.5), listSteps(picture)];
+    const drawStep = (index: number) => {
+      const frames = picture.panels.map((panel) => selectFrame(panel, steps[index]));
+      heading.showFrame(picture, frames[0], steps[index]);
+      capture.drawFrames(frames, heading.text);
+    };
+    const getRate = (position: number) => timeline.getFrameRate(position);
+    const { signal } = this.#recording;
+    const isComplete = await capture.recordVideo(drawStep, steps.length, getRate, signal);
     this.#recording = undefined;
     root.classList.remove("recording");
+    return isComplete || signal.aborted;
   }
 
   #handleAnimationFrame(time: number): void {
     const { timeline, signal } = this.context;
     timeline.advancePlayback(time);
-    const isMoving = Boolean(this.#animation || this.#recording) || this.#blender.isActive;
+    const isMoving = Boolean(this.#animation) || this.#blender.isActive;
     if (this.picture && (this.#isDirty || isMoving)) this.#drawStage(this.picture, time);
     this.#isDirty = isMoving; // one more draw removes the agent
     const continues = timeline.isPlaying || isMoving || this.#blender.isActive;
@@ -198,9 +211,6 @@ export class Stage {
     context.slide.positionBoxes(layout.grids[layout.grids.length - 1]);
     this.#drawHover(renderer, layout);
     this.#drawAnimation(renderer, layout, time);
-    if (this.#recording?.picture === picture) {
-      this.#recording.drawFrames(this.#frames, this.heading.text);
-    }
 
     canvas.ariaLabel = this.#frames.map((frame) => describeFrame(frame, strings)).join(" ");
     for (const cursor of context.root.querySelectorAll<HTMLElement>(".charts .cursor")) {
@@ -251,10 +261,11 @@ export class Stage {
       ? createColorMap(picture.scale, theme)
       : () => theme.shades.well;
     const scene = { frame: this.#frames[0], theme, colorMap };
-    const { state, nextStates } = this.inspector.showFrame(content, scene);
+    const { state, nextState, outcomes } = this.inspector.showFrame(content, scene);
     if (isPresenting && !root.matches(".with-backup, .slide")) return;
-    for (const next of new Set(nextStates)) drawOutline(next, true);
+    if (nextState !== null) drawOutline(nextState, true);
     drawOutline(state);
+    drawArrows(renderer, grid, this.#frames[0], outcomes);
   }
 
   #drawHover(renderer: Renderer, layout: Layout): void {

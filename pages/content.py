@@ -1,6 +1,6 @@
 """What a page contributes to the payload."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -61,6 +61,7 @@ class PageContent:
     run: AnyView | None = None  # on a page with one run
     screen: Screen | None = None  # its frame on screen
     slide: SlideLayout | None = None
+    current_lines: Sequence[str] = ()  # in each frame, the name of a line of the pseudocode
 
     @property
     def result(self) -> AnyResult | None:

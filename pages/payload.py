@@ -56,6 +56,8 @@ def assemble_payload(
 
     messages = _list_messages(state)
     inspector, drawer = page.inspector, build_drawer(state, page)
+    if page.slide and drawer:  # beside the slide, so that it covers none of it
+        page.slide["editor"], drawer, messages = [drawer[0], *messages, *drawer[1:]], [], []
     keeps_controls = not drawer or state.drawer.partition("-")[0] in DRAWERS_UNDER_CONTROLS
     return Payload(
         language=language,
@@ -152,5 +154,5 @@ def build_download(state: SessionState, page: PageContent) -> Download | None:
     encoding = "utf-8-sig" if exporter.media_type == "text/csv" and not text.isascii() else "utf-8"
     data = np.frombuffer(text.encode(encoding, "replace"), np.uint8)
     return Download(
-        id=request.id, name=exporter.file_name, mediaType=exporter.media_type, data=data
+        id=request.id, name=exporter.get_file_name(state), mediaType=exporter.media_type, data=data
     )

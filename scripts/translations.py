@@ -50,6 +50,8 @@ def _extract_from_assets() -> Iterator[tuple[Path, MessageId]]:
             texts += [slide.answer, slide.explanation, slide.live]
             texts += [slide.equation] * ("\\text{" in slide.equation)
             texts += [board.title for board in slide.boards]
+            texts += [text for pair in slide.terms for text in pair]
+            texts += slide.example.labels.values() if slide.example else ()
             texts += [board.world.name for board in slide.boards if board.world]
             if slide.graph:
                 texts += map(str, (*slide.graph.state_names, *slide.graph.action_names))

@@ -92,7 +92,10 @@ export class ChartsView implements View<Charts> {
   #scheduleDraw(): void {
     if (this.#timer && this.context.isDragging) return;
     clearTimeout(this.#timer);
-    this.#timer = window.setTimeout(() => this.#drawChart(), DRAW_DELAY_MS);
+    this.root.ariaBusy = "true";
+    this.#timer = window.setTimeout(async () => {
+      await this.#drawChart().finally(() => this.#timer || this.root.removeAttribute("aria-busy"));
+    }, DRAW_DELAY_MS);
   }
 
   async #drawChart(): Promise<void> {

@@ -20,5 +20,5 @@ export interface InputTarget {
   applyBrush(state: number): void;
   /** A click without a brush: choose its card, move towards the cell, or inspect it. */
   activateCell(state: number, panelIndex?: number): void;
-  inspectState(state: number): void;
+  inspectState(state: number, scrollsToInspector?: boolean): void;
 }

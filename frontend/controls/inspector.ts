@@ -1,5 +1,6 @@
 // The update rule and its numbers for the frame on screen. The view model has done the arithmetic.
 import type {
+  Arrow,
   Inspector,
   InspectorAction,
   InspectorLayout,
@@ -14,10 +15,12 @@ import { type ColorMap, getTileShade, type Theme } from "../render/theme.ts";
 import { createDiv, createElement } from "./dom.ts";
 import { createEquation } from "./text.ts";
 
-/** The inspected state, and the states that the pointed action or a learner's step reaches. */
 export interface InspectedCells {
   state: number;
-  nextStates: number[];
+  /** Where a learner's step ends. */
+  nextState: number | null;
+  /** Of the action that is pointed at. */
+  outcomes: Arrow[];
 }
 
 /** What the board shows beside the inspector, whose cells look the same. */
@@ -49,8 +52,8 @@ export class InspectorView {
       if (layout !== shown?.layout) this.#buildLayout(layout);
       for (const update of this.#updaters) update();
     }
-    const stepEnd = layout.nextState === null ? [] : [layout.nextState];
-    return { state: layout.state, nextStates: this.#pointedAction?.nextStates ?? stepEnd };
+    const { state, nextState } = layout;
+    return { state, nextState, outcomes: this.#pointedAction?.outcomes ?? [] };
   }
 
   #buildLayout(layout: InspectorLayout): void {

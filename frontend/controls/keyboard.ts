@@ -43,16 +43,20 @@ function findCommand(board: InputTarget, event: KeyboardEvent, target: HTMLEleme
     return () => (payload.slide ? stepLecture(board, pageOffset) : timeline.stepBy(pageOffset));
   }
   if (target.matches?.(TEXT_FIELDS)) return false;
+  if ((ctrlKey || metaKey) && key === "p" && payload.slide) {
+    return () => board.sendEvent({ kind: "print_handout", hasAnswers: false });
+  }
   if (ctrlKey || metaKey) {
     const kind = { z: shiftKey ? "redo_edit" : "undo_edit", y: "redo_edit" }[key.toLowerCase()];
     return kind !== undefined && (() => board.sendEvent({ kind }));
   }
   const direction = ARROW_KEYS.indexOf(key);
-  if (direction >= 0 && payload.agentState !== null) {
-    return () => board.sendEvent({ kind: "move_agent", action: direction });
-  }
+
   if (direction >= 0 && payload.slide && board.presenter.isActive && !shiftKey) {
     return () => stepLecture(board, key === "ArrowRight" || key === "ArrowDown" ? 1 : -1);
+  }
+  if (direction >= 0 && payload.agentState !== null) {
+    return () => board.sendEvent({ kind: "move_agent", action: direction });
   }
   if (key === " " && target.matches?.(".answer-box button")) return () => target.click();
   if (target === stage.canvas && (direction >= 0 || key === "Enter")) {

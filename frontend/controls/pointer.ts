@@ -43,7 +43,7 @@ export class PointerInput {
     const { state } = hit;
     this.#timer = window.setTimeout(() => {
       this.#cancelPress();
-      board.inspectState(state);
+      board.inspectState(state, true);
     }, LONG_PRESS_MS);
   }
 

@@ -44,7 +44,6 @@ export class TimelineView {
   #position = 0;
   #lastTime = 0;
   #reportTimer = 0;
-  #onStop?: () => void;
 
   constructor(
     readonly context: ViewContext,
@@ -175,12 +174,9 @@ export class TimelineView {
     this.#moveTo(index);
   }
 
-  /** Resolves when the playback ends or is paused. */
-  playToEnd(): Promise<void> {
-    this.playFrom(0);
-    return new Promise((resolve) => {
-      this.#onStop = resolve;
-    });
+  /** In frames a second, at an index of the timeline. */
+  getFrameRate(position: number): number {
+    return FRAME_RATES[this.#speed.selectedIndex] || 3 + 0.5 * position;
   }
 
   changeSpeed(offset: number): void {
@@ -191,7 +187,7 @@ export class TimelineView {
   /** Call once for each frame of the screen. */
   advancePlayback(time: number): void {
     if (!this.isPlaying) return;
-    const rate = FRAME_RATES[this.#speed.selectedIndex] || 3 + 0.5 * this.#position;
+    const rate = this.getFrameRate(this.#position);
     this.#position += (rate * Math.min(Math.max(time - this.#lastTime, 0), 100)) / 1000;
     this.#lastTime = time;
     if (this.#position >= this.steps.length - 1) this.seekIndex(Infinity);
@@ -218,7 +214,6 @@ export class TimelineView {
     this.isPlaying = isPlaying;
     this.#playButton.replaceChildren(createIcon(isPlaying ? "pause" : "play"));
     setLabel(this.#playButton, isPlaying ? pause : play);
-    if (!isPlaying) this.#onStop?.();
   }
 
   #cancelReport(): void {

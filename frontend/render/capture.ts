@@ -12,7 +12,8 @@ const MARGIN = 12;
 const CHUNK_MS = 50;
 /** More than the frames that a busy browser's encoder can still have in its queue. */
 const LAST_FRAME_CHUNK_COUNT = 16;
-const ENCODER_TIMEOUT_MS = 8000;
+const ENCODER_TIMEOUT_MS = 30_000; // without any output
+const FRAME_MS = 33;
 
 export function downloadBlob(blob: Blob, name: string): void {
   const href = URL.createObjectURL(blob);
@@ -59,28 +60,40 @@ export class Capture {
   }
 
   /**
-   * Records what is drawn while `play` runs. The caller keeps drawing until this resolves.
+   * Plays the frames on this canvas alone, so nothing that happens on the board cuts the video.
    * The encoder starts late and lags, so its output, and not the clock, marks both ends.
+   * Resolves to whether the video was saved.
    */
-  async recordVideo(play: () => Promise<void>): Promise<void> {
+  async recordVideo(
+    drawStep: (index: number) => void,
+    stepCount: number,
+    getFrameRate: (position: number) => number,
+    signal: AbortSignal,
+  ): Promise<boolean> {
     const stream = this.#renderer.context.canvas.captureStream();
     const recorder = new MediaRecorder(stream, { videoBitsPerSecond: 8e6 });
     const chunks: Blob[] = [];
-    const waitForChunks = (count: number) =>
-      new Promise((resolve) => {
-        const target = chunks.length + count;
-        recorder.ondataavailable = ({ data }) => {
-          if (data.size && chunks.push(data) >= target) resolve(undefined);
-        };
-        setTimeout(resolve, ENCODER_TIMEOUT_MS);
-      });
+    let [position, lateChunkCount, outputTime] = [0, 0, performance.now()];
+    recorder.ondataavailable = ({ data }) => {
+      if (!data.size) return;
+      chunks.push(data);
+      outputTime = performance.now();
+      if (position >= stepCount) lateChunkCount++;
+    };
     recorder.start(CHUNK_MS);
-    await waitForChunks(2);
-    await play();
-    await waitForChunks(LAST_FRAME_CHUNK_COUNT);
+    const isStalled = () => signal.aborted || performance.now() - outputTime > ENCODER_TIMEOUT_MS;
+    while (lateChunkCount < LAST_FRAME_CHUNK_COUNT && !isStalled()) {
+      drawStep(Math.min(Math.floor(position), stepCount - 1));
+      await new Promise((resolve) => setTimeout(resolve, FRAME_MS));
+      const isEncoding = chunks.length > 1 && performance.now() - outputTime < 10 * CHUNK_MS;
+      if (isEncoding) position += (getFrameRate(position) * FRAME_MS) / 1000;
+    }
+    const isComplete = lateChunkCount >= LAST_FRAME_CHUNK_COUNT;
     await new Promise((resolve) => Object.assign(recorder, { onstop: resolve }).stop());
     for (const track of stream.getTracks()) track.stop();
     const { type } = chunks[0] ?? {};
-    downloadBlob(new Blob(chunks, { type }), `gridsweep.${type?.includes("mp4") ? "mp4" : "webm"}`);
+    const name = `gridsweep.${type?.includes("mp4") ? "mp4" : "webm"}`;
+    if (isComplete) downloadBlob(new Blob(chunks, { type }), name);
+    return isComplete;
   }
 }

@@ -83,10 +83,11 @@ function drawSymbol(renderer: Renderer, symbol: string, [x, y]: Point, size: num
 
 function wrapEntries(renderer: Renderer, picture: Picture, symbols: LegendEntry[], width: number) {
   const maxWidth = width / (renderer.theme.fontSize * TEXT_SCALE);
+  const { hasLegend, scale } = picture;
   const entries = [
-    ...(picture.scale.low < picture.scale.high ? [createColorBar(renderer, picture.scale)] : []),
+    ...(hasLegend && scale.low < scale.high ? [createColorBar(renderer, scale)] : []),
     ...symbols
-      .slice(0, MAX_SYMBOL_COUNT)
+      .slice(0, hasLegend ? MAX_SYMBOL_COUNT : 0)
       .map(({ symbol, label }): Piece[] => [
         { width: 1.8, draw: (position, size) => drawSymbol(renderer, symbol, position, size) },
         createLabel(renderer, label, ENTRY_GAP),

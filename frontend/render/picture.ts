@@ -1,5 +1,6 @@
 // The whole picture: one to four grids, their captions, and the legend.
 import type { PanelCard, Picture } from "../payload.ts";
+import { drawAnnotations } from "./annotations.ts";
 import { CellPainter } from "./cells.ts";
 import type { Frame } from "./frame.ts";
 import { type Grid, MIN_SHAPE_CELL_SIZE } from "./grid.ts";
@@ -19,23 +20,24 @@ export function drawPicture(
   layout: Layout,
   picture: Picture,
   frames: Frame[],
-  outlineFirstGrid?: () => void,
+  annotateFirstGrid?: () => void,
 ): void {
   const { theme } = renderer;
   const colorMap = createColorMap(picture.scale, theme);
   renderer.fillRectangle([0, 0], layout.width, layout.height, theme.colors.background);
   for (const [index, grid] of layout.grids.entries()) {
     const frame = frames[index];
-    const { highlights, trails, card } = frame.panel;
+    const { highlights, trails, card, annotations } = frame.panel;
     if (card) drawCard(renderer, grid, layout.margins, frame, card);
     else if (frames.length > 1) drawCaptions(renderer, grid, frame);
     drawAxes(renderer, grid, !card);
     new CellPainter(renderer, grid, frame, picture.scale, colorMap).drawCells();
     drawMarks(renderer, grid, frame);
-    if (index === 0) outlineFirstGrid?.();
     const routeColor = theme.colors[card ? getRouteColorName(card.colorIndex) : "ink"];
     if (!frame.q) drawRoute(renderer, grid, frame.route, routeColor);
+    if (index === 0) annotateFirstGrid?.();
     if (highlights) drawHighlights(renderer, grid, highlights[frame.index]);
+    if (annotations) drawAnnotations(renderer, grid, frame, annotations);
     const trail = trails?.[frame.index];
     if (trail) drawAgent(renderer, grid, trail, trail.length - 1, isCenterFree(grid, frame, trail));
   }

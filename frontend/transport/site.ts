@@ -29,8 +29,12 @@ function chooseLanguage(languages: string[]): string {
   const requested = new URLSearchParams(location.search).get("lang") ?? "";
   const tags = [...(languages.includes(requested) ? [requested] : []), ...navigator.languages];
   const candidates = tags.flatMap((tag) => {
-    const { language, script } = new Intl.Locale(tag).maximize();
-    return [`${language}-${script}`, language];
+    try {
+      const { language, script } = new Intl.Locale(tag).maximize();
+      return [`${language}-${script}`, language];
+    } catch {
+      return []; // a browser may report a tag that is not valid, such as "C"
+    }
   });
   return candidates.find((tag) => languages.includes(tag)) ?? languages[0];
 }

@@ -3,6 +3,7 @@
 import os
 import re
 import runpy
+import signal
 import sys
 import tomllib
 from collections.abc import Iterator
@@ -47,6 +48,8 @@ def list_user_overrides() -> list[str]:
 def run_app() -> None:
     script = str(ROOT / "streamlit_app.py")
     sys.argv[:] = ["streamlit", "run", script, *list_user_overrides(), *sys.argv[1:]]
+    # Uvicorn shuts down on Ctrl+C and then raises the signal again, which Streamlit calls an abort.
+    signal.signal(signal.SIGINT, lambda _signal, _frame: sys.exit())
     runpy.run_module("streamlit", run_name="__main__")
 
 

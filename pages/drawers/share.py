@@ -46,7 +46,11 @@ def _build_lesson_buttons(state: SessionState) -> list[Control]:
     event = {"kind": "open_lesson", "value": DRAFT, "edits": True}
     edit = build_button("open-draft", _("Open your lesson"), event, icon="forward")
     can_capture = bool(state.lesson.name) if state.page == "lessons" else not state.own_values
-    return [add] * can_capture + [edit] * bool(state.storage.read_text(DRAFT))
+    event = {"kind": "capture_slide", "asChallenge": True}
+    challenge = build_button("challenge", _("Add the route as a challenge"), event, icon="plus")
+    challenge["help"] = _("A slide on which students must make this route optimal")
+    buttons = [add] * can_capture + [challenge] * (can_capture and state.page == "playground")
+    return buttons + [edit] * bool(state.storage.read_text(DRAFT))
 
 
 def build_share_drawer(state: SessionState, page: PageContent) -> list[Block]:
@@ -65,6 +69,17 @@ def build_share_drawer(state: SessionState, page: PageContent) -> list[Block]:
         event = {"kind": "open_drawer", "value": "worksheet"}
         buttons.append(build_button("open-worksheet", _("Worksheet"), event, icon="sheet"))
         buttons.append(build_export_control("world"))
+    if page.slide:
+        labels = {False: _("Print as a handout"), True: _("Print with the answers")}
+        buttons += [
+            build_button(
+                f"print-{value}",
+                label,
+                {"kind": "print_handout", "hasAnswers": value},
+                icon="sheet",
+            )
+            for value, label in labels.items()
+        ]
     buttons += _build_lesson_buttons(state)
     more = build_disclosure(state, "formats", _("More"), lambda: _list_other_formats(state, page))
     return [*blocks, build_group("common-formats", "column menu", buttons), *more]

@@ -29,7 +29,7 @@ def build_lessons_page(state: SessionState) -> PageContent:
         page.controls = [build_text(translate_error(error), "error")]
         page.controls += [build_file_buttons(True)] * (state.lesson.name == DRAFT)
         return page
-    page = build_slide_page(state, slide)
+    page = build_slide_page(state, lesson, slide)
     page.controls[:0] = _build_position(state, lesson)
     page.actions, page.subject = _build_actions(state, lesson, slide), lesson.title
     if (
@@ -81,8 +81,10 @@ def _build_actions(state: SessionState, lesson: Lesson, slide: Slide) -> list[Bl
         buttons.append(build_button("edit", _("Edit a copy"), event, style="plain"))
     if slide.show != "none" or slide.textbook:
         buttons.append(_build_page_button(slide.show if slide.show in PAGES else "playground"))
-    is_waiting = (slide.question and work.guess is None) or slide.exercise
-    label, event = _("Next"), {"kind": "open_slide", "offset": 1}
+    is_hidden = slide.question and work.guess is None
+    is_waiting = is_hidden or slide.is_exercise
+    is_last &= bool(is_hidden) or work.line_count >= slide.count_lines(work.changes)
+    label, event = _("Next"), {"kind": "press_next"}
     if is_last and work.name not in (DRAFT, SHARED):
         label, event = _("Next lesson"), {"kind": "open_next_lesson"}
     style = (

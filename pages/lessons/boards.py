@@ -7,7 +7,7 @@ import numpy as np
 
 from ...viewmodel.events.lessons import create_slide_state
 from ...viewmodel.lessons.lesson import PAGES_BY_SHOW, Slide
-from ...viewmodel.lessons.metrics import mask_changed_states
+from ...viewmodel.lessons.metrics import compute_changed_mask
 from ...viewmodel.messages import _
 from ...viewmodel.payload.diagnostics import (
     Diagnostic,
@@ -15,9 +15,12 @@ from ...viewmodel.payload.diagnostics import (
     list_obstacles,
 )
 from ...viewmodel.payload.picture import PanelData, PictureData
+from ...viewmodel.payload.types import Annotations
+from ...viewmodel.results.reference import is_light_problem
 from ...viewmodel.results.run_result import NO_ROUTE
 from ...viewmodel.state.session_state import LessonState, SessionState
 from ...viewmodel.state.settings import Settings
+from ...viewmodel.tasks import Task
 from ...viewmodel.views.run_view import AnyView
 from ..compare import build_compare_screen
 from ..content import Deferred, PageContent, PartName, build_timeline
@@ -42,6 +45,22 @@ _SCREENS: dict[
 
 def build_boards_page(state: SessionState, slide: Slide, is_hidden: bool) -> PageContent:
     """Its `results` are None until the boards are complete."""
+    page = _build_unmarked_page(state, slide, is_hidden)
+    picture = page.picture
+
+    def build_picture() -> PictureData:
+        data = picture.build()
+        data.panels[0].annotations = Annotations(
+            arrows=[], labels=[], outlinedStates=slide.marks, outlinedActions=[]
+        )
+        return data
+
+    if slide.marks:
+        page.picture = Deferred(f"{picture.version} {slide.marks}", build_picture)
+    return page
+
+
+def _build_unmarked_page(state: SessionState, slide: Slide, is_hidden: bool) -> PageContent:
     if slide.show == "runs" and not slide.textbook:
         return _build_runs_page(state, slide, is_hidden)
     if slide.textbook and not is_hidden:
@@ -75,22 +94,30 @@ def _build_runs_page(state: SessionState, slide: Slide, is_hidden: bool) -> Page
     view = views.pop() if len(views) == 1 and not is_hidden else "values"
     picture = runs.defer_picture(titles, view, settings.cell if slide.detail == "backup" else None)
 
+    changed_masks = []
+    if runs.views and not is_hidden and {"scale", "shift"} & {*slide.controls, *slide.settings}:
+        for world, own in boards:
+            is_light = is_light_problem(world.mdp, own.gamma)
+            task = Task(compute_changed_mask, (world, replace(own, frame=-1)), is_light=is_light)
+            changed_masks.append(state.jobs.request_job(task).result)
+
     def build_picture() -> PictureData:
         data = picture.build()
         if is_hidden:
             return _hide_answer(data)
         for panel in data.panels if slide.arrows == "none" else ():
             _remove_arrows(panel)
-        for panel, run, (_world, own) in zip(data.panels, runs.started, boards, strict=False):
+        for panel, run in zip(data.panels, runs.started, strict=False):
             if slide.arrows == "greedy" and run and run.result.shows_policy(view):
                 _show_greedy_arrows(panel, run)
                 data.labels = {}
-            if runs.views and run and {"scale", "shift"} & {*slide.controls, *slide.settings}:
-                panel.marked = mask_changed_states(run.result, own)
-                data.labels["marked"] = _("Policy changed")
+        for panel, mask in zip(data.panels, changed_masks, strict=False):
+            panel.marked, data.labels["marked"] = mask, _("Policy changed")
         return data
 
-    version = f"{picture.version} {is_hidden} {slide.arrows}"
+    version = (
+        f"{picture.version} {is_hidden} {slide.arrows} {[mask is None for mask in changed_masks]}"
+    )
     page = PageContent(Deferred(version, build_picture), results=[] if runs.views else None)
     if is_hidden:
         return page

@@ -4,13 +4,13 @@ from itertools import count
 
 from ...engine.worlds.presets import preset
 from ...engine.worlds.world import World
-from ...viewmodel.events.lessons import FINISHED_LESSONS
+from ...viewmodel.lessons import glossary, progress
 from ...viewmodel.lessons.catalog import DRAFT, TEXTBOOK, list_chapters
 from ...viewmodel.lessons.lesson import Lesson
 from ...viewmodel.messages import _, ngettext
-from ...viewmodel.payload.blocks import build_group, build_text
+from ...viewmodel.payload.blocks import build_button, build_group, build_text
 from ...viewmodel.payload.picture import PictureData, create_empty_panel, encode_world
-from ...viewmodel.payload.types import Block, Card
+from ...viewmodel.payload.types import Block, Card, Text
 from ...viewmodel.registry import DrawnPolicy
 from ...viewmodel.state.session_state import SessionState
 from ..content import Deferred, PageContent
@@ -31,7 +31,7 @@ def defer_map(
 
 
 def build_contents_page(state: SessionState) -> PageContent:
-    finished, numbers = state.storage.read_list(FINISHED_LESSONS), count(1)
+    numbers = count(1)
     chapters: list[tuple[str, list[Block]]] = []
     for title, lessons in list_chapters():
         cards: list[Block] = []
@@ -39,7 +39,7 @@ def build_contents_page(state: SessionState) -> PageContent:
         for name, lesson in lessons.items():
             if isinstance(lesson, Lesson):
                 prefix = f"{next(numbers)}. " if lesson.cover.is_built_in else ""
-                cards.append(_build_lesson_card(name, prefix, lesson, name in finished))
+                cards.append(_build_lesson_card(state, name, prefix, lesson))
             else:
                 cards.append(build_text(str(lesson), "error"))
     figures = _("Printed tables and experiments, computed again")
@@ -54,14 +54,37 @@ def build_contents_page(state: SessionState) -> PageContent:
     ]
     for index, (title, cards) in enumerate([*chapters, (_("More"), others)]):
         blocks += [build_text(title, "subheading"), build_group(f"cards-{index}", "cards", cards)]
+    blocks += [build_text(_("Glossary"), "subheading"), _build_glossary()]
     results: list[Block] = [build_group("contents", "contents column", blocks)]
     return PageContent(defer_map(preset("three-routes")), subject=_("All lessons"), results=results)
 
 
-def _build_lesson_card(name: str, prefix: str, lesson: Lesson, is_finished: bool) -> Card:
+def _build_glossary() -> Block:
+    """In the order of the lessons. A term opens the slide that defines it."""
+    entries = [
+        build_group(
+            entry.term,
+            "column",
+            [
+                build_button(
+                    "term", entry.term, entry.event, style="plain", help=entry.lesson_title
+                ),
+                Text(kind="markdown", text=entry.definition, style=""),
+            ],
+        )
+        for entry in glossary.list_entries()
+    ]
+    return build_group("glossary", "glossary", entries)
+
+
+def _build_lesson_card(state: SessionState, name: str, prefix: str, lesson: Lesson) -> Card:
+    is_finished = progress.is_finished(state.storage, name)
     slides = [slide for slide in lesson.slides if slide.question] or lesson.slides
     length = ngettext("{count} slide", "{count} slides", len(lesson.slides))
+    if (number := progress.read_position(state.storage, name)[0]) > 1:
+        length = _("At slide {number} of {count}", number=number, count=len(lesson.slides))
     line = f"✓ {_('Finished')}" if is_finished else length
+    line = f"{_('Optional')} · {line}" if lesson.cover.optional else line
     world = None if slides[0].graph else slides[0].set_up_board(0, {})[0]
     card = _build_card(name, prefix + lesson.title, [line], world)
     card["selected"] = is_finished

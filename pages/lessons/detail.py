@@ -62,7 +62,7 @@ def show_detail(
     screen = describe_frame(first, boards[0].frame, boards[0].shown_view)
     if screen.view == "matrices":
         charts = page.footer
-        show_matrices(page, screen)
+        show_matrices(page, screen, slide.marks)
         page.footer += charts if charts is not page.footer else []
     elif screen.view == "successor" and len(boards) == 1:
         show_successor_row(page, screen, boards[0].cell)

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from ...viewmodel.lessons import glossary
+from ...viewmodel.lessons.catalog import DRAFT
 from ...viewmodel.lessons.diagrams import DIAGRAMS
-from ...viewmodel.lessons.lesson import Slide
+from ...viewmodel.lessons.glossary import GlossaryEntry
+from ...viewmodel.lessons.lesson import Lesson, Slide
 from ...viewmodel.lessons.texts import list_images
 from ...viewmodel.messages import _
 from ...viewmodel.payload.blocks import (
@@ -14,42 +17,60 @@ from ...viewmodel.payload.blocks import (
     build_text,
 )
 from ...viewmodel.payload.diagnostics import Diagnostic
+from ...viewmodel.payload.pseudocode import build_pseudocode
 from ...viewmodel.payload.types import Answer, Block, SlideLayout, Text
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.state.settings import POSITIONS
 from ..content import PageContent
 from .boards import build_boards_page
+from .challenge import build_challenge_page
+from .example import build_example_page
 from .exercise import build_exercise_page
-from .figures import FigureSet
 from .graph import build_graph
+from .measurements import MeasurementSet
 
 
-def build_slide_page(state: SessionState, slide: Slide) -> PageContent:
+def build_slide_page(state: SessionState, lesson: Lesson, slide: Slide) -> PageContent:
     work, boxes = state.lesson, list[Answer]()
     is_hidden = bool(slide.question) and work.guess is None
     if slide.exercise and not is_hidden:
         page, boxes = build_exercise_page(state, slide)
+    elif slide.challenge and not is_hidden:
+        page = build_challenge_page(state, slide, slide.challenge)
+    elif slide.example and not is_hidden:
+        page = build_example_page(state, slide, slide.example)
     else:
         page = build_boards_page(state, slide, is_hidden)
-    has_board = slide.show != "none" or bool(slide.exercise or (slide.textbook and not is_hidden))
+    has_own_board = slide.is_exercise or slide.example or (slide.textbook and not is_hidden)
+    has_board = slide.show != "none" or bool(has_own_board)
     if slide.graph and not slide.exercise:
-        settings, has_board = slide.set_up_board(0, work.changes)[1], True
-        page.footer = [build_graph(slide, slide.graph, settings, is_hidden)]
+        page.footer, has_board = [build_graph(state, slide, slide.graph, is_hidden)], True
     page.slide = SlideLayout(
-        id=f"{work.name} {work.slide}", hasBoard=has_board, boxes=boxes, editor=[]
+        id=f"{work.name} {work.slide}",
+        slideCount=len(lesson.slides),
+        isDraft=work.name == DRAFT,
+        hasBoard=has_board,
+        boxes=boxes,
+        editor=[],
     )
 
-    fixed = FigureSet(state, slide, {}, page.results is not None)
+    fixed = MeasurementSet(state, slide, {}, page.results is not None)
     title = build_text(slide.translate_text(slide.title), "headline")
-    blocks: list[Block] = [title, *_build_prose(slide, fixed.fill_text(slide.text), "prose")]
-    blocks += _build_prose(slide, fixed.fill_text(slide.question), "prose asked")
+    entries = glossary.list_entries(work.name, lesson, work.slide)
+
+    def build_prose(text: str, style: str = "prose") -> list[Block]:
+        return _build_prose(slide, fixed.fill_text(text), style, entries)
+
+    blocks = [title, *build_prose(slide.text), *build_prose(slide.question, "prose asked")]
     if is_hidden:
         page.controls, page.results = [*blocks, _build_choices(slide)], []
         return page
     blocks += _build_verdict(slide, work.guess)
     if slide.equation:
         blocks.append(Text(kind="math", text=slide.translate_text(slide.equation), style=""))
-    blocks += _build_prose(slide, fixed.fill_text(slide.explanation), "prose")
+    blocks += build_prose(slide.explanation)
+    if slide.pseudocode:
+        blocks.append(build_pseudocode(slide.build_settings(0, work.changes), page.current_lines))
     for claim in fixed.list_false_claims():
         text = _("This lesson claims that {claim}, which does not hold.", claim=claim)
         blocks.append(build_text(text, "error"))
@@ -61,8 +82,8 @@ def build_slide_page(state: SessionState, slide: Slide) -> PageContent:
     return page
 
 
-def _build_prose(slide: Slide, text: str, style: str) -> list[Block]:
-    block = Text(kind="markdown", text=text, style=style)
+def _build_prose(slide: Slide, text: str, style: str, entries: list[GlossaryEntry]) -> list[Block]:
+    block = Text(kind="markdown", text=text, style=style, terms=glossary.take_terms(text, entries))
     if (images := slide.images) is not None:
         block["images"] = {name: images[name] for name in list_images(text) if name in images}
     return [block] if text else []
@@ -111,10 +132,12 @@ def _build_controls(state: SessionState, slide: Slide) -> list[Block]:
     return blocks
 
 
-def _show_live_line(state: SessionState, page: PageContent, slide: Slide, fixed: FigureSet) -> None:
+def _show_live_line(
+    state: SessionState, page: PageContent, slide: Slide, fixed: MeasurementSet
+) -> None:
     """A run that was stopped early gives no answer, so the line that quotes it gives way."""
     is_changed = bool(state.lesson.changes.keys() - POSITIONS.keys())
-    live = FigureSet(state, slide, state.lesson.changes, fixed.can_start)
+    live = MeasurementSet(state, slide, state.lesson.changes, fixed.can_start)
     measured = live.measure_text(slide.live).values()
     if is_changed and not (fixed.can_start and all(measured)):
         page.results = None  # the last results stay while a control moves
@@ -122,7 +145,7 @@ def _show_live_line(state: SessionState, page: PageContent, slide: Slide, fixed:
     stops = [Diagnostic(one.stop) for one in measured if one and one.stop]
     notes = [*stops, *live.list_notes(slide.live)]
     notes += fixed.list_notes(slide.text, slide.question, slide.explanation)
-    line = [] if stops else _build_prose(slide, live.fill_text(slide.live), "live")
+    line = [] if stops else _build_prose(slide, live.fill_text(slide.live), "live", [])
     blocks = [build_text(text, style) for text, style, _remedy in dict.fromkeys(notes)]
     results = page.results or []
     page.results = [*line, *(block for block in blocks if block not in results), *results]

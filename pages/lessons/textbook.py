@@ -69,7 +69,7 @@ def _build_table_page(figure: PrintedTable) -> PageContent:
 def _split_source(figure: PrintedTable) -> tuple[str, str]:
     """The authors, and the figure's number in their book."""
     authors, *_middle, location = figure.source.split(", ")
-    label = _("PrintedTable {number}", number=location.removeprefix("PrintedTable "))
+    label = _("Figure {number}", number=location.removeprefix("Figure "))
     return translate_text(authors), label + (
         "" if figure.sweeps is None else f", k = {figure.sweeps}"
     )

@@ -9,6 +9,7 @@ from ...viewmodel.payload.blocks import (
     build_text,
 )
 from ...viewmodel.payload.learner_diagnostics import describe_options
+from ...viewmodel.payload.pseudocode import build_pseudocode
 from ...viewmodel.payload.types import Block
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.state.settings import VIEWS
@@ -39,6 +40,8 @@ def build_playground(state: SessionState) -> PageContent:
         page.timeline["blocks"] = build_step_controls(state, page.run)
     is_wide = world.shape[1] >= _MIN_WIDE_RATIO * world.shape[0]
     page.show_parts(under_board=("charts", "note") if is_wide else ())
+    if "pseudocode" in state.expanded:
+        page.controls.append(build_pseudocode(state.settings, page.current_lines))
     if state.drawer == "homework" and page.actions:
         show_homework(state, page)
     return page
@@ -54,6 +57,11 @@ def _build_view_switch(state: SessionState) -> Block:
 def _build_controls(state: SessionState) -> list[Block]:
     settings = state.settings
     method_row: list[Block] = [controls.build_method_menu(settings.method, {})]
+    event, is_open = (
+        {"kind": "toggle_section", "name": "pseudocode"},
+        "pseudocode" in state.expanded,
+    )
+    method_row.append(build_button("pseudocode", _("Algorithm"), event, value=is_open))
     if settings.list_parameters():
         method_row.append(controls.build_drawer_button(state, "settings", _("Settings")))
     blocks: list[Block] = [

@@ -1,5 +1,6 @@
 """The policy on screen as a linear system: its matrices, and one row of its inverse."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -20,6 +21,7 @@ from ..content import Deferred, PageContent
 from ..runs import get_inspected_state
 
 MAX_MATRIX_STATES = 16
+_MAX_SMALL_MATRIX_STATES = 6  # more rows than this would crowd out the board
 
 
 def show_successor_row(page: PageContent, screen: Screen, picked_cell: int) -> None:
@@ -51,7 +53,7 @@ def show_successor_row(page: PageContent, screen: Screen, picked_cell: int) -> N
     page.parts, page.figures = {"diagnostics": list(page.banner), "summary": summary}, []
 
 
-def show_matrices(page: PageContent, screen: Screen) -> None:
+def show_matrices(page: PageContent, screen: Screen, marked_states: Sequence[int] = ()) -> None:
     mdp, gamma, policy = screen.frame.mdp, screen.setup.gamma, screen.policy
     states = np.flatnonzero(mdp.active_mask)
     if not 0 < len(states) <= MAX_MATRIX_STATES:
@@ -69,12 +71,14 @@ def show_matrices(page: PageContent, screen: Screen) -> None:
         return  # the run's diagnostic says why
     transitions, rewards = build_linear_system(mdp, policy)
     width = screen.world.shape[1]
-    labels = r"\\".join(rf"\scriptstyle{divmod(int(s), width)}" for s in states)
-    matrix = _format_matrix(transitions[np.ix_(states, states)], as_fractions=True)
+    marked_rows = np.flatnonzero(np.isin(states, marked_states)).tolist()
+    labels = _join_rows([[rf"\scriptstyle{divmod(int(s), width)}"] for s in states], marked_rows)
+    matrix = _format_matrix(transitions[np.ix_(states, states)], marked_rows, as_fractions=True)
+    reward_vector = _format_matrix(rewards[states, None], marked_rows)
     vector = rf"\underset{{\textstyle v_\pi}}{{{values}}}"
     equation = (
         rf"\begin{{matrix}}{labels}\end{{matrix}}\;\state{{{vector}}} = "
-        rf"\reward{{\underset{{\textstyle r_\pi}}{{{_format_matrix(rewards[states, None])}}}}} + "
+        rf"\reward{{\underset{{\textstyle r_\pi}}{{{reward_vector}}}}} + "
         rf"\discount{{{_convert_to_tex(format_setting(gamma))}}}\;"
         rf"\underset{{\textstyle P_\pi}}{{{matrix}}} \next{{{vector}}}"
     )
@@ -84,14 +88,24 @@ def show_matrices(page: PageContent, screen: Screen) -> None:
     )
     blocks = [Text(kind="math", text=equation, style="")]
     blocks += [] if screen.algorithm.evaluates else [build_text(caption, "quiet")]
-    page.footer = [build_group("matrices", "matrices column presented", blocks)]
+    style = "matrices column presented" + " large" * (len(states) > _MAX_SMALL_MATRIX_STATES)
+    page.footer = [build_group("matrices", style, blocks)]
+
+
+def _join_rows(rows: Iterable[Iterable[str]], marked_rows: Sequence[int]) -> str:
+    return r"\\".join(
+        "&".join(rf"\htmlClass{{role-marked}}{{{one}}}" if i in marked_rows else one for one in row)
+        for i, row in enumerate(rows)
+    )
 
 
 def _convert_to_tex(text: str) -> str:
     return text.replace(",", "{,}").replace("−", "-")
 
 
-def _format_matrix(matrix: Array, as_fractions: bool = False) -> str:
+def _format_matrix(
+    matrix: Array, marked_rows: Sequence[int] = (), as_fractions: bool = False
+) -> str:
     def format_entry(value: float) -> str:
         if as_fractions and not value:
             return r"\cdot"
@@ -100,5 +114,5 @@ def _format_matrix(matrix: Array, as_fractions: bool = False) -> str:
             return str(fraction) if abs(fraction - value) < 1e-9 else f"{value:.2g}"
         return _convert_to_tex(format_number(value))
 
-    rows = r"\\".join("&".join(map(format_entry, row)) for row in matrix.tolist())
+    rows = _join_rows((map(format_entry, row) for row in matrix.tolist()), marked_rows)
     return rf"\begin{{bmatrix}}{rows}\end{{bmatrix}}"

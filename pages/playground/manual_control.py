@@ -99,6 +99,8 @@ def _build_action_buttons(state: SessionState) -> Block:
 
 def _describe_walk(state: SessionState, control: ManualControl, states_move: bool) -> str:
     transition, mdp = control.transition, state.world.mdp
+    if not transition and state.is_presenting:  # the arrow keys alone are the clicker's
+        return _("Move with Shift and the arrow keys, or with these buttons.")
     if not transition:
         return _("Move with the arrow keys or these buttons, or tap a cell to move towards it.")
     sentences = [describe_move(state.world, transition)] * states_move

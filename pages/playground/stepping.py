@@ -45,7 +45,7 @@ def show_opened_step(state: SessionState, page: PageContent, run: AnyView) -> No
     page.picture = Deferred(step.version, step.build_picture)
     page.inspector = Deferred(step.version, step.build_inspector)
     page.timeline = build_substep_timeline(substep, step.substeps, step.substep_count, opened, last)
-    page.screen, page.is_inspectable = step.screen, False
+    page.screen, page.is_inspectable, page.current_lines = step.screen, False, step.current_lines
     # The sentences on the whole run say nothing of this step.
     page.parts, page.banner = {"inspector": [{"kind": "inspector"}]}, []
     for figure in page.figures:

@@ -136,7 +136,7 @@ def test_dropped_request_and_shutdown_log_no_error(stop_signal, capfd):
     launch = (
         "import os, sys; os.setsid(); os.execv(sys.executable, [sys.executable, *sys.argv[1:]])"
     )
-    command = [sys.executable, "-c", launch, "-m", "streamlit", "run", "streamlit_app.py"]
+    command = [sys.executable, "-c", launch, "hosts/streamlit/launcher.py"]
     with run_server(command) as (url, process):
         with socket.create_connection(("localhost", int(url.rpartition(":")[2]))) as connection:
             connection.sendall(
@@ -146,10 +146,10 @@ def test_dropped_request_and_shutdown_log_no_error(stop_signal, capfd):
         assert post_events(url) == 200
         workers = psutil.Process(process.pid).children()
         os.killpg(process.pid, stop_signal)  # as a terminal sends Ctrl+C
-        process.wait(30)
+        assert process.wait(30) == (0 if stop_signal == signal.SIGINT else -stop_signal)
     assert workers
     assert all(one.status() == "zombie" for one in psutil.wait_procs(workers, 2)[1])
-    lines = set(capfd.readouterr().err.splitlines()) - {"", "Aborted!"}  # Streamlit's own
+    lines = set(capfd.readouterr().err.splitlines()) - {""}
     assert [line for line in lines if "Uvicorn" not in line] == []
 
 

@@ -6,6 +6,7 @@ from ..messages import _, translate_error
 from ..payload.types import Event
 from ..state.session_state import SessionState
 from ..state.settings import POSITIONS
+from ..state.world_library import autosave_world
 from . import (
     draft,
     exercises,
@@ -14,6 +15,7 @@ from . import (
     manual_control,
     map_import,
     navigation,
+    presentation,
     settings,
     world,
 )
@@ -29,6 +31,7 @@ __all__ = [
     "manual_control",
     "map_import",
     "navigation",
+    "presentation",
     "settings",
     "world",
 ]
@@ -42,8 +45,12 @@ NAVIGATION_EVENTS = {
     "open_slide",
     "open_figure",
     "open_in_playground",
+    "press_next",
+    *("import_file", "import_text", "confirm_legend", "make_random_map"),
 }
 _HISTORY_EVENTS = ("undo_edit", "redo_edit")
+# The worlds that these give can be had again, so they are not saved among the recent ones at once.
+_OPENING_EVENTS = ("open_url", "open_world", "open_in_playground", "make_random_map")
 
 
 def apply_event(state: SessionState, event: Event) -> None:
@@ -56,9 +63,15 @@ def apply_event(state: SessionState, event: Event) -> None:
         handler = (HANDLERS | LESSON_HANDLERS if state.page == "lessons" else HANDLERS)[
             event["kind"]
         ]
+        is_edit = event["kind"] not in _OPENING_EVENTS
         is_undoable = event["kind"] not in _HISTORY_EVENTS and state.is_open
         with state.record_change(bool(event.get("isDragging"))) if is_undoable else nullcontext():
+            before = state.world, state.settings.gamma
             handler(state, event)
+        if is_edit and before != (state.world, state.settings.gamma):
+            autosave_world(state.storage, state.saved_world)
+        if state.page == "lessons":
+            lessons.record_progress(state)
         manual_control.refresh_manual_control(state)
     except ValueError as error:
         state.error = translate_error(error)

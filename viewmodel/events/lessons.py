@@ -5,16 +5,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from ..lessons import catalog
+from ..lessons import catalog, progress
 from ..lessons.lesson import PAGES_BY_SHOW, Lesson, Slide
 from ..payload.types import Event
 from ..state.session_state import LessonState, Request, SessionState
 from ..state.settings import Settings
-from ..state.world_library import remember_world
 from .handlers import HANDLERS, LESSON_HANDLERS, register_handler
 from .manual_control import refresh_manual_control, start_manual_control
 
-FINISHED_LESSONS = "finished-lessons"  # a list of names in the browser's storage
 _FORMER_FIRST_LESSON = "expectation"  # a released link to it may have no name
 
 
@@ -64,6 +62,10 @@ def restore_lesson(
             number = next((number for number, slide in slides if slide.question), 1)
     _select_slide(state, number)
     state.lesson = replace(state.lesson, changes=changes, guess=guess, figure=figure)
+    if isinstance(line_count := saved.get("lines"), int):
+        state.lesson.line_count = max(line_count, 1)
+    if name == catalog.DRAFT and saved.get("editor"):
+        state.expanded.add("editor")
 
 
 def start_lesson(state: SessionState, name: str, source: str = "") -> None:
@@ -75,31 +77,50 @@ def _select_slide(state: SessionState, number: int) -> None:
     """Each slide keeps its guess, its controls and its answers while the lesson is open."""
     old = state.lesson
     old.visited_slides[old.slide] = old
+    old.refused_texts = {}
     fresh = LessonState(old.name, number, source=old.source, visited_slides=old.visited_slides)
     state.lesson = old.visited_slides.get(number, fresh)
 
 
-def _mark_if_finished(state: SessionState) -> None:
-    (lesson, slide), work = load_slide(state), state.lesson
-    is_open = slide.question and work.guess is None
-    if work.slide == len(lesson.slides) and not (is_open or work.source):
-        names = [name for name in state.storage.read_list(FINISHED_LESSONS) if name != work.name]
-        state.storage.write_list(FINISHED_LESSONS, [*names, work.name])
+def record_progress(state: SessionState) -> None:
+    """After each event on this page: keep the position and the answers in the browser."""
+    work = state.lesson
+    if work.name in ("", catalog.TEXTBOOK) or work.before_handout:
+        return
+    try:
+        lesson, slide = load_slide(state)
+    except ValueError:  # the page reports a faulty lesson
+        return
+    if not work.source:
+        is_read = not slide.question or work.guess is not None
+        progress.record_position(state.storage, work.name, work.slide, len(lesson.slides), is_read)
+    if not slide.is_exercise or state.is_presenting:
+        return
+    if work.has_stored_attempt:
+        progress.record_attempt(state.storage, slide, work.attempt)
+    else:
+        work.attempt, work.has_stored_attempt = progress.read_attempt(state.storage, slide), True
 
 
 @register_handler
 def open_lesson(state: SessionState, event: Event) -> None:
+    """At `slide`, or else where it was left."""
     state.show_page("lessons")
-    start_lesson(state, str(event["value"])[:100])
+    name = str(event["value"])[:100]
+    if not ("slide" in event and name == state.lesson.name):
+        start_lesson(state, name)
+    _select_slide(state, int(event.get("slide") or progress.read_position(state.storage, name)[0]))
     state.drawer = ""
     state.expanded = state.expanded | {"editor"} if event.get("edits") else state.expanded
 
 
 @register_handler
 def open_next_lesson(state: SessionState, _event: Event) -> None:
-    """After the last one, the table of contents."""
-    names = [name for _title, lessons in catalog.list_chapters() for name in lessons]
-    start_lesson(state, [*names, ""][names.index(state.lesson.name) + 1])
+    """An optional lesson is skipped. After the last one comes the table of contents."""
+    lessons = [pair for _title, chapter in catalog.list_chapters() for pair in chapter.items()]
+    later = lessons[[name for name, _lesson in lessons].index(state.lesson.name) + 1 :]
+    names = (name for name, one in later if not (isinstance(one, Lesson) and one.cover.optional))
+    start_lesson(state, next(names, ""))
 
 
 @register_handler
@@ -108,7 +129,6 @@ def open_slide(state: SessionState, event: Event) -> None:
     number = int(event["value"]) if "value" in event else state.lesson.slide + int(event["offset"])
     if 1 <= number <= len(load_slide(state)[0].slides):
         _select_slide(state, number)
-        _mark_if_finished(state)
 
 
 @register_handler
@@ -123,27 +143,6 @@ def guess_answer(state: SessionState, event: Event) -> None:
     if not (slide.frames or "frame" in slide.settings or slide.show in PAGES_BY_SHOW):
         state.lesson.changes = {**state.lesson.changes, "frame": -1}
         state.request_playback()
-    _mark_if_finished(state)
-
-
-@register_handler
-def step_lecture(state: SessionState, event: Event) -> None:
-    """A presenter's clicker: the answer, then each of the slide's frames, then the next slide."""
-    (lesson, slide), work, is_forward = load_slide(state), state.lesson, event["offset"] > 0
-    is_hidden = bool(slide.question) and work.guess is None
-    current = slide.set_up_board(0, work.changes)[1][slide.frame_setting]
-    earlier = [k for k in slide.frames if k >= 0 and (k < current or current < 0)]
-    later = [k for k in slide.frames if current >= 0 and (k > current or k < 0)]
-    if is_forward and is_hidden:
-        guess_answer(state, {"value": -1})
-    elif slide.exercise and not is_hidden and is_forward == (work.attempt.worked_entry is None):
-        work.attempt.worked_entry = 0 if is_forward else None
-    elif not is_hidden and (frames := later[:1] if is_forward else earlier[-1:]):
-        work.changes = {**work.changes, slide.frame_setting: frames[0]}
-    elif not is_forward and work.guess is not None:
-        work.guess = None
-    elif 1 <= (number := work.slide + (1 if is_forward else -1)) <= len(lesson.slides):
-        open_slide(state, {"value": number})
 
 
 @register_handler
@@ -155,7 +154,7 @@ def open_in_playground(state: SessionState, _event: Event) -> None:
         settings = replace(settings, scale=1.0, shift=0.0)
     else:
         world, settings = catalog.set_up_figure(slide.textbook if slide else state.lesson.figure)
-    remember_world(state.storage, state.world)
+    state.remember_world()
     state.replace_all(world, settings)
     state.show_page(PAGES_BY_SHOW.get(slide.show if slide else "", "playground"))
 

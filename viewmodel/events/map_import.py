@@ -95,6 +95,8 @@ def _import_text(state: SessionState, text: str, legend: Any, is_edit: bool) -> 
         world = replace(world, gamma=state.settings.gamma)
     if is_edit and (world.shape, world.moves) == (state.world.shape, state.world.moves):
         changes = {} if world.gamma == state.settings.gamma else {"gamma": world.gamma}
+        if world.rows != state.world.rows:
+            state.remember_world()
         state.edit_world(world, **changes)
     else:
         state.load_world(world)

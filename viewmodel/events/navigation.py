@@ -7,7 +7,6 @@ from ..messages import LANGUAGES, _, match_language
 from ..payload.types import Event
 from ..state.links import decode_link
 from ..state.session_state import PAGES, SessionState
-from ..state.world_library import remember_world
 from .handlers import register_handler
 from .lessons import restore_lesson
 
@@ -30,7 +29,7 @@ def open_url(state: SessionState, event: Event) -> None:
         return
     link = decode_link(fields["w"])
     if link.world != state.world:
-        remember_world(state.storage, state.world)
+        state.remember_world()
         state.manual_control = None
     state.replace_all(link.world, link.settings)
     if state.page == "lessons":

@@ -18,6 +18,7 @@ from ..state.session_state import SessionState
 from ..state.settings import MAX_STAGES, WEIGHT
 from .handlers import register_handler
 
+_MAX_SEED_TRIES = 10  # a very small map has few variants
 _NO_POLICY: dict[str, Any] = {"policy": "", "mixtures": ()}
 
 
@@ -48,6 +49,7 @@ def clear_policy(state: SessionState, _event: Event) -> None:
 
 @register_handler
 def clear_board(state: SessionState, _event: Event) -> None:
+    state.remember_world()
     state.edit_world(editing.clear_world(state.world))
 
 
@@ -144,13 +146,21 @@ def set_random_option(state: SessionState, event: Event) -> None:
     if event["name"] == RANDOM_HOLES.name:
         state.random_holes = RANDOM_HOLES.read_typed_value(event["value"])
     else:
-        state.random_seed = RANDOM_SEED.read_typed_value(event["value"])
+        state.random_seed, state.random_map = RANDOM_SEED.read_typed_value(event["value"]), None
 
 
 @register_handler
 def make_random_map(state: SessionState, _event: Event) -> None:
-    """The rules, and the rewards of goals and holes, stay."""
-    old = state.world
-    new = editing.random_world(*old.shape, state.random_holes, state.random_seed)
+    """The rules, and the rewards of goals and holes, stay. A seed that was used advances."""
+    old, first_seed = state.world, state.random_seed
+    used_maps = old.rows, state.random_map and state.random_map.rows
+    for seed in range(first_seed, first_seed + _MAX_SEED_TRIES):
+        state.random_seed = seed % int(RANDOM_SEED.high + 1)
+        new = editing.random_world(*old.shape, state.random_holes, state.random_seed)
+        if new.rows not in used_maps:
+            break
+    if old != state.random_map:  # maps that nobody painted would crowd out those that were
+        state.remember_world()
     tiles = {s: tile for s, tile in old.tiles.items() if s in "GH" and tile.kind == "terminal"}
     state.edit_world(replace(old, rows=new.rows, name=new.name, about="", tiles=tiles, wind=()))
+    state.random_map = state.world

@@ -1,9 +1,12 @@
 """The files that a page can save."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ..lessons.catalog import read_title
 from ..messages import N_
+from ..state.session_state import SessionState
 from .boards import write_board_svg, write_strip_svg
 from .html_file import write_html_file
 from .latex import write_latex
@@ -22,6 +25,11 @@ class Exporter(NamedTuple):
     write: Callable[[ExportSource], str]
     is_available: Callable[[ExportSource], bool] = lambda _source: True
     example_argument: str = ""  # an exporter that has one gets a text field, not a button
+    get_stem: Callable[[SessionState], str] = lambda _state: ""  # replaces that of `file_name`
+
+    def get_file_name(self, state: SessionState) -> str:
+        stem = "-".join(re.findall(r"\w+", self.get_stem(state)))[:80]
+        return f"{stem}.{self.file_name.rpartition('.')[2]}" if stem else self.file_name
 
 
 def _has_run(source: ExportSource) -> bool:
@@ -54,6 +62,7 @@ EXPORTERS = {
         "application/toml",
         lambda source: source.state.lesson.source,
         lambda source: source.state.page == "lessons" and bool(source.state.lesson.source),
+        get_stem=lambda state: read_title(state.lesson.source),
     ),
     "csv": Exporter(
         N_("V, Q and the policy as CSV"),

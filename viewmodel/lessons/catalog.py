@@ -40,10 +40,19 @@ def list_chapters() -> list[tuple[str, dict[str, Lesson | ValueError]]]:
 def load_lesson(name: str, source: str = "") -> Lesson:
     """From `source`, which is the text of a file, or else from the file called `name`."""
     if source or name == DRAFT:  # a new draft has a title and no slide
-        return parse_lesson(source or f'format = {FORMAT}\ntitle = "{_("My lesson")}"')
+        # The editor checked its settings' effects. That is too slow to repeat for every link.
+        return parse_lesson(source or f'format = {FORMAT}\ntitle = "{_("My lesson")}"', False)
     if not (path := list_lesson_paths().get(name)):
         raise ValueError(_("There is no lesson called {name}.", name=format_value(name)))
     return load_lesson_file(path)
+
+
+def read_title(source: str) -> str:
+    """Empty if `source` is not a valid lesson."""
+    try:
+        return load_lesson(DRAFT, source).title
+    except ValueError:
+        return ""
 
 
 def load_lesson_file(path: Path) -> Lesson:

@@ -1,7 +1,6 @@
-"""A slide's key `graph`: a small MDP under value iteration, as a drawing and as figures."""
+"""A slide's key `graph`: a small MDP under value iteration, as a drawing and as values."""
 
-from collections.abc import Callable, Mapping
-from itertools import islice
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,14 @@ from ...engine import MDP, NoLimitError, solve, value_iteration
 from ...engine.drawing.graph import MAX_GRAPH_STATES, GraphPainter
 from ...engine.drawing.theme import COLORS
 from ...engine.model.arrays import Array
-from ..messages import _
+from ..messages import N_, _
 from ..payload.types import Drawing, Shape
 from ..state.settings import Settings
+from ..tasks import JobQueue, Report, Task
 
-MAX_SWEEPS = 2000
 MAX_OUTCOMES = 100  # the graph is laid out for each request, and a lesson may come in a link
+
+type GraphValues = tuple[Array, Array]  # the values, and the mask of the greedy actions
 
 
 def read_graph(table: Mapping[str, Any]) -> MDP:
@@ -31,24 +32,32 @@ def read_graph(table: Mapping[str, Any]) -> MDP:
     return mdp
 
 
-def compute_sweep(mdp: MDP, settings: Settings) -> tuple[Array, Array]:
-    """The values and the greedy actions in sweep `settings.frame`, where −1 is the optimum."""
-    if settings.frame >= 0:
-        frames = value_iteration(mdp, settings.gamma)
-        frame = next(islice(frames, min(settings.frame, MAX_SWEEPS), None))
-        return frame.values, frame.best
+def compute_sweep(mdp: MDP, gamma: float, sweep: int) -> Iterator[Report[GraphValues]]:
+    """The sweep −1 is the optimum."""
+    if sweep >= 0:
+        for k, frame in enumerate(value_iteration(mdp, gamma)):
+            if k == sweep or (k and not frame.delta):  # no later sweep changes a fixed point
+                yield Report(1.0, (frame.values, frame.best))
+                return
+            yield Report(k / sweep)
     try:
-        solution = solve(mdp, settings.gamma)
+        solution = solve(mdp, gamma)
+        yield Report(1.0, (solution.values, solution.best))
     except NoLimitError:
-        return np.full(mdp.states, np.nan), np.zeros((mdp.states, mdp.actions), bool)
-    return solution.values, solution.best
+        yield Report(1.0, (np.full(mdp.states, np.nan), np.zeros((mdp.states, mdp.actions), bool)))
+
+
+def request_sweep(jobs: JobQueue, mdp: MDP, settings: Settings) -> GraphValues | None:
+    """In the sweep `settings.frame`. None until it is computed."""
+    task = Task(compute_sweep, (mdp, settings.gamma, settings.frame), N_("Solving…"), is_light=True)
+    return jobs.request_job(task).result
 
 
 def build_graph_drawing(
-    mdp: MDP, settings: Settings | None, translate_name: Callable[[str], str]
+    mdp: MDP, sweep: GraphValues | None, translate_name: Callable[[str], str]
 ) -> Drawing:
-    """Without `settings`, it has no values and no policy."""
-    values, action_mask = compute_sweep(mdp, settings) if settings else (None, None)
+    """Without `sweep`, it has no values and no policy."""
+    values, action_mask = sweep or (None, None)
     graph = GraphPainter(mdp, values, action_mask, lambda name: translate_name(str(name)))
     shift, shapes = f"translate({-graph.corner.real:.1f} {-graph.corner.imag:.1f})", []
     for tag, attributes, text in graph.shapes:

@@ -12,6 +12,9 @@ from ...engine.worlds.world import World
 from ..messages import current_language, translate_text
 from ..registry import Parameter
 from ..state.settings import SETTINGS, Settings
+from .calculations import Calculation
+from .challenges import Challenge
+from .examples import Example
 from .texts import list_placeholders
 
 COMPARISONS: dict[str, Callable[[float, float], bool]] = {
@@ -33,7 +36,10 @@ class LessonBoard(NamedTuple):
     changes: Mapping[str, Any]
 
 
-class Figure(NamedTuple):
+GRAPH_METRICS = ("cell_value", "gamma", "horizon")
+
+
+class MetricReference(NamedTuple):
     """A metric of one board, perhaps under other settings."""
 
     metric: str
@@ -42,7 +48,7 @@ class Figure(NamedTuple):
 
 
 class Claim(NamedTuple):
-    """Each side is a number, or the name of a figure."""
+    """Each side is a number, or the name of a metric."""
 
     text: str
     left: str | float
@@ -65,7 +71,7 @@ class Slide:
     answer: str = ""
     equation: str = ""
     explanation: str = ""
-    live: str = ""  # its figures follow the controls; the others are for the slide's own settings
+    live: str = ""  # its metrics follow the controls; the others are for the slide's own settings
     arrows: str = "default"
     diagram: str = ""
     graph: MDP | None = None
@@ -75,15 +81,26 @@ class Slide:
     controls: list[str] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     settings: Mapping[str, Any] = field(default_factory=dict)
-    figures: Mapping[str, Figure] = field(default_factory=dict)
+    figures: Mapping[str, MetricReference] = field(default_factory=dict)
     stops: Mapping[str, Sequence[float]] = field(default_factory=dict)  # of controls' sliders
     exercise: Mapping[str, Any] = field(default_factory=dict)  # arguments of `create_exercise`
     walk: Mapping[str, Any] = field(default_factory=dict)  # arguments of `start_manual_control`
+    example: Example | None = None
+    challenge: Challenge | None = None
+    marks: list[int] = field(default_factory=list)  # outlined cells, and their rows of the matrices
+    pseudocode: bool = False
+    terms: list[tuple[str, str]] = field(default_factory=list)  # and their definitions
+    optional: bool = False  # of a whole lesson
 
     table: Mapping[str, Any] = field(default_factory=dict)  # its keys, with the file's defaults
     translations: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # text → language
     images: Mapping[str, str] | None = None  # data URLs by file name; None before format 3
     is_built_in: bool = False  # its translations are in the app's catalogues
+    has_world: bool = True  # otherwise its board is a placeholder
+
+    @property
+    def is_exercise(self) -> bool:
+        return bool(self.exercise or self.challenge)
 
     @property
     def frame_setting(self) -> str:
@@ -100,7 +117,7 @@ class Slide:
         texts = [self.text, self.question, self.explanation, self.live]
         return texts + [one for text in texts for one in self.translations.get(text, {}).values()]
 
-    def list_quoted_figures(self) -> list[str]:
+    def list_quoted_metrics(self) -> list[str]:
         names = [name for text in self.list_markdown_texts() for name in list_placeholders(text)]
         sides = [side for claim in self.claims for side in (claim.left, claim.right)]
         return list(dict.fromkeys(names + [side for side in sides if isinstance(side, str)]))
@@ -118,20 +135,36 @@ class Slide:
         labels = stops[:: -(-len(stops) // 7)]
         return replace(SETTINGS[name], stops=stops, stop_labels=labels, locate_stop=None)
 
-    def get_figure(self, name: str) -> Figure:
+    def get_metric_reference(self, name: str) -> MetricReference:
         """A metric's own name is that metric of the first board."""
-        return self.figures.get(name, Figure(name))
+        return self.figures.get(name, MetricReference(name))
 
-    def set_up_board(
+    def count_lines(self, controls: Mapping[str, Any]) -> int:
+        """Of its worked example."""
+        if not self.example:
+            return 0
+        return len(Calculation(self.example, *self.set_up_board(0, controls)).list_lines())
+
+    def set_up_challenge(self) -> World:
+        """The world in which the challenge starts, with its γ."""
+        world, settings = self.set_up_board(0, {})
+        return replace(world, gamma=settings.gamma)
+
+    def build_settings(
         self, index: int, controls: Mapping[str, Any], changes: Mapping[str, Any] | None = None
-    ) -> tuple[World, Settings]:
+    ) -> Settings:
         """Later layers win: the world's γ, the slide, `controls`, the board, and `changes`."""
         board = self.boards[index]
         first = {"gamma": board.world.gamma} if board.world else {}
         frame = {self.frame_setting: self.frames[0]} if self.frames else {}
         layers = {**first, **self.settings, **frame, **controls, **board.changes, **(changes or {})}
-        settings = Settings(tuned=False).apply_changes(layers)
-        world = board.world or random_world(settings.size, settings.size, 0.1)
+        return Settings(tuned=False).apply_changes(layers)
+
+    def set_up_board(
+        self, index: int, controls: Mapping[str, Any], changes: Mapping[str, Any] | None = None
+    ) -> tuple[World, Settings]:
+        settings = self.build_settings(index, controls, changes)
+        world = self.boards[index].world or random_world(settings.size, settings.size, 0.1)
         if (settings.scale, settings.shift) != (1, 0):
             world = rescale(world, settings.scale, settings.shift)
         return world, settings

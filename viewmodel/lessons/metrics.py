@@ -1,7 +1,7 @@
 """The numbers that a lesson can quote about a run, each with its format."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,11 +21,13 @@ from ...engine.markov.evaluation import (
 from ...engine.model.arrays import Array
 from ...engine.solvers.solution import solve
 from ...engine.worlds.editing import rescale
+from ...engine.worlds.world import World
 from ..formatting import format_duration, format_number, format_percent, format_setting
 from ..results.learner_run import LearnerRun
 from ..results.planner_run import PlannerRun
 from ..results.run_result import AnyResult
 from ..state.settings import Settings
+from ..tasks import Report, Task
 from .averages import compute_exact_value
 
 _MILLION = 10**6
@@ -64,15 +66,27 @@ def _count_steps_to_learn(result: AnyResult) -> float:
     return curves["total_steps"][1][is_good].min(initial=math.inf)
 
 
-def mask_changed_states(result: AnyResult, settings: Settings) -> Array:
+def compute_changed_mask(world: World, settings: Settings) -> Iterator[Report[Array]]:
+    yield Report(1.0, _mask_changed_states(world, settings))
+
+
+def _mask_changed_states(world: World, settings: Settings) -> Array:
     """(S,): where changing the rewards to a·r + b has changed the optimal actions."""
-    world, optimum = result.setup.world, result.reference and result.reference.optimum
     original = rescale(world, 1 / settings.scale, -settings.shift / settings.scale)
     try:
-        best = solve(original.mdp, result.setup.gamma).best
+        before, after = (solve(one.mdp, settings.gamma).best for one in (original, world))
     except NoLimitError:
-        optimum = None
-    return (best != optimum.best).any(axis=1) if optimum else np.zeros(world.mdp.states, bool)
+        return np.zeros(world.mdp.states, bool)
+    return (before != after).any(axis=1)
+
+
+def compute_metric(name: str, run: Task[AnyResult], settings: Settings) -> Iterator[Report[float]]:
+    """It repeats the run, since a task's arguments hold no results."""
+    for fraction, result in run.generate_reports():
+        if fraction == 1 and result:
+            yield Report(1.0, float(METRICS[name].measure(result, settings)))
+            return
+        yield Report(fraction)
 
 
 def _measure_timings(result: AnyResult, state_count: int | None = None) -> Timings:
@@ -167,7 +181,9 @@ METRICS = {
     "time_out_at_100": Metric(lambda r, s: _compute_prospects(r, 100).never, format_percent),
     "steps": Metric(lambda r, s: _compute_prospects(r).steps),
     "steps_to_learn": Metric(lambda r, s: _count_steps_to_learn(r)),
-    "changed": Metric(lambda r, s: int(mask_changed_states(r, s).sum()), format_number, False),
+    "changed": Metric(
+        lambda r, s: int(_mask_changed_states(r.setup.world, s).sum()), format_number, False
+    ),
     "sweep_time": Metric(lambda r, s: _measure_timings(r).sweep_seconds, format_duration, False),
     "dense_time": Metric(
         lambda r, s: _measure_timings(r).dense_solve_seconds, format_duration, False
@@ -178,4 +194,9 @@ METRICS = {
     "dense_time_million": Metric(
         lambda r, s: _measure_timings(r, _MILLION).dense_solve_seconds, format_duration, False
     ),
+}
+# Each of these solves a problem of its own, which on a large world takes too long for a request.
+SOLVING_METRICS = {
+    *("fit_error", "optimal_goal", "better", "worse", "worth", "changed", "steps"),
+    *("goal", "hole", "goal_in_100", "hole_in_100", "time_out_at_100"),
 }

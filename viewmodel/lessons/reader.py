@@ -4,6 +4,7 @@ import base64
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,14 +12,16 @@ from ...engine.validation import format_value
 from ...engine.worlds.presets import ASSETS
 from ...engine.worlds.toml_files import normalize_keys, parse_toml, read_text
 from ..messages import _, translate_error
-from .effects import check_effects, check_names, list_reachable_settings
+from ..state.links import check_stages
+from .effects import check_effects, check_names, generate_reachable_settings
 from .lesson import Lesson, Slide
 from .slide_reader import KEY_TYPES, check_types, copy_table, read_slide
 from .texts import escape_markdown, list_images
 
 FORMAT = 3
+COVER_KEYS = ("title", "chapter", "optional")  # they describe the whole lesson
 MAX_SLIDES = 100
-MAX_FIGURES = 40  # of a slide, since each may be a run and a lesson may come in a link
+MAX_METRICS = 40  # of a slide, since each may be a run and a lesson may come in a link
 MAX_IMAGE_BYTES = 1_000_000
 _REQUIRED_KEYS = ("title", "question", "choices", "answer", "equation", "text", "world")
 _FIRST_FORMATS = dict.fromkeys(("chapter", "curves", "stops"), 2) | dict.fromkeys(
@@ -33,6 +36,7 @@ _FIRST_FORMATS = dict.fromkeys(("chapter", "curves", "stops"), 2) | dict.fromkey
         "exercise",
         "graph",
         "walk",
+        *("example", "challenge", "marks", "pseudocode", "terms", "optional"),
     ),
     3,
 )
@@ -44,19 +48,21 @@ _IMAGE_TYPES = {".jpg": "jpeg", ".svg": "svg+xml"} | {
 
 def read_lesson(path: Path) -> Lesson:
     try:
-        return _build_lesson(read_text(path), path)
+        is_built_in = path.is_relative_to(ASSETS.resolve())
+        # The tests check the built-in lessons, so that the contents open quickly.
+        return _build_lesson(read_text(path), path, not is_built_in)
     except (ValueError, OSError) as error:
         text = translate_error(error) if isinstance(error, ValueError) else error.strerror
         raise ValueError(_("In the lesson {name}: {error}", name=path.name, error=text)) from None
 
 
 @lru_cache(maxsize=16)
-def parse_lesson(source: str) -> Lesson:
+def parse_lesson(source: str, checks_effects: bool = True) -> Lesson:
     """A lesson that has no directory, and so no images."""
-    return _build_lesson(source, None)
+    return _build_lesson(source, None, checks_effects)
 
 
-def _build_lesson(source: str, path: Path | None) -> Lesson:
+def _build_lesson(source: str, path: Path | None, checks_effects: bool) -> Lesson:
     keys = normalize_keys(parse_toml(source), [*KEY_TYPES, "format", "slides"])
     if (version := keys.pop("format", 1)) not in range(1, FORMAT + 1) or type(version) is not int:
         raise ValueError(
@@ -70,6 +76,7 @@ def _build_lesson(source: str, path: Path | None) -> Lesson:
     if version < FORMAT:
         slide = replace(read_slide(_convert_keys(keys, version)), is_built_in=is_built_in)
         if version == 2:
+            _check_stages(slide)
             check_effects(slide, slide.table)
         return Lesson(slide, [slide])
 
@@ -78,25 +85,36 @@ def _build_lesson(source: str, path: Path | None) -> Lesson:
         raise ValueError(_("A lesson has 1 to {limit} [[slides]].", limit=MAX_SLIDES))
     for number, entry in enumerate(entries, start=1):
         try:
-            own = normalize_keys(copy_table(entry, "slides"), KEY_TYPES.keys() - {"chapter"})
+            own = normalize_keys(
+                copy_table(entry, "slides"), KEY_TYPES.keys() - set(COVER_KEYS[1:])
+            )
             check_types(own, ())
             merged = {
                 key: keys[key] | own[key] for key in _MERGED_KEYS if key in keys and key in own
             }
             slide = read_slide(keys | own | merged)
-            if len(slide.list_quoted_figures()) > MAX_FIGURES:
-                raise ValueError(_("A slide quotes at most {limit} figures.", limit=MAX_FIGURES))
-            if not is_built_in:  # the tests check those, so that the contents open quickly
+            if len(slide.list_quoted_metrics()) > MAX_METRICS:
+                raise ValueError(_("A slide quotes at most {limit} figures.", limit=MAX_METRICS))
+            _check_stages(slide)
+            if checks_effects:
                 check_effects(slide, own)
             images = _load_images(slide, path.parent) if path else {}
             slides.append(replace(slide, images=images, is_built_in=is_built_in))
         except ValueError as error:
             text = translate_error(error)
             raise ValueError(_("Slide {number}: {error}", number=number, error=text)) from None
-    if "settings" in keys and not is_built_in:
-        check_names(keys["settings"], set().union(*map(list_reachable_settings, slides)))
-    cover = read_slide({key: keys[key] for key in ("title", "chapter") if key in keys})
+    if "settings" in keys and checks_effects:
+        check_names(keys["settings"], chain(*map(generate_reachable_settings, slides)))
+    cover = read_slide({key: keys[key] for key in COVER_KEYS if key in keys})
     return Lesson(replace(cover, is_built_in=is_built_in), slides)
+
+
+def _check_stages(slide: Slide) -> None:
+    references = [one for one in slide.figures.values() if one.board in range(len(slide.boards))]
+    runs = [(index, board.changes) for index, board in enumerate(slide.boards)]
+    for index, changes in (*runs, *((one.board, one.changes) for one in references)):
+        if "stages" in {**slide.settings, **slide.boards[index].changes, **changes}:
+            check_stages(*slide.set_up_board(index, {}, changes))
 
 
 def _convert_keys(keys: dict[str, Any], version: int) -> dict[str, Any]:

@@ -1,12 +1,14 @@
-"""A lesson's texts: their versions by language, and the figures that they quote."""
+"""A lesson's texts: their versions by language, and the metrics that they quote."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 
 from ..messages import LANGUAGES, _
 
 # Escapes, code and mathematics match without a group, so their braces stay as they are.
-_VERBATIM = r"\\.|`[^`]*`|\$\$(?s:.+?)\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)"
+_VERBATIM = (
+    r"\\.|```(?s:.+?)```|~~~(?s:.+?)~~~|`[^`]*`|\$\$(?s:.+?)\$\$|\$(?!\s)[^$]+(?<!\s)\$(?!\d)"
+)
 _PLACEHOLDER = re.compile(
     _VERBATIM + r"|\{(?P<name>\w+)(?:\|(?P<singular>[^{}|]*)\|(?P<plural>[^{}|]*))?\}"
 )
@@ -22,15 +24,20 @@ def list_images(text: str) -> list[str]:
     return [name for match in _IMAGE.finditer(text) if (name := match[1] or match[2])]
 
 
-def fill_placeholders(text: str, figures: Mapping[str, str]) -> str:
-    """{name|sweep|sweeps} is the figure and then the noun that agrees with it."""
+def remove_verbatim(text: str) -> str:
+    """Without its mathematics and code."""
+    return re.sub(_VERBATIM, " ", text)
+
+
+def fill_placeholders(text: str, numbers: Mapping[str, str]) -> str:
+    """{name|sweep|sweeps} is the number and then the noun that agrees with it."""
 
     def format_match(match: re.Match[str]) -> str:
         if not match["name"]:
             return match[0]
-        figure = figures[match["name"]]
-        noun = match["singular" if figure == "1" else "plural"]
-        return f"{figure} {noun}" if noun else figure
+        number = numbers[match["name"]]
+        noun = match["singular" if number == "1" else "plural"]
+        return f"{number} {noun}" if noun else number
 
     return _PLACEHOLDER.sub(format_match, text)
 
@@ -43,7 +50,7 @@ def escape_placeholders(text: str, known_names: Collection[str]) -> str:
 
 
 def escape_markdown(text: str) -> str:
-    """Markdown that shows the plain `text`, in which every {name} is still a figure."""
+    """Markdown that shows the plain `text`, in which every {name} is still a placeholder."""
     pattern = r"(\{\w+\})|[][\\`*_<>$#~{]|^[-+]|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )"
     return re.sub(pattern, lambda match: match[1] or f"\\{match[0]}", " ".join(text.split()))
 
@@ -54,10 +61,10 @@ class TextReader:
     def __init__(self) -> None:
         self.translations: dict[str, dict[str, str]] = {}
 
-    def read_text(self, key: str, entry: object) -> str:
+    def read_text(self, key: str, entry: object, convert: Callable[[str], str] = str) -> str:
         """The English version, or else the first, which stands for the text in a `Slide`."""
         if isinstance(entry, str):
-            return entry.strip()
+            return convert(entry.strip())
         table = entry if isinstance(entry, dict) else {}
         if not table or not all(k in LANGUAGES and isinstance(v, str) for k, v in table.items()):
             raise ValueError(
@@ -67,7 +74,7 @@ class TextReader:
                     languages=", ".join(LANGUAGES),
                 )
             )
-        versions = {language: text.strip() for language, text in table.items()}
+        versions = {language: convert(text.strip()) for language, text in table.items()}
         text = versions.get("en", next(iter(versions.values())))
         self.translations[text] = self.translations.get(text, {}) | versions
         return text

@@ -5,16 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ...engine import route, solve
 from ...engine.worlds.presets import load_presets
 from ...engine.worlds.toml_files import parse_toml
 from ...engine.worlds.world import World
 from ...engine.worlds.writer import format_scalar
-from ..messages import N_, translate_text
+from ..messages import N_, _, translate_text
 from ..payload.run_picture import describe_world
-from ..state.session_state import PAGES, ManualControl, SessionState
+from ..state.session_state import PAGES, LessonState, ManualControl, SessionState
 from ..state.settings import POSITIONS, Settings
-from .effects import list_reachable_settings
+from .challenges import build_route, design_challenge
+from .effects import find_unused_names, generate_reachable_settings
+from .examples import MAX_PATH_LENGTH, check_small_world
 from .lesson import Slide
+from .reader import COVER_KEYS
 from .slide_reader import TEXT_KEYS
 
 _PAGE_SETTINGS = {  # besides γ and the methods' parameters
@@ -52,6 +56,32 @@ def capture_screen(state: SessionState) -> dict[str, Any]:
     return {"title": title, "show": show, **keys, "settings": values, "world": world}
 
 
+def capture_challenge(state: SessionState) -> dict[str, Any]:
+    """The route of the policy that the user has drawn, or else the optimal route."""
+    world, settings = check_small_world("challenge", state.saved_world), state.settings
+    if settings.algorithm.draws_policy:
+        action_mask = settings.drawn_policy.compute_probabilities(world.mdp) == 1
+    else:
+        action_mask = solve(world.mdp, world.gamma).best
+    found = route(world.mdp, action_mask, allow_slips=False)
+    states = list(found.states[:-1])
+    is_drawn = (action_mask[states].any(axis=1) | ~world.mdp.decision_mask[states]).all()
+    if not (is_drawn and 0 < len(found.actions) <= MAX_PATH_LENGTH):
+        raise ValueError(
+            _(
+                "A challenge needs a route of 1 to {limit} arrows from the start.",
+                limit=MAX_PATH_LENGTH,
+            )
+        )
+    world, table = design_challenge(world, build_route(world, found.actions))
+    keys = {"settings": {"gamma": world.gamma}, "world": _convert_world(world)}
+    return {"title": _("Make this route optimal"), "challenge": table, **keys}
+
+
+def copy_shown_slide(slide: Slide, work: LessonState) -> dict[str, Any]:
+    return copy_slide(slide, work.changes) | capture_walk(work.manual_control)
+
+
 def capture_walk(control: ManualControl | None) -> dict[str, Any]:
     """The slide's key that repeats the user's moves, if there are any."""
     if not (control and control.actions):
@@ -68,13 +98,10 @@ def _convert_world(world: World) -> str | dict[str, Any]:
 
 def copy_slide(slide: Slide, changes: Mapping[str, Any]) -> dict[str, Any]:
     """A table that needs none of its file's defaults, with the controls at `changes`."""
-    table, reachable = dict(slide.table), list_reachable_settings(slide)
-    table["settings"] = {
-        name: value
-        for name, value in {**slide.settings, **changes}.items()
-        if name in reachable and value is not None
-    }
-    table["controls"] = [name for name in slide.controls if name in reachable]
+    table, settings = dict(slide.table), {**slide.settings, **changes}
+    unused = find_unused_names([*settings, *slide.controls], generate_reachable_settings(slide))
+    table["settings"] = {n: v for n, v in settings.items() if n not in unused and v is not None}
+    table["controls"] = [name for name in slide.controls if name not in unused]
     if changes.keys() - {"frame", "cell"}:  # they were made for the slide's own settings
         table.pop("claims", None)
     if slide.is_built_in:
@@ -82,7 +109,14 @@ def copy_slide(slide: Slide, changes: Mapping[str, Any]) -> dict[str, Any]:
         table["choices"] = list(map(translate_text, slide.choices))
         boards = table.get("boards", ())
         table["boards"] = [one | {"title": translate_text(one.get("title", ""))} for one in boards]
-    return {key: value for key, value in table.items() if value and key != "chapter"}
+        table["terms"] = [
+            {"term": translate_text(term), "definition": translate_text(definition)}
+            for term, definition in slide.terms
+        ]
+        if slide.example and (labels := slide.example.labels):
+            translated = {str(state): translate_text(text) for state, text in labels.items()}
+            table["example"] = table["example"] | {"labels": translated}
+    return {key: value for key, value in table.items() if value and key not in COVER_KEYS[1:]}
 
 
 def format_lesson(keys: Mapping[str, Any], slides: Sequence[Mapping[str, Any]]) -> str:

@@ -6,12 +6,12 @@ from functools import partial
 from ...engine.analysis.explanation import Explanation, explain_backups
 from ...engine.analysis.routes import get_intended_move
 from ...engine.model.arrays import Array
-from ...engine.model.mdp import Outcome
 from ...engine.planning.frames import Frame
 from ...engine.worlds.world import World
 from ..formatting import format_cell_name, format_number, format_setting
 from ..messages import N_, _, translate_text
 from ..registry import ALGORITHMS, RunSetup, planners
+from .arrows import describe_outcome, find_offset, list_outcome_arrows
 from .inspector import InspectorBuilder, build_layout, build_line, fill_message, format_probability
 from .picture import ACTIONS, TILE_LABELS
 from .types import InspectorAction, InspectorLayout, InspectorLine, Neighbor, Token
@@ -133,7 +133,7 @@ def _build_action(
             tokens = tokens if outcome.probability == 1 else ["(", *tokens, ")"]
         if outcome.probability != 1:
             tokens.insert(0, f"{format_probability(outcome.probability)} × ")
-        note = _describe_outcome(world, state, outcome, outcome.next_state != intended)
+        note = describe_outcome(world, state, outcome, outcome.next_state != intended)
         lines.append(build_line("sum", tokens, label="+" if lines else sign, note=note))
     lines[-1]["terms"].append([("= ", ""), (_FIRST_TOTAL + action, "result")])
     weight = backup.weights and f"× {format_probability(backup.weights[action])}"
@@ -144,30 +144,8 @@ def _build_action(
         selectorIndex=_FIRST_TOTAL + len(backup.q) + action,
         tag=weight or "max" if is_choice else "",
         lines=lines,
-        nextStates=[outcome.next_state for outcome in outcomes],
+        outcomes=list_outcome_arrows(world, state, action, frame.mdp),
     )
-
-
-def _describe_outcome(world: World, state: int, outcome: Outcome, is_slip: bool) -> str:
-    width, target = world.shape[1], outcome.next_state
-    if outcome.terminated:
-        return _("ends the episode") if target == state else _describe_ending(world, target)
-    if target == state:
-        return _("slips, and stays") if is_slip and not any(world.wind) else _("stays")
-    offset = _find_offset(world, state, target)
-    if offset not in world.action_directions or any(world.wind):
-        return _("lands on {cell}", cell=format_cell_name(target, width))
-    name = translate_text(ACTIONS[world.action_names[world.action_directions.index(offset)]][0])
-    return _(N_("slips {direction}") if is_slip else N_("moves {direction}"), direction=name)
-
-
-def _describe_ending(world: World, state: int) -> str:
-    return _("reaches a goal") if world.mdp.goal[state] else _("falls into a hole")
-
-
-def _find_offset(world: World, state: int, target: int) -> tuple[int, int]:
-    (row, column), (to_row, to_column) = (divmod(s, world.shape[1]) for s in (state, target))
-    return to_row - row, to_column - column
 
 
 def _place_neighbors(
@@ -176,7 +154,7 @@ def _place_neighbors(
     """As on the board if they are all adjacent, and else in rows, each with its coordinates."""
     (height, width), symbols = world.shape, "".join(world.rows)
     reached = sorted({outcome.next_state for row in backup.outcomes for outcome in row})
-    offsets = {target: _find_offset(world, state, target) for target in reached}
+    offsets = {target: find_offset(world, state, target) for target in reached}
     is_adjacent = all(max(map(abs, offset)) <= 1 for offset in offsets.values())
     if not is_adjacent:
         offsets = {target: divmod(i, _MAX_CHIP_COLUMNS) for i, target in enumerate(reached)}

@@ -10,7 +10,7 @@ from ...engine.analysis.routes import Route
 from ...engine.model.arrays import Array
 from ...engine.worlds.world import World
 from ..results.run_result import NO_ROUTE
-from .types import PanelCard, TerminalText
+from .types import Annotations, PanelCard, TerminalText
 
 _PER_FRAME_FIELDS = (
     *("values", "action_masks", "steps", "captions", "notes", "world_indices", "route_indices"),
@@ -40,6 +40,7 @@ class PanelData:
     shows_changes: bool = False
     terminal_text: TerminalText | None = None
     card: PanelCard | None = None
+    annotations: Annotations | None = None
 
     def select_step(self, step: int) -> PanelData:
         """Only the last frame up to `step`."""

@@ -51,6 +51,7 @@ class PictureData:
     step_caption: str = ""
     description: str | None = None  # what the numbers mean; by default the quantity's sentence
     has_rules: bool = True  # whether the legend states the rules, if all panels share them
+    has_legend: bool = True  # without one, only the rules stand under the boards
     decimals: int | None = None  # fixed, as in a printed table
     labels: dict[str, str] = field(default_factory=dict)  # of legend symbols that need their own
     marks: list[types.TimelineMark] = field(default_factory=list)
@@ -79,6 +80,7 @@ def encode_picture(data: PictureData) -> types.Picture:
             minDecimals=max((scale.decimals or 0) - (is_coarse or scale.decimals == 3), 0),
         ),
         legend=[types.LegendEntry(symbol=symbol, label=label) for symbol, label in legend.items()],
+        hasLegend=data.has_legend,
         rules=list_rules(data),
         description=translate_text(sentence) if data.description is None else data.description,
         showsValues=data.quantity in ("values", "q"),
@@ -155,6 +157,7 @@ def _encode_panel(panel: PanelData, quantity: str, symbol_masks: list[int]) -> t
         highlights=panel.highlights,
         showsChanges=panel.shows_changes,
         terminalText=get_terminal_text(panel, quantity),
+        annotations=panel.annotations,
     )
 
 

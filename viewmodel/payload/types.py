@@ -87,7 +87,7 @@ class Arrow(TypedDict):
 
 class CellLabel(TypedDict):
     state: int
-    text: str  # the labels of one cell stack
+    text: str  # where it does not fit, only what follows a colon is drawn
     style: Literal["plain", "current", "pending", "tag"]  # a tag stands at the cell's lower edge
 
 
@@ -97,6 +97,7 @@ class Annotations(TypedDict):
     arrows: list[Arrow]
     labels: list[CellLabel]
     outlinedStates: list[int]
+    outlinedActions: list[tuple[int, int]]  # the state and the action of an entry of Q
 
 
 class Panel(TypedDict):
@@ -123,7 +124,7 @@ class Panel(TypedDict):
     highlights: list[list[tuple[int, float]]] | None
     showsChanges: bool
     terminalText: TerminalText
-    annotations: NotRequired[Annotations]
+    annotations: Annotations | None
 
 
 class Scale(TypedDict):
@@ -149,6 +150,7 @@ class Picture(TypedDict):
     panels: list[Panel]
     scale: Scale
     legend: list[LegendEntry]  # in order of importance
+    hasLegend: bool
     rules: list[str]  # the world's rules, as sentences
     description: str  # what the numbers mean
     showsValues: bool  # whether the scale is one of values, so that the inspector can use its tints
@@ -182,7 +184,7 @@ class InspectorAction(TypedDict):
     selectorIndex: int  # the index of a number that is not 0 in the frames where this action counts
     tag: str  # beside the total, where it counts
     lines: list[InspectorLine]
-    nextStates: list[int]
+    outcomes: list[Arrow]
 
 
 class LargeCell(TypedDict):
@@ -362,7 +364,8 @@ class SlideLayout(TypedDict):
     """What a lesson's slide adds to the page."""
 
     id: str
-    slideCount: NotRequired[int]
+    slideCount: int
+    isDraft: bool
     hasBoard: bool
     boxes: list[Answer]  # they stand in the cells of the last panel
     editor: list[Block]

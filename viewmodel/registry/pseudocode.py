@@ -49,6 +49,7 @@ _FOR_EPISODES = N_("For each episode:")
 _START = Line(N_(r"$s \gets$ the start state"), "start")
 _UNTIL_TERMINAL = N_("Repeat until $s$ is terminal:")
 _RECORD = Line(N_("Record $r$ and $s'$ in the model, for $s$ and $a$"), "record")
+_RESET_RETURN = N_(r"$G \gets$ the last state's value, which is 0 if it is terminal")
 _RESET_TRACES = N_(r"$z \gets 0$ for every trace")
 _WAIT_N_STEPS = N_("Let the index 0 mark the step that is $n$ steps back")
 _FLUSH_N_STEPS = N_("Update the last states from the remaining rewards")
@@ -128,7 +129,7 @@ def _write_monte_carlo(values: Values, estimate: str) -> Lines:
     return _write_returns(
         _INITIALIZE_Q if is_control else _INITIALIZE_V,
         N_("Play the episode from $Q$, exploring at times") if is_control else play,
-        r"$G \gets 0$",
+        _RESET_RETURN,
         *((condition, [update]) if values["first_visit"] else (update,)),
     )
 
@@ -138,7 +139,7 @@ def _write_importance_sampling(values: Values) -> Lines:
     return _write_returns(
         _INITIALIZE_V,
         N_("Play the episode with the behaviour policy $b$"),
-        r"$G \gets 0,\; \rho \gets 1$",
+        N_(r"$\rho \gets 1$, and $G \gets$ the last state's value"),
         Line(r"$\rho \gets \rho\; \pi(a \mid s) \,/\, b(a \mid s)$", "ratio"),
         Line(rf"$V(s) \gets \sum \rho\, G \,/\, {denominator}$", "update"),
     )

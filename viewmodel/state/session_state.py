@@ -36,6 +36,8 @@ class Attempt:
     answers: dict[int, str] = field(default_factory=dict)
     checked_answers: dict[int, str] | None = None  # at the latest Check
     worked_entry: int | None = None  # whose working is shown
+    rules: dict[str, float] = field(default_factory=dict)  # the values of a challenge's controls
+    painted_cells: set[int] = field(default_factory=set)  # in a challenge
 
 
 @dataclass
@@ -48,7 +50,11 @@ class LessonState:
     source: str = ""  # the file's text, if the lesson is the draft or came in a link
     attempt: Attempt = field(default_factory=Attempt)
     manual_control: ManualControl | None = None
-    measurements: dict[Any, Any] = field(default_factory=dict)  # of the slide's fixed figures
+    measurements: dict[Any, Any] = field(default_factory=dict)  # of the slide's fixed metrics
+    line_count: int = 1  # of the worked example's lines, those that are revealed
+    has_stored_attempt: bool = False  # whether `attempt` has been read from the browser's storage
+    refused_texts: dict[str, str] = field(default_factory=dict)  # by the editor's field
+    before_handout: LessonState | None = None  # while a handout is made, the state to return to
     visited_slides: dict[int, LessonState] = field(default_factory=dict)
 
 
@@ -99,6 +105,8 @@ class SessionState:
     play_id: str = ""  # the board plays from the start whenever this is new
     random_holes: float = 0.15
     random_seed: int = 0
+    random_map: World | None = None  # the latest, which the next one must differ from
+    is_presenting: bool = False  # a lesson
     homework: str = ""
     worksheet: dict[str, Any] = field(default_factory=dict)  # the options that the user has set
     map_import: MapImport | None = None
@@ -146,6 +154,7 @@ class SessionState:
             fields["slide"] = str(self.lesson.slide)
             lesson = {"settings": self.lesson.changes, "guess": self.lesson.guess}
             lesson |= {"source": self.lesson.source} if self.lesson.source else {}
+            lesson |= {"lines": self.lesson.line_count, "editor": "editor" in self.expanded}
         fields["w"] = encode_link(Link(self.world, self.settings, lesson))
         implicit = {"page": "playground", "lesson": "", "figure": "1", "slide": "1"}
         fragment = urlencode({k: v for k, v in fields.items() if v != implicit.get(k)})
@@ -161,10 +170,14 @@ class SessionState:
         self.change_settings(**{"stages": ()} | changes)
         self.world, self.before_resize = world, None
 
+    def remember_world(self) -> None:
+        """Among the recent worlds, before another replaces it."""
+        remember_world(self.storage, self.saved_world)
+
     def load_world(self, world: World) -> None:
         """A preset from a textbook brings its example's settings."""
         check_world_size(world)
-        remember_world(self.storage, self.world)
+        self.remember_world()
         fresh = {"policy": "", "mixtures": (), "cell": -1, "left": None, "right": None}
         self.edit_world(world, gamma=world.gamma, example="", **fresh)
         if (reset := self.settings.reset_parameters(True, self.preset_key)).example:

@@ -12,6 +12,7 @@ class BrowserStorage:
 
     entries: Mapping[str, str] = field(default_factory=dict)
     changes: dict[str, str] = field(default_factory=dict)  # until a reply has delivered them
+    autosaved_world: tuple[str, str] | None = None  # the recent world that this tab is editing
 
     def read_list(self, name: str) -> list[Any]:
         """Empty if there is none, or if it is damaged."""

@@ -45,9 +45,10 @@ def find_named_world(name: str) -> World | None:
 
 
 def list_recent_worlds(storage: BrowserStorage) -> list[tuple[str, str]]:
-    """The name and the file of each, from the latest."""
-    entries = storage.read_list(_RECENT_WORLDS)[:MAX_RECENT_WORLDS]
-    return [(str(e[0]), str(e[1])) for e in entries if isinstance(e, list) and len(e) == 2]
+    """The name and the file of each, from the latest, except the one that is being edited."""
+    entries = (e for e in storage.read_list(_RECENT_WORLDS) if isinstance(e, list) and len(e) == 2)
+    pairs = ((str(name), str(text)) for name, text in entries)
+    return [pair for pair in pairs if pair != storage.autosaved_world][:MAX_RECENT_WORLDS]
 
 
 def find_preset_key(world: World) -> str:
@@ -58,10 +59,19 @@ def find_preset_key(world: World) -> str:
     )
 
 
-def remember_world(storage: BrowserStorage, world: World) -> None:
-    """Unless the menu has it already."""
-    if find_preset_key(world):
+def autosave_world(storage: BrowserStorage, world: World) -> None:
+    """After each edit, in case the tab is closed. It replaces that world's previous version."""
+    if storage.autosaved_world and storage.autosaved_world[0] != world.name:
+        storage.autosaved_world = None  # Undo has gone back to another world
+    if find_preset_key(world):  # the menu has it already
+        storage.autosaved_world = None
         return
-    entry = world.name, world.dumps()
-    others = [other for other in list_recent_worlds(storage) if other != entry]
-    storage.write_list(_RECENT_WORLDS, [entry, *others][:MAX_RECENT_WORLDS])
+    entry, others = (world.name, world.dumps()), list_recent_worlds(storage)
+    storage.write_list(_RECENT_WORLDS, [entry, *(other for other in others if other != entry)])
+    storage.autosaved_world = None if entry in others else entry
+
+
+def remember_world(storage: BrowserStorage, world: World) -> None:
+    """Before another world replaces it."""
+    autosave_world(storage, world)
+    storage.autosaved_world = None

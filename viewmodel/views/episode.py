@@ -83,7 +83,16 @@ def open_episode(
         screen,
         build_picture,
         build_inspector,
+        [_name_current_line(one, is_monte_carlo=bool(replay.moves)) for one in replay.substeps],
     )
+
+
+def _name_current_line(substep: Substep, is_monte_carlo: bool) -> str:
+    if substep.update:  # a later visit of a state only adds to the return
+        return "update" if substep.update.step_size else "return"
+    if substep.transition and substep.transition.updates:
+        return "update"
+    return "step" if substep.transition or is_monte_carlo else "start"
 
 
 def _caption_substep(replay: EpisodeReplay, episode: int, step: int) -> str:

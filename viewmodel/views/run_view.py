@@ -24,6 +24,7 @@ class OpenedStep(NamedTuple):
     screen: Screen
     build_picture: Callable[[], PictureData]
     build_inspector: Callable[[], Inspector]
+    current_lines: Sequence[str] = ()  # for each substep, the name of a line of the pseudocode
 
 
 class RunView[Result: AnyResult](ABC):

@@ -70,4 +70,5 @@ def open_sweep(
     partial = Frame(mdp, frame.gamma, values[row], frame.previous, frame.phase)
     policy = result.get_policy(0) if shows_policy else policy_of(masks[row])
     screen = Screen(setup, setup.world, partial, masks[row], policy, "values", sweep, substeps[row])
-    return OpenedStep(version, substeps, len(states), screen, build_picture, build_inspector)
+    lines = ["improve" if frame.phase == "improve" else "update"]
+    return OpenedStep(version, substeps, len(states), screen, build_picture, build_inspector, lines)

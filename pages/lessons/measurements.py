@@ -1,4 +1,4 @@
-"""A slide's sentences with their figures filled in, and its claims checked."""
+"""A slide's sentences with their metrics filled in, and its claims checked."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from ...viewmodel.formatting import format_number
 from ...viewmodel.lessons.averages import AVERAGES, count_truncated_episodes, has_diverged
-from ...viewmodel.lessons.graphs import compute_sweep
+from ...viewmodel.lessons.examples import MAX_CELLS
+from ...viewmodel.lessons.graphs import request_sweep
 from ...viewmodel.lessons.lesson import COMPARISONS, Slide
-from ...viewmodel.lessons.metrics import METRICS, SETTING_METRICS
+from ...viewmodel.lessons.metrics import METRICS, SETTING_METRICS, SOLVING_METRICS, compute_metric
 from ...viewmodel.lessons.texts import fill_placeholders, list_placeholders
 from ...viewmodel.messages import _, current_language
 from ...viewmodel.payload.diagnostics import Diagnostic, describe_cap
@@ -17,6 +18,7 @@ from ...viewmodel.results.learner_run import LearnerRun
 from ...viewmodel.results.planner_run import PlannerRun
 from ...viewmodel.results.run_result import AnyResult
 from ...viewmodel.state.session_state import SessionState
+from ...viewmodel.tasks import Task
 from ...viewmodel.views.learner import LearnerView
 
 _ESTIMATES = ("value", "cell_value", "highest", "error", "estimate", "bias", "spread", "rms_error")
@@ -29,8 +31,8 @@ class Measurement(NamedTuple):
     notes: tuple[Diagnostic, ...] = ()  # what the reader must know to read it rightly
 
 
-class FigureSet:
-    """Measures a slide's figures under one position of its controls."""
+class MeasurementSet:
+    """Measures a slide's metrics under one position of its controls."""
 
     def __init__(
         self, state: SessionState, slide: Slide, controls: Mapping[str, Any], can_start: bool
@@ -39,12 +41,12 @@ class FigureSet:
         self.state, self.slide, self.controls, self.can_start = state, slide, controls, can_start
 
     def measure_text(self, text: str) -> dict[str, Measurement | None]:
-        """None is a figure that is not ready yet."""
+        """None is a metric that is not ready yet."""
         return self._measure_all(list_placeholders(self.slide.translate_text(text)))
 
     def fill_text(self, text: str) -> str:
-        figures = {name: one.text if one else "…" for name, one in self.measure_text(text).items()}
-        return fill_placeholders(self.slide.translate_text(text), figures)
+        numbers = {name: one.text if one else "…" for name, one in self.measure_text(text).items()}
+        return fill_placeholders(self.slide.translate_text(text), numbers)
 
     def list_notes(self, *texts: str) -> list[Diagnostic]:
         measured = (one for text in texts for one in self.measure_text(text).values() if one)
@@ -64,39 +66,46 @@ class FigureSet:
         ]
 
     def _measure_all(self, names: Iterable[str]) -> dict[str, Measurement | None]:
-        return {name: self._measure_figure(name) for name in names}
+        return {name: self._measure_metric(name) for name in names}
 
-    def _measure_figure(self, name: str) -> Measurement | None:
-        """Fixed figures are kept, since a drag of a control would else compute them again."""
+    def _measure_metric(self, name: str) -> Measurement | None:
+        """Fixed metrics are kept, since a drag of a control would else compute them again."""
         cache = {} if self.controls else self.state.lesson.measurements
         key = self.slide, name, current_language.get()
         if not cache.get(key):
-            cache[key] = self._compute_figure(name)
+            cache[key] = self._compute_metric(name)
         return cache.get(key)
 
-    def _compute_figure(self, name: str) -> Measurement | None:
-        figure = self.slide.get_figure(name)
-        world, settings = self.slide.set_up_board(figure.board, self.controls, figure.changes)
-        if figure.metric in SETTING_METRICS:
-            get_value, format_value = SETTING_METRICS[figure.metric]
+    def _compute_metric(self, name: str) -> Measurement | None:
+        reference = self.slide.get_metric_reference(name)
+        world, settings = self.slide.set_up_board(reference.board, self.controls, reference.changes)
+        if reference.metric in SETTING_METRICS:
+            get_value, format_value = SETTING_METRICS[reference.metric]
             return Measurement(get_value(settings), format_value(get_value(settings)))
         if graph := self.slide.graph:
-            state = max(settings.cell, 0)
-            values = compute_sweep(graph, settings)[0]
+            if not (sweep := request_sweep(self.state.jobs, graph, settings)):
+                return None
+            state, values = max(settings.cell, 0), sweep[0]
             value = values.item(state) if state < len(values) else math.nan
             return Measurement(value, format_number(value))
         task = create_run_task(settings.build_setup(world), len(self.slide.boards))
         result = self.state.jobs.request_job(task).result if self.can_start else None
         if not (result and result.reason):
             return None
-        if figure.metric in AVERAGES:
-            return self._compute_average(figure.metric, result, settings.runs)
-        metric = METRICS[figure.metric]
-        text = metric.format(value := float(metric.measure(result, settings)))
+        if reference.metric in AVERAGES:
+            return self._compute_average(reference.metric, result, settings.runs)
+        metric = METRICS[reference.metric]
+        if reference.metric in SOLVING_METRICS and world.cells.size > MAX_CELLS:
+            solving = Task(compute_metric, (reference.metric, task, settings), task.label)
+            if (value := self.state.jobs.request_job(solving).result) is None:
+                return None
+        else:
+            value = float(metric.measure(result, settings))
+        text = metric.format(value)
         record = result.record if isinstance(result, LearnerRun) else None
-        if figure.metric in _ESTIMATES and record and has_diverged(record, result):
+        if reference.metric in _ESTIMATES and record and has_diverged(record, result):
             text = _("{number} (diverged)", number=text)
-        is_answer = not metric.depends_on_run or "cap" in figure.changes
+        is_answer = not metric.depends_on_run or "cap" in reference.changes
         return Measurement(
             value,
             text,
