@@ -53,7 +53,7 @@ def build_own_run_page(state: SessionState, source: OwnAlgorithm | OwnRun) -> Pa
     else:
         page.timeline = build_timeline(state.settings.frame, state.play_id)
     if run:
-        page.add_diagnostics(run.diagnose_run())
+        page.add_diagnostics(run.diagnose_run(state.jobs))
         page.set_charts(*run.build_charts(state.jobs, 1))
     page.show_parts()
     return page

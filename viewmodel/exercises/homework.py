@@ -18,8 +18,7 @@ from ...engine.errors import NoLimitError
 from ...engine.markov.evaluation import policy_of
 from ...engine.model.arrays import Array
 from ...engine.worlds.world import World
-from ..registry import ALGORITHMS, RunSetup
-from ..registry.learners import build_target_policy
+from ..registry import ALGORITHMS, RunSetup, start_session
 from ..results.planner_run import generate_frames
 from ..tasks import Report
 from .pasted_table import Table, parse_actions
@@ -84,7 +83,7 @@ def _build_problem(target: Target) -> tuple[Problem, int | None]:
     """The problem that the run solves, and the sweep of it that is on screen."""
     (setup, step), algorithm = target, ALGORITHMS[target.setup.method]
     if algorithm.learns:
-        policy = build_target_policy(setup).value if algorithm.evaluates else None
+        policy = start_session(setup).get_frame().target_policy
         return Problem(setup.final_world.mdp, setup.gamma, (policy,)), None
     frames = generate_frames(setup)
     first = next(frames)

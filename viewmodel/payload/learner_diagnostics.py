@@ -1,56 +1,111 @@
 """The sentences on how well a learner did, and on what would help."""
 
-import numpy as np
-
 from ...engine.learning.agents.semi_gradient import DIVERGENCE_FACTOR
 from ..formatting import format_number
-from ..messages import _, ngettext
-from ..registry import Values
+from ..messages import N_, _, ngettext, translate_text
+from ..registry import Values, change_parameters
 from ..results.learner_run import LearnerRun
-from ..results.run_result import find_route
+from ..results.shortfall import Shortfall
 from .diagnostics import Diagnostic, list_obstacles
+from .types import Event
 
-_TOLERANCE = 0.2  # of the optimum's magnitude
-_FEW_TRIES = 30
+_RECOMMENDED = N_("Use the recommended settings")
+# For each cause: its sentence, where {0}, {1} and {2} are its numbers, and its button's label.
+_PROVED_CAUSES = {
+    "zero_alpha": (N_("At α = 0, no update changes an estimate."), _RECOMMENDED),
+    "on_policy": (
+        N_(
+            "The method is on-policy, so it allows for its own exploration. With ε = {0}, its "
+            "route has the expected return {1}, and the optimal route has only {2}."
+        ),
+        _RECOMMENDED,
+    ),
+    "long_episodes": (
+        N_(
+            "An episode of this policy takes {0} steps on average. Each value adds up that many "
+            "rewards, so the estimates converge very slowly."
+        ),
+        N_("Evaluate the optimal policy"),
+    ),
+}
+_TESTED_CAUSES = {
+    "seed": (N_("The result depends on chance."), N_("Use another seed")),
+    "weighted": (
+        N_("Ordinary importance sampling has too much variance here."),
+        N_("Use weighted sampling"),
+    ),
+    "features": (N_("Cells share their weights."), N_("Use one feature for each cell")),
+    "starts": (N_("From S, the agent explores too little."), N_("Use exploring starts")),
+    "epsilon": (N_("The agent explores too little."), N_("Use a larger ε")),
+    "smaller_alpha": (N_("The step size is too large."), N_("Use a smaller α")),
+    "larger_alpha": (N_("The step size is too small."), N_("Use a larger α")),
+    "constant_alpha": (N_("The step size decays too fast."), N_("Keep α constant")),
+    "ratios": (
+        N_("Few long episodes follow the target policy to their end, so few returns count."),
+        N_("Cut episodes off sooner"),
+    ),
+    "episodes": (N_("The agent needs more episodes."), N_("Run more episodes")),
+    "recommended": (N_("Other settings suit this world better."), _RECOMMENDED),
+}
 
 
-def diagnose_learner(result: LearnerRun) -> list[Diagnostic]:
+def diagnose_learner(result: LearnerRun, shortfall: Shortfall | None) -> list[Diagnostic]:
+    """`shortfall` is None if the run is near its target, or still going."""
     diagnostics, reference = list_obstacles(result), result.reference
     if result.reason == "diverged":
-        advice = _("A smaller α or γ, or other features, may prevent that.")
-        return [*diagnostics, Diagnostic(f"{describe_divergence(result.step_count)} {advice}")]
-    if reference is None or reference.values is None or result.record is None:
+        text = describe_divergence(result.step_count)
+    elif reference is None or reference.values is None or result.record is None:
         return diagnostics
-    if result.algorithm.evaluates:
-        episodes, errors = result.record.curves["error"]
+    elif result.algorithm.evaluates:
         text = ngettext(
             "After {count} episode, the RMS error against the exact values is {error}.",
             "After {count} episodes, the RMS error against the exact values is {error}.",
-            int(episodes[-1]),
-            error=format_number(errors[-1]),
+            int(result.record.curves["error"][0][-1]),
+            error=format_number(result.final_error),
         )
         if result.best_fit is not None:
             error = format_number(result.compute_fit_error())
             text += " " + _(
                 "The best fit that these features allow has the error {error}.", error=error
             )
+    else:
+        text = ngettext(
+            "After {count} episode, the greedy policy's value at the start is {value}. "
+            "The optimal value is {optimum}.",
+            "After {count} episodes, the greedy policy's value at the start is {value}. "
+            "The optimal value is {optimum}.",
+            result.step_count,
+            value=format_number(result.policy_value),
+            optimum=format_number(reference.optimal_start_value),
+        )
+    if shortfall is None:
         return [*diagnostics, Diagnostic(text, "quiet")]
-    optimum = reference.optimal_start_value
-    text = ngettext(
-        "After {count} episode, the greedy policy's value at the start is {value}. "
-        "The optimal value is {optimum}.",
-        "After {count} episodes, the greedy policy's value at the start is {value}. "
-        "The optimal value is {optimum}.",
-        result.step_count,
-        value=format_number(result.policy_value),
-        optimum=format_number(optimum),
+    cause, remedy = _explain_shortfall(result, shortfall)
+    return [*diagnostics, Diagnostic(f"{text} {cause}".strip(), remedy=remedy)]
+
+
+def _explain_shortfall(
+    result: LearnerRun, shortfall: Shortfall
+) -> tuple[str, tuple[str, Event] | None]:
+    if not shortfall.cause:
+        return "", None
+    message, label = (_PROVED_CAUSES | _TESTED_CAUSES)[shortfall.cause]
+    text = translate_text(message).format(*map(format_number, shortfall.numbers))
+    if shortfall.cause in _TESTED_CAUSES:
+        message = (
+            N_("With the change below, the error is {number}.")
+            if result.algorithm.evaluates
+            else N_("With the change below, the greedy policy's value is {number}.")
+        )
+        text += " " + _(message, number=format_number(shortfall.numbers[0]))
+    changes = shortfall.changes or {}
+    event: Event = {"kind": "set_values", "changes": changes}
+    if label == _RECOMMENDED:
+        event, changes = {"kind": "reset_parameters", "tuned": True}, result.algorithm.tuned
+    has_effect = (
+        shortfall.cause == "recommended" or change_parameters(result.setup, changes) != result.setup
     )
-    is_poor = np.isfinite(optimum) and not (
-        result.policy_value >= optimum - _TOLERANCE * abs(optimum) - 1e-12
-    )
-    if not (is_poor and result.reason):
-        return [*diagnostics, Diagnostic(text, "quiet")]
-    return [*diagnostics, _explain_poor_policy(result, text)]
+    return text, (translate_text(label), event) if has_effect else None
 
 
 def describe_divergence(episode: int) -> str:
@@ -83,53 +138,3 @@ def describe_options(values: Values) -> str:
 
 def has_exploring_starts(values: Values) -> bool:
     return bool(values.get("start_anywhere") or values.get("exploring_starts"))
-
-
-def _explain_poor_policy(result: LearnerRun, summary: str) -> Diagnostic:
-    values, algorithm = result.setup.values, result.algorithm
-    tries = _count_fewest_tries(result)
-    if values.get("alpha") == 0:
-        return Diagnostic(f"{summary} {_('At α = 0, no update changes an estimate.')}")
-    if values.get("features", "cells") != "cells" and values.get("block_size") != 1:
-        cause = _("Cells share their weights, so more episodes may not help. Try finer features.")
-        return Diagnostic(f"{summary} {cause}")
-    if tries < _FEW_TRIES:
-        cause = ngettext(
-            "The agent explored too little: it tried an action of the optimal route {count} time.",
-            "The agent explored too little: it tried an action of the optimal route {count} times.",
-            tries,
-        )
-    elif algorithm.is_on_policy and values.get("epsilon") and not values["decay"]:
-        cause = _(
-            "With a constant ε it learns the values of its ε-greedy policy, not the optimal ones."
-        )
-    elif values.get("alpha") and not values["alpha_exponent"]:
-        cause = _(
-            "Its estimates still rank the actions wrongly, and a constant α keeps them noisy."
-        )
-    else:
-        cause = _("Its estimates still rank the actions wrongly, and need more episodes.")
-
-    is_tuned = all(
-        values.get(name, tuned) == tuned or (name == "episodes" and values[name] > tuned)
-        for name, tuned in algorithm.tuned.items()
-    )
-    limit = next(p.high for p in algorithm.parameters if p.name == "episodes")
-    remedy = None
-    if not is_tuned:
-        remedy = _("Use the recommended settings"), {"kind": "reset_parameters", "tuned": True}
-    elif values["episodes"] < limit:
-        changes = {"episodes": int(min(4 * values["episodes"], limit))}
-        remedy = _("Run more episodes"), {"kind": "set_values", "changes": changes}
-    return Diagnostic(f"{summary} {cause}", remedy=remedy)
-
-
-def _count_fewest_tries(result: LearnerRun) -> int:
-    snapshot, optimum = result.last_frame, result.reference and result.reference.optimum
-    if not optimum:
-        return _FEW_TRIES
-    route = find_route(snapshot.mdp, optimum.best)
-    steps = zip(route.states, route.actions, strict=False)
-    has_pair_counts = snapshot.counts.ndim == 2 and snapshot.counts.any()
-    tries = (snapshot.counts[s, a] if has_pair_counts else snapshot.visits[s] for s, a in steps)
-    return int(min(tries, default=_FEW_TRIES))

@@ -1,5 +1,8 @@
 """One entry for each algorithm. Controls, links, lessons, Compare and exports derive from it."""
 
+from dataclasses import replace
+
+from ...engine import TrainingSession
 from .algorithm import Algorithm, Call, RunSetup
 from .drawn_policy import DrawnPolicy
 from .learners import LEARNERS
@@ -13,6 +16,20 @@ PARAMETERS = {
     for parameter in algorithm.parameters
 }
 
+
+def start_session(setup: RunSetup) -> TrainingSession:
+    """Of a learner."""
+    call = ALGORITHMS[setup.method].factory(setup)
+    return Call(TrainingSession, *call.arguments, **call.keywords).value
+
+
+def change_parameters(setup: RunSetup, changes: Values) -> RunSetup:
+    algorithm = ALGORITHMS[setup.method]
+    values = {one.name: one.default for one in algorithm.parameters} | {**setup.values, **changes}
+    used = algorithm.list_parameters(values)
+    return replace(setup, parameters=tuple((one.name, values[one.name]) for one in used))
+
+
 __all__ = [
     "ALGORITHMS",
     "PARAMETERS",
@@ -23,4 +40,6 @@ __all__ = [
     "RunSetup",
     "Value",
     "Values",
+    "change_parameters",
+    "start_session",
 ]

@@ -108,13 +108,7 @@ TARGET_INTERVAL = Parameter(
     step=10,
     help=N_("The maximum is read from a copy of Q that is refreshed after this many updates."),
 )
-TARGET_POLICY = Parameter(
-    "target_policy",
-    N_("Target policy"),
-    "optimal",
-    choices={"optimal": N_("The optimal policy"), **(planners.EVALUATED.choices or {})},
-    keyword="",
-)
+TARGET_POLICY = replace(EVALUATED, name="target_policy", default="optimal")
 BEHAVIOR_EPSILON = replace(
     planners.EPSILON,
     name="behavior_epsilon",

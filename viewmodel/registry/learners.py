@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from ... import engine
-from ...engine.errors import NoLimitError
 from ...engine.learning.agent import ControlAgent, PredictionAgent
 from ...engine.worlds.presets import ASSETS
 from ..messages import N_
@@ -60,18 +59,6 @@ def _format_importance_rule(values: Values) -> str:
     return rf"\state{{V(s)}} = \textstyle\sum \rho\,\reward{{G}} \,/ {denominator},\quad {ratio}"
 
 
-def build_target_policy(setup: RunSetup) -> Call | Expression:
-    """The evaluated policy. The uniform one replaces an optimum that does not exist at γ = 1."""
-    choice = setup.values.get("target_policy") or setup.values["evaluated"]
-    if choice != "optimal":
-        return build_policy(setup, choice)
-    solution = Call(engine.solve, setup.mdp, setup.gamma)
-    try:
-        return Call(engine.policy_of, Expression(solution.value.best, f"{solution!r}.best"))
-    except NoLimitError:
-        return build_policy(setup, "uniform")
-
-
 def _call_training(
     agent_type: type[engine.Agent], parameters: tuple[Parameter, ...], setup: RunSetup
 ) -> Call:
@@ -82,9 +69,9 @@ def _call_training(
         if one.name in values and one.keyword != ""
     }
     if "evaluated" in values:
-        keywords["policy"] = build_target_policy(setup)
+        keywords["policy"] = build_policy(setup, values["evaluated"])
     if "target_policy" in values:
-        keywords["policy"] = target = build_target_policy(setup)
+        keywords["policy"] = target = build_policy(setup, values["target_policy"])
         epsilon, uniform = values["behavior_epsilon"], build_policy(setup, "uniform")
         keywords["behavior_policy"] = Expression(
             epsilon * uniform.value + (1 - epsilon) * target.value,

@@ -1,14 +1,18 @@
 """The registry's entries for dynamic programming."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ...engine import (
+    NoLimitError,
     exact_evaluation,
     policy_evaluation,
     policy_iteration,
+    policy_of,
+    solve,
     value_iteration,
 )
 from ...engine.learning.algorithms import exploring
@@ -45,11 +49,12 @@ EPSILON = Parameter(
     stops=[n / 100 for n in range(101)],
     stop_labels=(0, 0.5, 1),
 )
+_POLICIES = {"uniform": N_("The uniform random policy"), "drawn": N_("The policy that you drew")}
 EVALUATED = Parameter(
     "evaluated",
     N_("Policy to evaluate"),
     "uniform",
-    choices={"uniform": N_("The uniform random policy"), "drawn": N_("The policy that you drew")},
+    choices={**_POLICIES, "optimal": N_("The optimal policy")},
 )
 _SWEEPS = Parameter("sweeps", N_("Sweeps in each round"), 5, 1, 1000, symbol="j")
 _IN_PLACE = Parameter(
@@ -68,7 +73,7 @@ _FIRST_POLICY = Parameter(
     "first_policy",
     N_("Initial policy"),
     "greedy",
-    choices={"greedy": N_("Greedy for V₀"), **(EVALUATED.choices or {})},
+    choices={"greedy": N_("Greedy for V₀"), **_POLICIES},
 )
 _INITIAL = (
     Parameter(
@@ -91,7 +96,12 @@ _SWEEPING = (THETA, CAP, *_INITIAL)
 
 
 def build_policy(setup: RunSetup, choice: str) -> Call | Expression:
-    if choice == "uniform":
+    """The uniform policy replaces an optimum that does not exist at γ = 1."""
+    if choice == "optimal":
+        solution = Call(solve, setup.mdp, setup.gamma)
+        with suppress(NoLimitError):
+            return Call(policy_of, Expression(solution.value.best, f"{solution!r}.best"))
+    if choice != "drawn":
         return Call(uniform_policy, setup.mdp)
     policy = setup.policy.compute_probabilities(setup.world.mdp)
     return Expression(policy, f"np.array({policy.tolist()})")

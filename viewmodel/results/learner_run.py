@@ -2,13 +2,13 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ...engine import Episode, TrainingSession, exploring
+from ...engine import Episode, exploring
 from ...engine.errors import NoLimitError
 from ...engine.learning.features import fit_table
 from ...engine.learning.replay import ReplayableRun
@@ -16,10 +16,11 @@ from ...engine.markov.evaluation import compute_start_value, evaluate_from_start
 from ...engine.model.arrays import Array, flush_to_zero
 from ...engine.model.mdp import MDP
 from ...engine.solvers.solution import solve
-from ..registry import ALGORITHMS, Call, RunSetup
+from ..registry import ALGORITHMS, RunSetup, change_parameters, start_session
 from ..tasks import Report, Throttle, compute_fraction
 from .reference import Reference, compute_reference, compute_truncated_return
 from .run_result import RunResult, build_track
+from .shortfall import Shortfall, compute_rms_error, measure_outcome, prove_cause
 from .snapshot import Snapshot, take_snapshot
 
 CURVE_HORIZON = 200
@@ -42,6 +43,7 @@ class LearnerRun(RunResult[Snapshot]):
     policy_value: float = np.nan  # the exact start value of the last arrows
     record: LearningRecord | None = None
     replay: ReplayableRun | None = None
+    shortfall: Shortfall | None = None
     best_fit: Array | None = None  # (S, columns): the exact V or Q, as near as the features allow
 
     @property
@@ -55,11 +57,6 @@ class LearnerRun(RunResult[Snapshot]):
             return np.nan
         errors = (self.best_fit.max(axis=1) - exact)[self.last_frame.mdp.decision_mask]
         return float(flush_to_zero(np.sqrt(np.mean(errors**2)), 1e4 * abs(exact).max()))
-
-
-def start_session(setup: RunSetup) -> TrainingSession:
-    call = ALGORITHMS[setup.method].factory(setup)
-    return Call(TrainingSession, *call.arguments, **call.keywords).value
 
 
 class CurveRecorder:
@@ -99,7 +96,8 @@ class CurveRecorder:
                 self._lengths.append(frame.step_count)
                 self._truncations.append(not frame.terminated)
             if episode in self._measured or frame.has_diverged:
-                measures = self._compute_error(frame), self._compute_finite_value(frame)
+                error = compute_rms_error(frame, self.get_reference(frame).values)
+                measures = error, self._compute_finite_value(frame)
                 estimate = compute_start_value(frame.mdp, frame.values)
                 optimum = self.get_reference(frame).optimal_start_value
                 self._points.append((episode, frame.total_step_count, estimate, optimum, *measures))
@@ -160,12 +158,12 @@ class CurveRecorder:
             return value, value
         return value, compute_truncated_return(mdp, policy_of(action_mask), 1, CURVE_HORIZON)
 
-    def _compute_error(self, frame: Episode) -> float:
-        """The root mean square over the states in which the agent acts."""
-        if (exact := self.get_reference(frame).values) is None:
-            return np.nan
-        with np.errstate(over="ignore"):
-            return float(np.sqrt(np.mean((frame.values - exact)[frame.mdp.decision_mask] ** 2)))
+    def find_shortfall(self, frame: Episode) -> Shortfall | None:
+        """None if the run ended near its target."""
+        reference = self.get_reference(frame)
+        if measure_outcome(frame, reference)[1] and not frame.has_diverged:
+            return None
+        return prove_cause(self.setup, frame, reference, frame.epsilon)
 
 
 def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[LearnerRun]]:
@@ -200,6 +198,7 @@ def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[LearnerR
             recorder.compute_policy_value(frame),
             record=recorder.build_record(),
             replay=replay if is_done else None,
+            shortfall=recorder.find_shortfall(frame) if is_done else None,
             best_fit=recorder.compute_best_fit(frame) if is_done else None,
         )
         yield Report(fraction, result)
@@ -211,8 +210,7 @@ def compute_more_runs(setup: RunSetup, count: int) -> Iterator[Report[list[Learn
     records: list[LearningRecord] = []
     throttle = Throttle()
     for offset in range(1, count + 1):
-        values = {**setup.values, "seed": setup.values["seed"] + offset}
-        reseeded = replace(setup, parameters=tuple(values.items()))
+        reseeded = change_parameters(setup, {"seed": setup.values["seed"] + offset})
         recorder = CurveRecorder(reseeded)
         for frame in recorder.record_frames(iter(start_session(reseeded))):
             yield Report(compute_fraction(offset - 1 + frame.episode / setup.episode_count, count))

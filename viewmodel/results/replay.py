@@ -10,9 +10,8 @@ import numpy as np
 from ...engine import TrainingSession, Transition, Update
 from ...engine.learning.agents.monte_carlo import MonteCarloAgent
 from ...engine.learning.replay import ReplayableRun
-from ..registry import RunSetup
+from ..registry import RunSetup, start_session
 from ..tasks import Report
-from .learner_run import start_session
 from .run_result import Track, build_track
 from .snapshot import Snapshot, take_snapshot
 

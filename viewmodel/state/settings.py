@@ -50,6 +50,7 @@ SWEPT_VALUES: dict[str, tuple[float, ...]] = {
 POSITIONS: dict[str, Any] = {"frame": -1, "cell": -1, "opened": 0, "substep": 0}
 # These change what is shown of a run, and not the run.
 VIEW_SETTINGS = {*POSITIONS, "view", "runs", "keep_learning"}
+_OWN_DEFAULTS = ("behavior_epsilon", "features")  # no textbook example has these
 _EXAMPLES = sorted({name for algorithm in ALGORITHMS.values() for name in algorithm.examples})
 
 type Changes = tuple[tuple[str, Value], ...]
@@ -154,8 +155,10 @@ class Settings:
         algorithm, textbook = self.algorithm, PARAMETERS[name].default
         if name == "exploring_starts" and self.is_compared:  # Monte Carlo's is on in the textbook
             return self._has_tuned_defaults
-        if self._has_tuned_defaults:
-            return (algorithm.compared if self.is_compared else algorithm.tuned).get(name, textbook)
+        is_own = self.is_compared and name not in algorithm.compared  # such as the features
+        if self._has_tuned_defaults or (is_own and self.tuned and name in _OWN_DEFAULTS):
+            table = algorithm.compared if self.is_compared and not is_own else algorithm.tuned
+            return table.get(name, textbook)
         return algorithm.examples.get(self.example, {}).get(name, textbook)
 
     @property

@@ -29,6 +29,7 @@ from ..results.learner_run import (
 )
 from ..results.reference import is_light_problem
 from ..results.replay import compute_replay, find_window
+from ..results.shortfall import search_cause
 from ..tasks import JobQueue, Task
 from .episode import build_snapshot_panel, describe_estimates, list_estimate_labels, open_episode
 from .run_view import OpenedStep, RunView
@@ -77,8 +78,13 @@ class LearnerView[Result: LearnerRun = LearnerRun](RunView[Result]):
             masks = masks if result.algorithm.evaluates else mdp.select_greedy(fit.T).T[None]
             picture.panels.insert(1, PanelData(exact[0].worlds, values, masks, _("Best fit")))
 
-    def diagnose_run(self) -> list[Diagnostic]:
-        return diagnose_learner(self.result)
+    def diagnose_run(self, jobs: JobQueue) -> list[Diagnostic]:
+        shortfall = self.result.shortfall
+        if shortfall and not shortfall.cause:
+            label = N_("Looking for the cause…")
+            task = Task(search_cause, (self.result.setup,), label, is_background=True)
+            shortfall = jobs.request_job(task).result or shortfall
+        return diagnose_learner(self.result, shortfall)
 
     def describe_stop(self) -> str:
         return describe_divergence(self.result.step_count) * (self.result.reason == "diverged")
@@ -155,10 +161,13 @@ def _describe_skip(count: int) -> str:
 
 
 def _choose_first_curve(results: Sequence[LearnerRun]) -> str:
-    """With exploring starts, an episode's reward says little about the policy from the start."""
+    """The reward, unless it says little: in prediction, after random starts, or if constant."""
     result = results[0]
-    is_uninformative = has_exploring_starts(result.setup.values) or result.algorithm.evaluates
-    return "" if is_uninformative and len(results) == 1 else "reward"
+    is_alone = len(results) == 1
+    if result.algorithm.evaluates or (is_alone and has_exploring_starts(result.setup.values)):
+        return ""
+    rewards = [one.record.curves["reward"][1] for one in results if one.record]
+    return "steps" if len(set(np.concatenate([[], *rewards]).tolist())) == 1 else "reward"
 
 
 def _add_soft_optimum(jobs: JobQueue, figure: Figure, result: LearnerRun) -> None:

@@ -20,7 +20,7 @@ class OwnView(PlannerView[OwnRun]):
     def add_to_picture(self, picture: PictureData, view: str, state: int | None) -> None:
         RunView.add_to_picture(self, picture, view, state)
 
-    def diagnose_run(self) -> list[Diagnostic]:
+    def diagnose_run(self, jobs: JobQueue) -> list[Diagnostic]:
         result, reference = self.result, self.result.reference
         world, k = result.setup.world, f"{result.step_count:,}"
         if not reference or (exact := reference.values) is None:

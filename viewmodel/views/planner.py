@@ -88,7 +88,7 @@ class PlannerView[Result: PlannerRun = PlannerRun](RunView[Result]):
         elif not result.has_limit_frame:
             picture.marks.append(self.create_stop_mark())
 
-    def diagnose_run(self) -> list[Diagnostic]:
+    def diagnose_run(self, jobs: JobQueue) -> list[Diagnostic]:
         return diagnose_planner(self.result)
 
     def describe_stop(self) -> str:
