@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from contextlib import suppress
+from functools import cache
 from itertools import islice
 from types import SimpleNamespace
 
@@ -17,7 +19,7 @@ from gridsweep.viewmodel.results import trial
 from gridsweep.viewmodel.results.learner_run import CURVE_HORIZON
 from gridsweep.viewmodel.state.settings import DIALS, VIEWS
 from tests.driver import Driver, flatten_blocks
-from tests.oracle import generate_worlds
+from tests.oracle import build_transition_table, generate_worlds
 
 # Smaller than the app's limits, to keep the test quick. They take the same paths.
 SHORT_RUNS = {"cap": 300, "episodes": 8, "max_steps": 60}
@@ -33,54 +35,132 @@ def list_extremes(parameter):
 
 def read_number(text):
     plain = unicodedata.normalize("NFKC", text.replace("×10", "e")).replace("−", "-")
-    return float(plain.replace(",", "").replace("∞", "inf"))
+    return float(plain.replace(",", "").replace("∞", "inf").replace("undefined", "nan"))
+
+
+@cache
+def build_arrays(world):
+    """P as (S, A, S), and the expected reward and its magnitude as (S, A), from the oracle."""
+    table = build_transition_table(world)
+    shape = len(table), len(table[0])
+    transitions, rewards, magnitudes = np.zeros((*shape, shape[0])), *np.zeros((2, *shape))
+    for state, action in np.ndindex(shape):
+        for probability, next_state, reward in table[state][action]:
+            rewards[state, action] += probability * reward
+            magnitudes[state, action] += probability * abs(reward)
+            if next_state is not None:
+                transitions[state, action, next_state] += probability
+    return transitions, rewards, magnitudes
+
+
+def sum_rewards(transitions, rewards, policy, gamma):
+    """The return of 2²⁸ steps, by doubling. It is infinite if the last doubling doubled it."""
+    power = gamma * np.einsum("sa,sat->st", policy, transitions)
+    total = (policy * rewards).sum(axis=1)
+    for _ in range(28):
+        previous, total, power = total, total + power @ total, power @ power
+    return np.where(abs(total) > 1.5 * abs(previous) + 1, np.copysign(np.inf, total), total)
 
 
 def collect_facts(driver):
-    """From the engine's own answer, and the numbers and arrows that the board was sent."""
+    """From the oracle's rules, the engine's optimum, and what the board was sent."""
     state = driver.state
     call = state.settings.algorithm.factory(state.setup)
     first = next(call.value)
     mdp, gamma = first.mdp, state.settings.gamma
     masks = driver.panel["actionMasks"][-mdp.states :]
     arrows = masks[:, None] >> np.arange(mdp.actions) & 1 > 0
-    exact, optimum, shown = (
-        engine.runner.target(first),
-        engine.solve(mdp, gamma),
-        driver.get_values(),
-    )
-    starts, is_finite = mdp.start > 0, np.isfinite(exact) & np.isfinite(shown)
+    transitions, rewards, magnitudes = build_arrays(state.world)
+    shown, starts = driver.get_values(), mdp.start > 0
 
-    def evaluate_arrows():
-        return engine.evaluate(mdp, engine.policy_of(arrows), gamma)
+    def evaluate_mask(mask, epsilon=0, rewards=rewards):
+        policy = (1 - epsilon) * engine.policy_of(mask) + epsilon / mdp.actions
+        return sum_rewards(transitions, rewards, policy, gamma)
 
-    return SimpleNamespace(
-        **{"mdp": mdp, "gamma": gamma, "exact": exact, "settings": state.settings},
+    facts = SimpleNamespace(
+        **{"mdp": mdp, "gamma": gamma, "settings": state.settings, "driver": driver},
+        **{"arrows": arrows, "shown": shown, "marked": masks >> 15 > 0, "exact": None},
         agent=call.arguments[0].value,
         frames=call.value,
         last_step=driver.panel["steps"][-1],
-        error=abs(shown[is_finite] - exact[is_finite]).max(initial=0),
-        magnitude=abs(exact[is_finite]).max(initial=0),
-        marked=masks >> 15 > 0,
-        is_worse=(arrows > optimum.best).any(axis=1),
-        is_optimal=lambda: np.allclose(evaluate_arrows(), optimum.values, 1e-6, 1e-9),
-        average_starts=lambda values: mdp.start[starts] @ values[starts],
-        optimum=optimum.values,
+        last_frame=lambda: next(islice(call.value, driver.panel["steps"][-1], None)),
+        average_starts=lambda values: sum((mdp.start[starts] * values[starts]).tolist()),
+        evaluate_mask=evaluate_mask,
+        evaluate_target=lambda rewards: sum_rewards(transitions, rewards, policy, gamma),
+        rewards=rewards,
+        magnitudes=magnitudes,
     )
+    policy = first.target_policy
+    with suppress(engine.NoLimitError):  # a claim that needs a missing fact then fails
+        facts.exact = exact = engine.runner.target(first)
+        is_finite = np.isfinite(exact) & np.isfinite(shown)
+        facts.error = abs(shown[is_finite] - exact[is_finite]).max(initial=0)
+        facts.magnitude = abs(exact[is_finite]).max(initial=0)
+        facts.optimum = optimum = engine.solve(mdp, gamma)
+        q = rewards + gamma * transitions @ np.clip(optimum.values, -1e100, 1e100)
+        facts.is_worse = (arrows > optimum.best).any(axis=1)
+        facts.largest_gap = (q.max(axis=1, keepdims=True) - q)[arrows].max(initial=0)
+        facts.is_optimal = lambda: np.allclose(
+            engine.evaluate(mdp, engine.policy_of(arrows), gamma), optimum.values, 1e-6, 1e-9
+        )
+    return facts
 
 
 def is_near(text, value, tolerance=0.006):
-    return read_number(text) == pytest.approx(value, rel=tolerance, abs=1e-9)
+    return read_number(text) == pytest.approx(value, rel=tolerance, abs=1e-9, nan_ok=True)
 
 
 def has_converged(facts, k):
     return read_number(k) == facts.last_step and facts.error <= 1.01e-3 * facts.magnitude
 
 
-def check_optimum(facts, count, optimum):
-    return read_number(count) == facts.last_step and is_near(
-        optimum, facts.average_starts(facts.optimum)
+def get_greedy_mask(facts):
+    """The board has no arrows in a cell that was never visited, where all actions tie."""
+    if facts.driver.panel["probabilities"] is not None:  # an actor's arrows show its policy
+        return facts.last_frame().best
+    return facts.arrows | ~facts.arrows.any(axis=1, keepdims=True)
+
+
+def check_policy_value(facts, count, value, optimum):
+    return (
+        read_number(count) == facts.last_step
+        and is_near(value, facts.average_starts(facts.evaluate_mask(get_greedy_mask(facts))))
+        and is_near(optimum, facts.average_starts(facts.optimum.values))
     )
+
+
+def check_rms_error(facts, count, error):
+    estimates = np.where(np.isnan(facts.shown), facts.settings["initial_value"], facts.shown)
+    errors = (estimates - facts.evaluate_target(facts.rewards))[facts.mdp.decision_mask]
+    expected, rounding = np.sqrt(np.mean(errors**2)), 1e-6 * abs(estimates).max()
+    is_right = read_number(error) == pytest.approx(expected, rel=0.006, abs=rounding + 1e-9)
+    return read_number(count) == facts.last_step and is_right
+
+
+def check_on_policy(facts, epsilon, own, optimal):
+    masks = get_greedy_mask(facts), facts.optimum.best
+    own_value, optimal_value = (
+        facts.average_starts(facts.evaluate_mask(mask, read_number(epsilon))) for mask in masks
+    )
+    return is_near(own, own_value, 0.02) and is_near(optimal, optimal_value, 0.02)
+
+
+def check_no_limit(facts, row, column):
+    """Under a policy that is the best just below γ = 1, the rewards go on, but do not add up."""
+    state = int(row) * facts.driver.state.world.shape[1] + int(column)
+    if facts.settings.algorithm.evaluates:
+        totals = map(facts.evaluate_target, (facts.rewards, facts.magnitudes))
+    else:
+        mask = engine.solve(facts.mdp, 1 - 1e-6).best
+        totals = (facts.evaluate_mask(mask, 0, one) for one in (facts.rewards, facts.magnitudes))
+    return facts.gamma == 1 and [np.isfinite(one[state]) for one in totals] == [True, False]
+
+
+def check_remedy(facts, number):
+    """The button must give the promised number, and end the warning."""
+    button = next(block for block in facts.driver.blocks if block.get("key") == "remedy")
+    text = facts.driver.send_event(**button["event"]).text
+    return f" is {number}." in text and not facts.driver.payload["banner"][1:]
 
 
 def check_best_fit(facts, error):
@@ -116,11 +196,11 @@ CLAIMS = {
         read_number(count) == (f.exact == read_number(value)).sum()
     ),
     r"No number of sweeps reaches that\.": lambda f: not np.isfinite(f.exact).all(),
-    r"After (\S+) episodes?, the greedy policy's value at the start is \S+\. "
-    r"The optimal value is (\S+)\.": check_optimum,
-    r"After (\S+) episodes?, the RMS error against the exact values is \S+\.": lambda f, count: (
-        read_number(count) == f.last_step
-    ),
+    r"After (\S+) episodes?, the greedy policy's value at the start is (\S+)\. "
+    r"The optimal value is (\S+)\.": check_policy_value,
+    r"After (\S+) episodes?, the RMS error against the exact values is (\S+)\.": check_rms_error,
+    r"At γ = 1 the sum of rewards from row (\d+), column (\d+) has no limit: "
+    r".*? change a reward\.": check_no_limit,
     r"With ε = \S+, the best ε-greedy policy's value at the start is (\S+)\.": lambda f, value: (
         is_near(value, f.average_starts(f.exact))
     ),
@@ -130,22 +210,24 @@ CLAIMS = {
     ),
     r"It is optimal in every cell\.": lambda f: f.is_optimal(),
     r"In \S+ cells?, (?:a )?violet arrow.*? > v\(s\)\.": lambda f: not f.is_optimal(),
-    r"At γ = 0 only the next reward counts[^.]*\.": lambda f: f.gamma == 0,
-    r"At γ = 1 (?:a loop can keep|a delay costs nothing|they tie with)[^.]*\.": lambda f: (
-        f.gamma == 1
+    r"At γ = 0 only the next reward counts[^.]*\.": lambda f: (
+        f.gamma == 0 and abs(f.exact).max() <= abs(f.rewards).max() + 1e-9
     ),
-    r"Their action values differ by less than[^.]*\.": lambda f: f.marked.any(),
-    r"One evaluation did not converge by sweeps[^.]*\.": lambda f: not f.settings["exact"],
-    r"The agent explored too little: "
-    r"it tried an action of the optimal route (\S+) times?\.": lambda f, count: (
-        read_number(count) < 30
+    r"At γ = 1 a loop can keep[^.]*\.": lambda f: f.gamma == 1 and f.error > f.last_frame().delta,
+    r"At γ = 1 (?:a delay costs nothing|they tie with)[^.]*\.": lambda f: (
+        f.gamma == 1 and f.is_worse.any() and f.largest_gap <= 1e-6 * f.magnitude
     ),
-    r"With a constant ε it learns[^.]*\.": lambda f: not f.settings["decay"],
+    r"Their action values differ by less than[^.]*\.": lambda f: (
+        f.largest_gap <= 2 * f.error + 1e-6 * f.magnitude
+    ),
+    r"One evaluation did not converge by sweeps[^.]*\.": lambda f: f.last_frame().is_fallback,
+    r"The method is on-policy, .*? With ε = (\S+), its route has the expected return (\S+), "
+    r"and the optimal route has only (\S+)\.": check_on_policy,
+    r"An episode of this policy takes (\S+) steps on average\. Each value [^.]*\.": lambda f, n: (
+        is_near(n, f.average_starts(f.evaluate_target(f.mdp.active_mask[:, None])))
+    ),
     r"The best fit that these features allow has the error (\S+)\.(?= |$)": check_best_fit,
-    r"Cells share their weights, so[^.]*\. Try finer features\.": lambda f: (
-        f.settings["features"] != "cells"
-    ),
-    r"The estimates diverged, so learning stopped in episode (\S+):.*prevent that\.": lambda f, k: (
+    r"The estimates diverged, so learning stopped in episode (\S+):.*?reached\.": lambda f, k: (
         engine.run(f.frames, cap=f.last_step).reason == "diverged" and read_number(k) == f.last_step
     ),
     r"At α = 0, no update changes an estimate\.": lambda f: np.array_equal(
@@ -154,7 +236,8 @@ CLAIMS = {
     r"If a greedy policy never ends, .*? its first (\S+) steps\.": lambda f, count: (
         f.gamma == 1 and read_number(count) == CURVE_HORIZON
     ),
-    r"Its estimates still rank the actions wrongly[^.]*\.": lambda f: not f.is_optimal(),
+    # This check changes the page, so it is the last.
+    r"[A-Z][^.]*\. With the change below, [^.]*? is (\S+)\.(?= |$)": check_remedy,
 }
 
 
@@ -162,13 +245,10 @@ def check_claims(driver):
     blocks = flatten_blocks(driver.payload["results"])
     text = " ".join(block["text"] for block in blocks if block["kind"] == "text")
     assert not FORBIDDEN_TEXT.search(" ".join([driver.text, *driver.panel["captions"]]))
-    try:
-        facts = collect_facts(driver)
-    except engine.NoLimitError:
-        return
-    marks = {mark["kind"] for mark in driver.picture["marks"]}
+    facts, marks = collect_facts(driver), {mark["kind"] for mark in driver.picture["marks"]}
     assert text
-    assert ("∞ in" in text) == (not np.isfinite(facts.exact).all())
+    assert ("has no limit" in text) <= (facts.exact is None)
+    assert facts.exact is None or ("∞ in" in text) == (not np.isfinite(facts.exact).all())
     assert ("converged" in marks) == bool(
         re.search("converged at|stable at|linear solve gave", text)
     )
@@ -184,7 +264,13 @@ def check_sentences(text, facts):
 
 
 @pytest.mark.parametrize(
-    "text", ["The values settled at sweep 32.", "The values converged at sweep 31."]
+    "text",
+    [
+        "The values settled at sweep 32.",
+        "The values converged at sweep 31.",
+        "After 32 episodes, the greedy policy's value at the start is 3.4. "
+        "The optimal value is 3.08.",
+    ],
 )
 def test_reworded_or_false_sentence_fails(text):
     with pytest.raises(AssertionError):
@@ -196,6 +282,28 @@ def test_reworded_or_false_sentence_fails(text):
 def test_claims_hold_at_gamma_bounds(world, method):
     for gamma in (0, 0.999, 1):
         check_claims(Driver(world, method=method, gamma=gamma, **SHORT_RUNS))
+
+
+@pytest.mark.parametrize("method", sorted(ALGORITHMS.keys() - {"off_policy_monte_carlo"}))
+def test_claims_hold_where_rewards_have_no_limit(method):
+    tiles = {"A": engine.Tile("floor", 1.0), "B": engine.Tile("floor", -1.0)}
+    driver = Driver(engine.World(("AB",), tiles, step=-2.0, gamma=1), method=method, **SHORT_RUNS)
+    check_claims(driver)
+
+
+@pytest.mark.parametrize(
+    ("world", "changes", "cause"),
+    [
+        ("cliff", {"method": "sarsa", "example": "cliff"}, "The method is on-policy"),
+        ("cliff", {"method": "td_prediction", "episodes": 20}, "takes 6,453 steps on average"),
+        ("S....G", {"method": "td_prediction", "episodes": 10}, "needs more episodes"),
+        ("S#G\n...", {"method": "semi_gradient_td", "features": "blocks"}, "share their weights"),
+    ],
+)
+def test_cause_of_shortfall_is_shown(world, changes, cause):
+    driver = Driver(world, **changes).wait_for_jobs()
+    assert cause in driver.text
+    check_claims(driver)
 
 
 @pytest.mark.parametrize("method", ALGORITHMS)

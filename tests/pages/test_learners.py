@@ -6,6 +6,7 @@ from pytest import approx
 
 from gridsweep import engine
 from gridsweep.viewmodel.registry import ALGORITHMS
+from gridsweep.viewmodel.results import shortfall
 from tests.driver import Driver
 from tests.pages.test_playground import evaluate_line
 
@@ -133,11 +134,29 @@ def test_curves_are_means_over_runs_with_labelled_interval():
 def test_suboptimal_policy_diagnostic_and_remedy():
     driver = Driver(method="q_learning").press_button("Settings").press_button("Textbook settings")
     assert "random cells" not in driver.text
-    assert "explored too little" in driver.text
-    driver.press_button("Use the recommended settings")
-    assert "Episodes start in random cells, ε decays from 1 to 0.3, and α decays" in driver.text
+    assert "From S, the agent explores too little" in driver.wait_for_jobs().text
+    driver.press_button("Use exploring starts")
     assert float(re.search(r"start is (\S+)\. ", driver.text)[1]) > 0.8 * 3.08
-    assert "explored" not in driver.text
+    assert "explores" not in driver.wait_for_jobs().text
+    driver.press_button("Recommended settings")
+    assert "Episodes start in random cells, ε decays from 1 to 0.3, and α decays" in driver.text
+
+
+def test_no_cause_is_given_unless_a_change_helps(monkeypatch):
+    monkeypatch.setattr(shortfall, "MAX_SEARCH_STEPS", 10)
+    driver = Driver("S......G", method="td_prediction", episodes=2).wait_for_jobs()
+    (warning,) = driver.payload["banner"][1:]
+    assert re.fullmatch(r"After 2 episodes, the RMS error .* is \S+\.", warning["text"])
+
+
+def test_off_policy_defaults_reach_continuing_value():
+    driver = Driver("zhao-2x2", method="off_policy_monte_carlo", episodes=4000)
+    assert driver.get_values()[0] == approx(9, abs=0.05)
+
+
+def test_first_chart_is_not_flat():
+    driver = Driver("dyna-maze", method="dyna_q", example="dyna-maze")
+    assert driver.get_chart()["name"] == "Steps per episode"
 
 
 def test_exact_values_panel():

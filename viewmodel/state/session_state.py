@@ -15,6 +15,7 @@ from ..messages import N_
 from ..registry import RunSetup
 from ..tasks import JobQueue
 from .links import Link, encode_link
+from .rules import get_rule
 from .settings import VIEW_SETTINGS, Settings, check_world_size
 from .storage import BrowserStorage
 from .undo import Revision, UndoHistory
@@ -167,6 +168,9 @@ class SessionState:
 
     def edit_world(self, world: World, **changes: Any) -> None:
         check_world_size(world)
+        dial = self.settings.dial  # Discount's slider follows a new value of its rule
+        if dial != "gamma" and get_rule(world, dial) != get_rule(self.world, dial):
+            changes["left"] = None
         self.change_settings(**{"stages": ()} | changes)
         self.world, self.before_resize = world, None
 

@@ -57,7 +57,7 @@ class RunView[Result: AnyResult](ABC):
         """Of the legend's symbols that need their own."""
 
     @abstractmethod
-    def diagnose_run(self) -> list[Diagnostic]:
+    def diagnose_run(self, jobs: JobQueue) -> list[Diagnostic]:
         """How the run went."""
 
     @abstractmethod
