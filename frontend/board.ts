@@ -183,14 +183,14 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     const card = this.stage.picture?.panels[panelIndex]?.card;
     this.stage.pointedState = state;
     if (card?.event) this.sendEvent(card.event);
-    else if (this.payload?.agentState === null) this.inspectState(state);
+    else if (this.payload?.agentState === null) this.inspectState(state, false, panelIndex);
     else this.sendEvent({ kind: "move_towards", state });
   }
 
-  inspectState(state: number, scrollsToInspector = false): void {
+  inspectState(state: number, scrollsToInspector = false, panel = 0): void {
     if (scrollsToInspector) this.#awaitedSelector = ".inspector";
     if (this.payload?.isInspectable)
-      this.#sendToHost({ kind: "set_value", name: "cell", value: state });
+      this.#sendToHost({ kind: "set_value", name: "cell", value: state, panel });
   }
 
   showPayload(payload: Payload): void {

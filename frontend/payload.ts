@@ -286,6 +286,8 @@ export interface Panel {
   episodes: number[][] | null;
   trails: number[][] | null;
   highlights: [number, number][][] | null;
+  walk: Walk | null;
+  colorIndex: number | null;
   showsChanges: boolean;
   terminalText: TerminalText;
   annotations: Annotations | null;
@@ -298,6 +300,15 @@ export interface PanelCard {
   subtitle: string;
   isSelected: boolean;
   event: BoardEvent | null;
+}
+/**
+ * An episode as a line over the cells, which then have no digits.
+ */
+export interface Walk {
+  cells: number[];
+  falls: number[];
+  lengths: number[];
+  tracks: [number, number, number][];
 }
 /**
  * What a worked example draws over a board.
@@ -354,6 +365,7 @@ export interface Inspector {
   layouts: InspectorLayout[];
   layoutIndices: number[];
   numbers: Float64Array;
+  panelIndex?: number;
 }
 export interface InspectorLayout {
   state: number;

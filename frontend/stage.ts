@@ -204,8 +204,8 @@ export class Stage {
 
     const [renderer, layout] = this.#prepareCanvas(picture);
     const [grid] = layout.grids;
-    drawPicture(renderer, layout, picture, this.#frames, () =>
-      this.#drawInspected(renderer, grid, picture),
+    drawPicture(renderer, layout, picture, this.#frames, (index) =>
+      this.#drawInspected(renderer, layout.grids[index], picture, index),
     );
     context.slide.fitText();
     context.slide.positionBoxes(layout.grids[layout.grids.length - 1]);
@@ -250,17 +250,17 @@ export class Stage {
     return [createRenderer(), this.#layout];
   }
 
-  #drawInspected(renderer: Renderer, grid: Grid, picture: Picture): void {
+  #drawInspected(renderer: Renderer, grid: Grid, picture: Picture, index: number): void {
     const { payload, isPresenting, root, theme } = this.context;
     const drawOutline = (state: number, isDashed = false) =>
       outlineCell(renderer, grid, state, theme.colors.inspected, isDashed);
     if (isPresenting && this.pointedState !== undefined) drawOutline(this.pointedState);
     const content = payload?.picture.content === picture && payload.inspector?.content;
-    if (!content) return;
+    if (!content || index !== (content.panelIndex ?? 0)) return;
     const colorMap = picture.showsValues
       ? createColorMap(picture.scale, theme)
       : () => theme.shades.well;
-    const scene = { frame: this.#frames[0], theme, colorMap };
+    const scene = { frame: this.#frames[index], theme, colorMap };
     const { state, nextState, outcomes } = this.inspector.showFrame(content, scene);
     if (isPresenting && !root.matches(".with-backup, .slide")) return;
     if (nextState !== null) drawOutline(nextState, true);

@@ -44,6 +44,7 @@ class _EpisodeFields(NamedTuple):
     gamma: float
     episode: int  # 0 before the first episode
     path: tuple[int, ...]  # the states of this episode
+    rewards: tuple[float, ...]
     total_reward: float
     discounted_return: float
     terminated: bool  # False if `max_steps` truncated it
@@ -58,7 +59,7 @@ class Episode(_EpisodeFields, Displayable):
 
     Attributes:
         episode: Its number; 0 in the frame before the first episode.
-        path: Its states, from the start.
+        path, rewards: Its states, from the start, and the reward of each step.
         total_reward, discounted_return: Its sum of rewards, plain and discounted.
         terminated: False if `max_steps` truncated it.
         total_step_count: The steps of all episodes so far.
@@ -137,7 +138,7 @@ class Episode(_EpisodeFields, Displayable):
         row_bytes = 650 + 72 * context.table.shape[1]
         array_bytes = 2 * context.table.nbytes + 8 * self.mdp.states
         array_bytes += self.linear_table.weights.nbytes if self.linear_table else 0
-        return 1500 + row_bytes * context.max_log_length + array_bytes + 8 * context.max_steps
+        return 1500 + row_bytes * context.max_log_length + array_bytes + 16 * context.max_steps
 
     @cached_property
     def _tables(self) -> tuple[Array, Array, Array]:

@@ -257,7 +257,8 @@ class TrainingSession:
                 discounted_return += agent.gamma**t * reward
         fields = (
             log.context, log.rows, len(log.rows), agent.gamma, self.episode, tuple(self._path),
-            total_reward, discounted_return, self._terminated, self.total_step_count,
+            tuple(self._rewards), total_reward, discounted_return, self._terminated,
+            self.total_step_count,
             agent.epsilon if isinstance(agent, ControlAgent) and not agent.temperature else None,
             agent.has_diverged,
             agent.table.copy_table() if isinstance(agent.table, LinearTable) else None,

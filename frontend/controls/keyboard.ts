@@ -36,11 +36,11 @@ export function listenToKeyboard(
 
 function findCommand(board: InputTarget, event: KeyboardEvent, target: HTMLElement): Command {
   const { key, ctrlKey, metaKey, shiftKey, altKey } = event;
-  const { timeline, stage, payload } = board;
+  const { stage, payload } = board;
   if (altKey || !payload || target.matches?.(HOST_MENUS)) return false;
   const pageOffset = { PageUp: -1, PageDown: 1 }[key];
   if (pageOffset && !ctrlKey) {
-    return () => (payload.slide ? stepLecture(board, pageOffset) : timeline.stepBy(pageOffset));
+    return () => (payload.slide ? stepLecture(board, pageOffset) : stepPage(board, pageOffset));
   }
   if (target.matches?.(TEXT_FIELDS)) return false;
   if ((ctrlKey || metaKey) && key === "p" && payload.slide) {
@@ -73,6 +73,14 @@ function findCommand(board: InputTarget, event: KeyboardEvent, target: HTMLEleme
   return findPlaybackCommand(board, key);
 }
 
+/** To the next frame; or on Discount, to the next route. */
+function stepPage(board: InputTarget, offset: number): void {
+  const cards = board.stage.picture?.panels.map((panel) => panel.card) ?? [];
+  const event = cards[cards.findIndex((card) => card?.isSelected) + offset]?.event;
+  if (event) board.sendEvent(event);
+  else board.timeline.stepBy(offset);
+}
+
 /** The focus leaves first, so that a field that is being edited is saved. */
 function stepLecture(board: InputTarget, offset: number): void {
   board.root.focus({ preventScroll: true });
@@ -83,10 +91,10 @@ function findPlaybackCommand(board: InputTarget, key: string): Command {
   const { timeline, presenter } = board;
   if (/^[1-9]$/.test(key)) return () => board.brushBar.selectBrush(Number(key) - 1);
   const commands: Record<string, Command> = {
-    ArrowLeft: () => timeline.stepBy(-1),
-    ArrowUp: () => timeline.stepBy(-1),
-    ArrowRight: () => timeline.stepBy(1),
-    ArrowDown: () => timeline.stepBy(1),
+    ArrowLeft: () => stepPage(board, -1),
+    ArrowUp: () => stepPage(board, -1),
+    ArrowRight: () => stepPage(board, 1),
+    ArrowDown: () => stepPage(board, 1),
     " ": () => timeline.togglePlayback(),
     Home: () => timeline.seekIndex(0),
     End: () => timeline.seekIndex(Infinity),

@@ -2,7 +2,6 @@
 import katex from "katex";
 import { Marked, type Token, type Tokens } from "marked";
 import type { Drawing, Table, Text } from "../payload.ts";
-import { getRouteColorName } from "../render/theme.ts";
 import { createDiv, createElement, createSvgElement, type ViewContext } from "./dom.ts";
 import { createTermMarker } from "./terms.ts";
 
@@ -171,7 +170,7 @@ export function createTable({ label, header, rows, colorIndices = [] }: Table): 
     );
   const head = createElement("tr", {}, ...header.map((text) => createHeader("col", text)));
   for (const [index, colorIndex] of colorIndices.entries()) {
-    head.cells[index + 1].style.color = `var(--${getRouteColorName(colorIndex)})`;
+    head.cells[index + 1].style.color = `var(--series${colorIndex})`;
   }
   const table = createElement("table", { ariaLabel: label }, head, ...rows.map(createRow));
   return createElement("div", { className: "table", tabIndex: 0 }, table);

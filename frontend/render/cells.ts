@@ -53,6 +53,7 @@ export class CellPainter {
   #listArrowMasks(): Uint16Array {
     const { actionMasks, route, panel, q } = this.frame;
     const masks = actionMasks.slice();
+    if (panel.walk) masks.fill(0);
     if (panel.card && this.#size < MIN_CARD_ARROW_CELL_SIZE && this.#fontSize) masks.fill(0);
     for (const [, , state, action] of (!q && route.shape?.discs) || [])
       masks[state] &= ~(1 << action);
@@ -103,10 +104,11 @@ export class CellPainter {
     if (frame.q) this.#drawActionValues(state);
     else {
       this.#fillCell(state, this.colorMap(frame.tints[state]).fill, isUnknown);
-      this.#drawNumber(frame.values[state], center, ink);
+      if (!frame.panel.walk) this.#drawNumber(frame.values[state], center, ink);
     }
     this.#fillArrows(renderer, center, mask, ink, state);
-    if (frame.panel.hints) this.#fillArrows(renderer, center, frame.panel.hints[state], inspected);
+    if (frame.panel.hints && !frame.panel.card)
+      this.#fillArrows(renderer, center, frame.panel.hints[state], inspected);
   }
 
   #drawNumber(value: number, [x, y]: Point, color: string, weight = 600): void {

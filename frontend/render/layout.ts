@@ -20,6 +20,7 @@ export interface Layout {
 function chooseMargins({ panels }: Picture): number[] {
   const wind = panels.some((panel) => panel.worlds.at(-1)?.wind.some(Boolean)) ? 1.3 : 0;
   if (panels.some((panel) => panel.card)) return [2.5, 0.95, 2.2 + wind, 0.95];
+  if (panels[0].colorIndex !== null) return [1.6, 0.5, wind + 0.3, 0.5];
   const hasCaptions = panels.some((panel) => panel.captions[0]);
   const titles = panels.length > 1 ? (hasCaptions ? 2.7 : 1.6) : 0;
   return [1.25 + titles, panels.length > 1 ? 0.6 : 0.2, wind + 0.15, 1.45];

@@ -1,6 +1,6 @@
 // What is drawn across and around cells: axes, outlines, the route, traces and the agent.
 import type { Route } from "../payload.ts";
-import { type Frame, hasChanged, MARKED_BIT } from "./frame.ts";
+import { ACTION_BITS, type Frame, hasChanged, MARKED_BIT } from "./frame.ts";
 import { type Grid, MIN_SHAPE_CELL_SIZE } from "./grid.ts";
 import type { Point, Renderer } from "./renderer.ts";
 import { CELL } from "./theme.ts";
@@ -55,7 +55,7 @@ export function drawMarks(renderer: Renderer, grid: Grid, frame: Frame): void {
 }
 
 export function drawRoute(renderer: Renderer, grid: Grid, route: Route, color: string): void {
-  const [size, { shape, states }, { background }] = [grid.cellSize, route, renderer.theme.colors];
+  const [size, { shape, states }] = [grid.cellSize, route];
   if (!shape || size < MIN_SHAPE_CELL_SIZE) {
     const points = states.map((state) => grid.getPoint(state));
     if (points.length > 1) renderer.strokeLine(points, { color, width: Math.max(size * 0.2, 2) });
@@ -68,14 +68,35 @@ export function drawRoute(renderer: Renderer, grid: Grid, route: Route, color: s
   ];
   renderer.drawShape(shape.outline, origin, unit, "", stroke);
   renderer.drawShape(shape.dotted, origin, unit, "", { ...stroke, dashes: [0, 2.5] });
-  const border = { color: background, width: Math.max(size / 60, 1) };
   for (const point of shape.dots) {
     renderer.fillCircle(grid.scalePoint(point), Math.max(size * CELL.dotRadius, 3), color);
   }
-  for (const [x, y, , action] of shape.discs) {
-    const [center, radius] = [grid.scalePoint([x, y]), size * CELL.discRadius + border.width / 2];
-    renderer.fillCircle(center, radius, color, border);
-    renderer.fillArrow(center, grid.world.directions[action], radius, background);
+  for (const [, , state, action] of shape.discs) drawDisc(renderer, grid, state, action, color);
+}
+
+/** On the border at which the action aims. */
+function drawDisc(renderer: Renderer, grid: Grid, state: number, action: number, color: string) {
+  const { background } = renderer.theme.colors;
+  const direction = grid.world.directions[action];
+  const border = { color: background, width: Math.max(grid.cellSize / 60, 1) };
+  const center = grid.getPoint(state, direction[1] / 2, direction[0] / 2);
+  const radius = grid.cellSize * CELL.discRadius + border.width / 2;
+  renderer.fillCircle(center, radius, color, border);
+  renderer.fillArrow(center, direction, radius, background);
+}
+
+/** The actions of a route that aim elsewhere than it goes. One that the page names is violet. */
+export function drawAims(renderer: Renderer, grid: Grid, frame: Frame, color: string): void {
+  const { route, actionMasks, panel } = frame;
+  if (!route.shape || grid.cellSize < MIN_SHAPE_CELL_SIZE) return;
+  const shown = new Set(route.shape.discs.map(([, , state]) => state));
+  for (const state of route.states) {
+    const hint = panel.hints?.[state];
+    const mask = hint || (shown.has(state) ? 0 : actionMasks[state] & ACTION_BITS);
+    const action = Math.log2(mask);
+    if (!Number.isInteger(action) || !grid.world.directions[action].some(Boolean)) continue;
+    if (hint) outlineCell(renderer, grid, state, renderer.theme.colors.inspected);
+    drawDisc(renderer, grid, state, action, hint ? renderer.theme.colors.inspected : color);
   }
 }
 

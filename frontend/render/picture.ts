@@ -6,9 +6,10 @@ import type { Frame } from "./frame.ts";
 import { type Grid, MIN_SHAPE_CELL_SIZE } from "./grid.ts";
 import { type Layout, layOutPicture } from "./layout.ts";
 import { drawLegend, measureLegendHeight } from "./legend.ts";
-import { drawAgent, drawAxes, drawHighlights, drawMarks, drawRoute } from "./overlays.ts";
+import { drawAgent, drawAims, drawAxes, drawHighlights, drawMarks, drawRoute } from "./overlays.ts";
 import type { Renderer } from "./renderer.ts";
-import { createColorMap, getRouteColorName } from "./theme.ts";
+import { createColorMap, getMethodColor, getRouteColorName } from "./theme.ts";
+import { drawWalk } from "./walk.ts";
 
 export function fitPicture(renderer: Renderer, picture: Picture, width: number, height: number) {
   const legendHeight = measureLegendHeight(renderer, picture, width);
@@ -20,22 +21,27 @@ export function drawPicture(
   layout: Layout,
   picture: Picture,
   frames: Frame[],
-  annotateFirstGrid?: () => void,
+  annotateGrid?: (index: number) => void,
 ): void {
   const { theme } = renderer;
   const colorMap = createColorMap(picture.scale, theme);
   renderer.fillRectangle([0, 0], layout.width, layout.height, theme.colors.background);
   for (const [index, grid] of layout.grids.entries()) {
     const frame = frames[index];
-    const { highlights, trails, card, annotations } = frame.panel;
+    const { highlights, trails, card, annotations, walk, colorIndex } = frame.panel;
     if (card) drawCard(renderer, grid, layout.margins, frame, card);
+    else if (colorIndex !== null) drawMethodName(renderer, grid, frame);
     else if (frames.length > 1) drawCaptions(renderer, grid, frame);
-    drawAxes(renderer, grid, !card);
+    drawAxes(renderer, grid, !card && colorIndex === null);
     new CellPainter(renderer, grid, frame, picture.scale, colorMap).drawCells();
     drawMarks(renderer, grid, frame);
-    const routeColor = theme.colors[card ? getRouteColorName(card.colorIndex) : "ink"];
+    const routeColor = card
+      ? theme.colors[getRouteColorName(card.colorIndex)]
+      : getMethodColor(theme, colorIndex, "ink");
+    if (walk) drawWalk(renderer, grid, walk, frame.index, routeColor);
     if (!frame.q) drawRoute(renderer, grid, frame.route, routeColor);
-    if (index === 0) annotateFirstGrid?.();
+    if (card) drawAims(renderer, grid, frame, routeColor);
+    annotateGrid?.(index);
     if (highlights) drawHighlights(renderer, grid, highlights[frame.index]);
     if (annotations) drawAnnotations(renderer, grid, frame, annotations);
     const trail = trails?.[frame.index];
@@ -67,6 +73,22 @@ function drawCaptions(renderer: Renderer, grid: Grid, { panel, index }: Frame): 
       style,
     );
   }
+}
+
+/** In the method's colour, with the frame's note at the right. */
+function drawMethodName(renderer: Renderer, grid: Grid, { panel, index }: Frame): void {
+  const { theme } = renderer;
+  const { fontSize } = theme;
+  const [width, y] = [grid.world.width * grid.cellSize, grid.y - 0.75 * fontSize];
+  const note = panel.notes[index];
+  const noteWidth = note ? renderer.measureText(note, 400) * 0.875 * fontSize + fontSize / 2 : 0;
+  const color = getMethodColor(theme, panel.colorIndex, "ink");
+  const style = { align: "left", weight: 700, maxWidth: width - noteWidth } as const;
+  renderer.drawText(panel.title, [grid.x + 2, y], fontSize, color, style);
+  renderer.drawText(note, [grid.x + width - 2, y], 0.875 * fontSize, theme.colors.muted, {
+    align: "right",
+    weight: 400,
+  });
 }
 
 function drawCard(

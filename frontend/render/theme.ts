@@ -80,6 +80,11 @@ export function writeColorVariables(): string {
   return `.gridsweep{${light}}.gridsweep.dark{${dark}}`;
 }
 
+/** Of a compared method, or else `fallback`. */
+export function getMethodColor(theme: Theme, index: number | null, fallback: ColorName): string {
+  return theme.colors[index === null ? fallback : (`series${index}` as ColorName)];
+}
+
 export function getRouteColorName(index: number): ColorName {
   return `series${index % ROUTE_COLOR_COUNT}` as ColorName;
 }

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ...viewmodel.messages import N_, _
 from ...viewmodel.payload.picture import PanelData, PictureData, create_empty_panel
 from ...viewmodel.payload.types import PanelCard
@@ -45,6 +47,7 @@ def defer_picture(
             None if shows_visits else "",
             selection.dial.name == "gamma",
         )
+        picture.labels["hint"] = _("Differs from the route before")
         by_value = {route.value: panel for route, panel in zip(routes, panels, strict=True)}
         if not all(job.result for job in boards):
             picture.status = "preview" if any(job.result for job in boards) else "placeholder"
@@ -52,7 +55,7 @@ def defer_picture(
             second.marked = (second.action_masks != by_value[selection.value].action_masks).any(
                 axis=2
             )[0]
-            picture.labels = {"marked": _("Action differs from the selected board's")}
+            picture.labels["marked"] = _("Action differs from the selected board's")
         return picture
 
     return Deferred(
@@ -75,6 +78,14 @@ def _build_panel(
         )
         is_optimal = band_route.is_allowed_by(state.world.mdp, board.action_mask)
         panel.routes = [band_route if is_optimal else board.route]  # of tied routes, the band's
+        if (
+            is_optimal
+            and route.band_index
+            and (variant := selection.find_variant(route.band_index))
+        ):
+            panel.hints = np.zeros_like(board.action_mask)
+            for step in variant[1]:
+                panel.hints[band_route.states[step], band_route.actions[step]] = True
     return panel
 
 

@@ -103,6 +103,16 @@ class Selection:
         low, high = get_inner_bounds(self.bands[index])
         return min(max(self.value, low), high)
 
+    def find_variant(self, index: int) -> tuple[int, list[int]] | None:
+        """The last earlier route through the same cells, and the steps whose actions differ."""
+        route = self.bands[index].route
+        for other in reversed(range(index)):
+            if (earlier := self.bands[other].route).states == route.states:
+                pairs = enumerate(zip(route.actions, earlier.actions, strict=True))
+                steps = [step for step, (own, old) in pairs if own != old]
+                return (other, steps) if steps else None
+        return None
+
     def describe_value(self, value: float) -> str:
         return f"{self.symbol} = {format_setting(value)}"
 

@@ -1,6 +1,7 @@
 """Which route is optimal, where that changes, and a table of the routes on show."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -18,13 +19,16 @@ from ...viewmodel.formatting import (
 from ...viewmodel.messages import N_, _
 from ...viewmodel.payload.blocks import build_table, build_text
 from ...viewmodel.payload.diagnostics import describe_unusual_world
+from ...viewmodel.payload.figure import ROUTE_COLOR_COUNT
 from ...viewmodel.payload.types import Block
+from ...viewmodel.payload.update_inspector import get_sign
 from ...viewmodel.results.dial import DialBoard, compute_summary
 from ...viewmodel.state.session_state import SessionState
 from .charts import request_result
 from .selection import Selection, format_switch, name_route
 
 _MAX_TERMS = 4
+_MAX_NAMED_CHANGES = 3
 _NEGLIGIBLE_PROBABILITY = 1e-9
 
 type Summaries = dict[int, PolicySummary]  # by the index of the band
@@ -80,6 +84,7 @@ def build_summary(
             _build_return_row(selection, summaries),
         ]
         blocks.append(_build_route_table(_("The routes"), summaries, rows))
+    blocks += [build_text(text) for text in _describe_variants(world, selection)]
     if not (search.is_finished and search.is_complete):
         message = (
             N_("The search sampled {symbol} from {low} to {high}, and can miss a narrow range.")
@@ -128,6 +133,31 @@ def _describe_switches(selection: Selection, index: int, summaries: Summaries) -
     return sentences
 
 
+def _describe_variants(world: World, selection: Selection) -> Iterator[str]:
+    """Routes that have one outline differ only in their actions."""
+    for index in selection.indices:
+        if not (variant := selection.find_variant(index)):
+            continue
+        (other, steps), route = variant, selection.bands[index].route
+        changes = [
+            _(
+                "{action} instead of {other} in {cell}",
+                action=get_sign(world, route.actions[step]),
+                other=get_sign(world, selection.bands[other].route.actions[step]),
+                cell=format_cell_name(route.states[step], world.shape[1]),
+            )
+            for step in steps[:_MAX_NAMED_CHANGES]
+        ]
+        yield _(
+            "Route {number} crosses the same cells as route {other}, but takes {changes}.",
+            number=index + 1,
+            other=other + 1,
+            changes=_(", ").join(changes + ["…"] * (len(steps) > len(changes))),
+        )
+    if any(selection.bands[index].route.slips for index in selection.indices):
+        yield _("At a dot, the agent aims in another direction, and moves on only when it slips.")
+
+
 def _describe_no_switch(world: World, selection: Selection) -> list[str]:
     if not (selection.search and selection.search.is_complete):
         return [_("No change of route was found.")]
@@ -148,7 +178,7 @@ def _describe_no_switch(world: World, selection: Selection) -> list[str]:
 
 def _build_route_table(label: str, summaries: Summaries, rows: list[list[str]]) -> Block:
     table = build_table(label, ["", *map(name_route, summaries)], rows)
-    table["colorIndices"] = list(summaries)
+    table["colorIndices"] = [index % ROUTE_COLOR_COUNT for index in summaries]
     return table
 
 

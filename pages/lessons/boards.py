@@ -22,7 +22,7 @@ from ...viewmodel.state.session_state import LessonState, SessionState
 from ...viewmodel.state.settings import Settings
 from ...viewmodel.tasks import Task
 from ...viewmodel.views.run_view import AnyView
-from ..compare import build_compare_screen
+from ..compare.screen import build_compare_screen
 from ..content import Deferred, PageContent, PartName, build_timeline
 from ..discount import build_discount_screen
 from ..playground.run_screen import build_run_screen

@@ -1,6 +1,7 @@
 """The timeline inside one episode or one sweep."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ...viewmodel.messages import N_, _
 from ...viewmodel.payload.blocks import build_button, build_input, build_segments
@@ -14,22 +15,31 @@ from ..content import Deferred, PageContent, build_timeline
 
 def build_step_controls(state: SessionState, run: AnyView | None) -> list[Block]:
     """The switch into a step, after the number of the step that is open."""
-    opened, event = state.settings.opened, {"kind": "open_step"}
-    blocks: list[Block]
-    if (run.result if run else state.settings).algorithm.learns:
-        labels = {"steps": _("By step"), "whole": _("By episode")}
-        value, label = "steps" if opened else "whole", N_("Episode")
-        blocks = [build_segments("open-step", _("Timeline"), event, value, labels)]
-        if not opened:
-            event, text = {"kind": "watch_episode"}, _("Play this episode")
-            blocks.insert(0, build_button("watch", _("Watch"), event, help=text, style="plain"))
-    else:
-        event, label = event | {"value": "whole" if opened else "steps"}, N_("Sweep")
-        blocks = [build_button("open-step", _("Cell by cell"), event, value=bool(opened))]
-    if run and opened:
-        number = Parameter("opened", label, 1, 1, max(run.last_step, 1))
-        blocks.insert(0, build_input(number, min(opened, run.last_step), style="unlabelled short"))
-    return blocks
+    opened, last = state.settings.opened, run.last_step if run else None
+    if not state.settings.algorithm.learns:
+        event = {"kind": "open_step", "value": "whole" if opened else "steps"}
+        switch = build_button("open-step", _("Cell by cell"), event, value=bool(opened))
+        return [*_build_step_number(N_("Sweep"), opened, last), switch]
+    text = _("Play this episode")
+    watch = build_button("watch", _("Watch"), {"kind": "watch_episode"}, help=text, style="plain")
+    return [*[watch] * (not opened), *build_episode_switch(opened, last)]
+
+
+def build_episode_switch(opened: int, last: int | None, **event_fields: Any) -> list[Block]:
+    """A learner's first substep is before its first move, so the switch opens the second."""
+    event = {"kind": "open_step", "changes": {"substep": 1}, **event_fields}
+    labels = {"steps": _("By step"), "whole": _("By episode")}
+    switch = build_segments(
+        "open-step", _("Timeline"), event, "steps" if opened else "whole", labels
+    )
+    return [*_build_step_number(N_("Episode"), opened, last), switch]
+
+
+def _build_step_number(label: str, opened: int, last: int | None) -> list[Block]:
+    if not opened or last is None:
+        return []
+    number = Parameter("opened", label, 1, 1, max(last, 1))
+    return [build_input(number, min(opened, last), style="unlabelled short")]
 
 
 def show_opened_step(state: SessionState, page: PageContent, run: AnyView) -> None:

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from gridsweep.viewmodel.registry import ALGORITHMS
+from gridsweep.viewmodel.registry import ALGORITHMS, start_session
 from gridsweep.viewmodel.state.settings import Settings
 from tests.driver import Driver
 
@@ -82,6 +82,8 @@ def test_learners_share_their_settings(tuned):
     values = {}
     for settings in map(Settings(tuned=tuned).build_compared_method, methods):
         for parameter in settings.list_parameters():
+            if parameter.name == "target_policy":  # the boards' names say that it differs
+                continue
             assert (
                 values.setdefault(parameter.label, settings[parameter.name])
                 == settings[parameter.name]
@@ -94,10 +96,10 @@ def test_differences_are_named_and_reset():
         "SARSA, ε = 0.2",
         "Q-learning, ε = 0.5",
     ]
-    assert "The learners share these settings: episodes = 5, α = 1." in driver.text
+    assert driver.find_control("Exploration probability")["value"] == 0.5  # Q-learning follows it
     driver.press_button("Textbook settings for all")
     assert [panel["title"] for panel in driver.picture["panels"]] == ["SARSA", "Q-learning"]
-    assert "episodes = 3000, ε = 0.1, α = 0.1." in driver.text
+    assert driver.find_control("Step size")["value"] == 0.1
 
 
 def test_prediction_table_has_rms_errors():
@@ -109,3 +111,60 @@ def test_prediction_table_has_rms_errors():
     assert [float(cell) for cell in table["rows"][-1][1:]] == pytest.approx(
         np.sqrt(np.mean(np.square(errors), axis=1)), rel=0.01
     )
+
+
+def open_cliff():
+    driver = Driver("cliff", example="cliff", episodes=60, compared_runs=2)
+    return driver.set_value("method", "sarsa").send_event("open_page", value="compare")
+
+
+def test_page_opens_on_method_and_its_rival():
+    driver = open_cliff()
+    assert list_methods(driver) == ["sarsa", "q_learning"]
+    driver.enter_value("Exploration probability", 0.3)
+    assert [one["epsilon"] for one in driver.state.settings.list_compared_methods()] == [0.3, 0.3]
+    driver.press_button("Add a method").send_event("open_page", value="playground")
+    assert len(list_methods(driver.send_event("open_page", value="compare"))) == 3
+
+
+@pytest.mark.parametrize("method", ALGORITHMS)
+def test_rival_has_same_target(method):
+    driver = Driver("S.G", episodes=3, compared_runs=1).set_value("method", method)
+    titles = [p["title"] for p in driver.send_event("open_page", value="compare").picture["panels"]]
+    assert len(set(titles)) == len(titles) > 1
+    assert "different policies" not in driver.text
+
+
+def test_agents_walk_together_and_falls_are_counted():
+    driver = open_cliff().enter_value("Timeline", "steps").set_value("opened", 7)
+    driver.set_value("substep", -1)
+    for panel, settings in zip(
+        driver.picture["panels"], driver.state.settings.list_compared_methods(), strict=True
+    ):
+        session = start_session(settings.build_setup(driver.state.world))
+        episodes = [session.run_episode() for _ in range(7)]
+        count = sum(episode.rewards.count(-100) for episode in episodes)
+        walk = panel["walk"]
+        assert panel["notes"][-1] == f"Falls so far: {count}"
+        assert walk["cells"][-1] == episodes[-1].path[-1]
+        assert all(36 < walk["cells"][index] < 47 for index in walk["falls"])
+        assert all(abs(first - last) in (1, 12) for first, last, _share in walk["tracks"])
+
+
+def test_views_and_inspector():
+    driver = open_cliff().enter_value("Show", "q")
+    assert all(panel["q"] is not None for panel in driver.picture["panels"])
+    driver.send_event("set_value", name="cell", value=24, panel=1)
+    assert driver.payload["inspector"]["content"]["panelIndex"] == 1
+    assert "max" in driver.get_inspector()[0]["rule"]
+    assert driver.press_button("Back to the table").payload["inspector"] is None
+
+
+def test_different_targets_are_not_ranked():
+    methods = [{"method": "off_policy_monte_carlo"}, {"method": "monte_carlo_prediction"}]
+    driver = Driver("S.G", "compare", contenders=methods, episodes=20, compared_runs=1)
+    assert "RMS error" not in driver.text + str([chart["name"] for chart in driver.charts])
+    assert "different policies" in driver.text
+    assert "α" not in driver.text
+    assert "behaviour ε = 0.2" in driver.panel["title"]
+    assert "RMS error" in driver.press_button("Let all evaluate the optimal policy").text

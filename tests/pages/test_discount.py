@@ -202,3 +202,17 @@ def test_slider_follows_rule_from_edit_world():
 
 def test_step_reward_range_grows_to_typed_value():
     assert "At step reward = 5," in Driver("S.G", "discount", dial="step").set_value("left", 5).text
+
+
+def test_routes_through_same_cells_are_told_apart():
+    driver = Driver("three-routes", gamma=0.99).paint_cells("hole", [0, 3])
+    driver.send_event("open_page", value="discount")
+    assert (
+        "Route 4 crosses the same cells as route 3, but takes ↑ instead of → in (2, 3)"
+        in driver.text
+    )
+    assert [panel["hints"].nonzero()[0].tolist() for panel in driver.picture["panels"]] == [
+        [16],
+        [17],
+        [18],
+    ]

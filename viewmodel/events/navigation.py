@@ -7,6 +7,7 @@ from ..messages import LANGUAGES, _, match_language
 from ..payload.types import Event
 from ..state.links import decode_link
 from ..state.session_state import PAGES, SessionState
+from ..state.settings import Settings
 from .handlers import register_handler
 from .lessons import restore_lesson
 
@@ -38,8 +39,18 @@ def open_url(state: SessionState, event: Event) -> None:
 
 @register_handler
 def open_page(state: SessionState, event: Event) -> None:
-    if event["value"] in PAGES:
-        state.show_page(event["value"])
+    if event["value"] not in PAGES:
+        return
+    settings = state.settings
+    if event["value"] == "compare" and state.page == "playground":
+        # The user's own choice of boards stays, until they choose a method that it lacks.
+        is_missing = all(one.method != settings.method for one in settings.list_compared_methods())
+        if is_missing and (state.is_method_new or settings.contenders == Settings().contenders):
+            state.settings = settings.choose_rival()
+        state.is_method_new = False
+        if settings.opened:
+            state.change_settings(view="tracks")
+    state.show_page(event["value"])
 
 
 @register_handler

@@ -18,6 +18,7 @@ from ..state.settings import (
     SETTINGS,
     SWEPT_VALUES,
     Settings,
+    has_legible_q,
 )
 from .handlers import register_handler
 
@@ -43,6 +44,8 @@ def set_value(state: SessionState, event: Event) -> None:
     changes = {event["name"]: _read_typed_value(event["name"], value)}
     if event["name"] in ("left", "right") and value is not None and state.page == "discount":
         _check_dial_value(state, changes[event["name"]])
+    if "panel" in event and state.page == "compare":  # the board whose cell was clicked
+        changes["panel"] = event["panel"]
     if "method" in changes and state.page == "playground":
         changes |= _start_method(state, ALGORITHMS[changes["method"]])
     _change_settings(state, changes)
@@ -62,11 +65,12 @@ def _read_typed_value(name: str, value: Any) -> Any:
 
 
 def _start_method(state: SessionState, algorithm: Algorithm) -> dict[str, Any]:
-    """A learner shows its Q, and plays from its first episode. A planner shows V again."""
+    """A learner shows its Q if that is legible, and plays from its first episode."""
     previous, view = state.settings.algorithm, state.settings.view
     shows_q, showed_q = (one.learns and "q" in one.views for one in (algorithm, previous))
     if shows_q != showed_q and view in ("values", "q"):
-        view = "q" if shows_q else "values"
+        view = "q" if shows_q and has_legible_q(state.world) else "values"
+    state.is_method_new = True
     if algorithm.learns:
         state.request_playback()
     return {"view": view, "frame": 1 if algorithm.learns else -1}
@@ -74,14 +78,13 @@ def _start_method(state: SessionState, algorithm: Algorithm) -> dict[str, Any]:
 
 @register_handler
 def open_step(state: SessionState, event: Event) -> None:
-    """The episode or sweep on screen; or the first, from either end of the timeline."""
+    """The episode or sweep on screen; or from the end of the timeline, the one that `end` names."""
     settings = state.settings
     if event.get("value") == "whole":
         _change_settings(state, {"opened": 0, "frame": settings.opened or settings.frame})
-    elif not settings.opened:  # a learner's first substep is before its first move
-        _change_settings(
-            state, {"opened": max(settings.frame, 1), "substep": int(settings.algorithm.learns)}
-        )
+    elif not settings.opened:
+        opened = max(settings.frame, 1) if settings.frame >= 0 else event.get("end", 1)
+        _change_settings(state, {"opened": opened, **event.get("changes", {})})
 
 
 @register_handler

@@ -49,8 +49,8 @@ def write_html_file(source: ExportSource) -> str:
         "bundle": _pack_bytes((ASSETS / "board.js").read_bytes()),
     }
     if screen.view == "successor":  # one picture, which no frame of the run holds
-        recording = encode_recording(_build_payload(source.build_picture(), False), [])
-        return _TEMPLATE.format(**fields, recording=_pack_bytes(recording))
+        payload = _build_payload(source.build_picture(), has_inspector=False)
+        return _TEMPLATE.format(**fields, recording=_pack_bytes(encode_recording(payload, [])))
     available_bytes = MAX_BYTES - len(_TEMPLATE.format(**fields, recording="").encode())
     max_cells = create_view(result).max_recorded_cells
     frame_count = min(max_cells // result.setup.world.mdp.states, len(result.track.steps))

@@ -22,9 +22,9 @@ from .reader import COVER_KEYS
 from .slide_reader import TEXT_KEYS
 
 _PAGE_SETTINGS = {  # besides γ and the methods' parameters
-    "playground": ("method", "view", *POSITIONS),
+    "playground": ("method", "view", *(name for name in POSITIONS if name != "panel")),
     "discount": ("dial", "left", "right", "traffic"),
-    "compare": ("frame", "compared_runs"),
+    "compare": ("view", "frame", "opened", "substep", "compared_runs"),
 }
 
 

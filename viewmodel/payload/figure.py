@@ -6,7 +6,7 @@ A colour is "@name", for a colour of assets/theme.json, with an optional "/xx" f
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from html import escape
+from html import escape, unescape
 from typing import Any
 
 import numpy as np
@@ -95,6 +95,31 @@ class Figure:
         low, high = np.nanmin(np.concatenate(lines)), np.nanmax(np.concatenate(lines))
         if low < (floor := min(finals) - spread):
             self.y_axis["range"] = [floor, high + (high - floor) / 12]
+
+    def label_lines(self) -> None:
+        """Name each line at its end, in place of a legend. Labels that would touch move apart."""
+        ends = []
+        for trace in (trace for trace in self.traces if trace["showlegend"]):
+            trace["showlegend"] = False
+            with np.errstate(divide="ignore", invalid="ignore"):
+                y = np.log10(trace["y"]) if self.is_logarithmic else trace["y"]
+            if len(shown := np.flatnonzero(np.isfinite(y))):
+                tail = y[shown[-1 if self.is_logarithmic else -len(shown) // 5 :]]
+                ends.append((tail.mean(), trace["x"][shown[-1]], tail, y[shown], trace))
+        if not ends:
+            return
+        values = np.concatenate([end[3] for end in ends])
+        low, high = self.y_axis.get("range") or (values.min(), values.max())
+        floor, spacing = -np.inf, (high - low) / 7 or 1.0
+        for rank, (_y, x, tail, _values, trace) in enumerate(sorted(ends, key=lambda end: end[0])):
+            is_below = rank == 0 and len(ends) > 1 and tail.min() - spacing > low
+            y = max(np.clip(tail.min() - spacing if is_below else tail.max(), low, high), floor)
+            floor, is_early = y + spacing, x < max(end[1] for end in ends) / 2
+            fields = {"xanchor": "left" if is_early else "right", "bgcolor": "@panel/cc"}
+            y = 10**y if self.is_logarithmic else y
+            self.add_label(unescape(trace["name"]), x, y, trace["line"]["color"], **fields)
+        if "range" in self.y_axis:
+            self.y_axis["range"] = [low, float(max(high, floor))]
 
     def build_chart(self) -> Chart:
         traces = [dict(trace) for trace in self.traces]

@@ -53,8 +53,8 @@ def find_symbols(panel: PanelData) -> dict[str, Array]:
     return {
         "marked": is_last & bool(np.any(panel.marked)),
         "hint": np.full(frame_count, bool(np.any(panel.hints))),
-        "policy": masks.any(axis=1) & (panel.card is None),
-        "agent": np.full(frame_count, bool(panel.trails)),
+        "policy": masks.any(axis=1) & (panel.card is None and not panel.walk),
+        "agent": np.full(frame_count, bool(panel.trails) and panel.color_index is None),
         "highlight": np.array([bool(cells) for cells in panel.highlights or [[]] * frame_count]),
         "route": has_route[list(panel.route_indices or [0] * frame_count)] & (panel.card is None),
         "changed": np.append(False, has_changed),

@@ -10,7 +10,7 @@ from ...engine.analysis.routes import Route
 from ...engine.model.arrays import Array
 from ...engine.worlds.world import World
 from ..results.run_result import NO_ROUTE
-from .types import Annotations, PanelCard, TerminalText
+from .types import Annotations, PanelCard, TerminalText, Walk
 
 _PER_FRAME_FIELDS = (
     *("values", "action_masks", "steps", "captions", "notes", "world_indices", "route_indices"),
@@ -37,6 +37,8 @@ class PanelData:
     episodes: list[list[int]] | None = None
     trails: list[list[int]] | None = None
     highlights: list[list[tuple[int, float]]] | None = None
+    walk: Walk | None = None
+    color_index: int | None = None
     shows_changes: bool = False
     terminal_text: TerminalText | None = None
     card: PanelCard | None = None
@@ -50,6 +52,7 @@ class PanelData:
             self,
             marked=self.marked if index == len(self.steps) - 1 else None,
             shows_changes=False,
+            walk=self.walk and {**self.walk, "lengths": self.walk["lengths"][index : index + 1]},
             **{
                 name: rows[index : index + 1]
                 for name, rows in per_frame.items()

@@ -155,6 +155,8 @@ def _encode_panel(panel: PanelData, quantity: str, symbol_masks: list[int]) -> t
         episodes=panel.episodes,
         trails=panel.trails,
         highlights=panel.highlights,
+        walk=panel.walk,
+        colorIndex=panel.color_index,
         showsChanges=panel.shows_changes,
         terminalText=get_terminal_text(panel, quantity),
         annotations=panel.annotations,

@@ -100,6 +100,15 @@ class Annotations(TypedDict):
     outlinedActions: list[tuple[int, int]]  # the state and the action of an entry of Q
 
 
+class Walk(TypedDict):
+    """An episode as a line over the cells, which then have no digits."""
+
+    cells: list[int]
+    falls: list[int]  # the indices in `cells` of the holes and cliffs that the agent fell into
+    lengths: list[int]  # for each frame, how many of `cells` it draws
+    tracks: list[tuple[int, int, float]]  # two cells, and the share of recent episodes between them
+
+
 class Panel(TypedDict):
     """One board's frames. Typed arrays are frame-major; numbers are the high words of float64s."""
 
@@ -122,6 +131,8 @@ class Panel(TypedDict):
     trails: list[list[int]] | None  # the agent's latest states in each frame
     # Each frame's (state, weight) pairs: eligibility traces or planning updates.
     highlights: list[list[tuple[int, float]]] | None
+    walk: Walk | None
+    colorIndex: int | None  # of a compared method
     showsChanges: bool
     terminalText: TerminalText
     annotations: Annotations | None
@@ -212,6 +223,7 @@ class Inspector(TypedDict):
     layouts: list[InspectorLayout]
     layoutIndices: list[int]
     numbers: Float64Array  # one row of numbers a frame
+    panelIndex: NotRequired[int]  # of the board that it describes; by default the first
 
 
 class Option(TypedDict):

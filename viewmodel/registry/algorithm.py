@@ -95,6 +95,7 @@ class Algorithm:
     evaluates: bool = False  # its target is a fixed policy's value, not the optimum
     draws_policy: bool = False  # the brushes paint arrows, and only the result is shown
     is_on_policy: bool = False  # with a constant ε, it can reach only the best ε-greedy policy
+    rival: str = ""  # in Compare: another method's key, or a switch of its own to turn over
     is_comparable: bool = True
     other_target: str = ""  # "maximum" or "next_action": what the inspector sets beside its own
 

@@ -168,6 +168,7 @@ PLANNERS = (
     ),
     Algorithm(
         key="policy_evaluation",
+        rival="in_place",
         label=N_("Policy evaluation"),
         family=_FAMILY,
         rule=EVALUATION_RULE,

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from .reference import Reference, compute_reference, compute_truncated_return
 from .run_result import RunResult, build_track
 from .shortfall import Shortfall, compute_rms_error, measure_outcome, prove_cause
 from .snapshot import Snapshot, take_snapshot
+from .walk import FallFinder
 
 CURVE_HORIZON = 200
 _PREVIEW_SECONDS = 0.003
@@ -36,6 +38,8 @@ class LearningRecord(NamedTuple):
     curves: dict[str, tuple[Array, Array]]
     seconds: float  # spent in the agent itself
     has_diverged: bool = False  # the run stopped early
+    late_reward: float = np.nan  # the mean over the second half of the episodes
+    late_fall_share: float = np.nan  # of those episodes, the share with a fall
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +47,7 @@ class LearnerRun(RunResult[Snapshot]):
     policy_value: float = np.nan  # the exact start value of the last arrows
     record: LearningRecord | None = None
     replay: ReplayableRun | None = None
+    fall_counts: Array | None = None  # of each episode
     shortfall: Shortfall | None = None
     best_fit: Array | None = None  # (S, columns): the exact V or Q, as near as the features allow
 
@@ -71,6 +76,7 @@ class CurveRecorder:
         self._measured |= {episode for episode, _world in setup.changes}
         self._rewards: list[float] = []
         self._lengths: list[int] = []
+        self.fall_counts: list[int] = []
         self._truncations: list[bool] = []
         self._points: list[tuple[float, ...]] = []
         self._seconds, self._has_diverged = 0.0, False
@@ -86,6 +92,9 @@ class CurveRecorder:
         return self._references[frame.mdp]
 
     def record_frames(self, frames: Iterator[Episode]) -> Iterator[Episode]:
+        fall_finders = {0: FallFinder(self.setup.world)}
+        fall_finders |= {episode: FallFinder(world) for episode, world in self.setup.changes}
+        fall_finder = fall_finders[0]
         for episode in range(self.setup.episode_count + 1):
             start_time = time.perf_counter()
             frame = next(frames)
@@ -94,6 +103,8 @@ class CurveRecorder:
             if episode:
                 self._rewards.append(frame.total_reward)
                 self._lengths.append(frame.step_count)
+                fall_finder = fall_finders.get(episode - 1, fall_finder)
+                self.fall_counts.append(fall_finder.count_falls(frame))
                 self._truncations.append(not frame.terminated)
             if episode in self._measured or frame.has_diverged:
                 error = compute_rms_error(frame, self.get_reference(frame).values)
@@ -143,7 +154,11 @@ class CurveRecorder:
             "policy_value": (episodes, policy_values),
             "total_steps": (episodes, total_steps),
         }
-        return LearningRecord(curves, self._seconds, self._has_diverged)
+        if self._has_diverged or not self._rewards:
+            return LearningRecord(curves, self._seconds, self._has_diverged)
+        late = slice(len(self._rewards) // 2, None)
+        means = fmean(self._rewards[late]), fmean(count > 0 for count in self.fall_counts[late])
+        return LearningRecord(curves, self._seconds, False, *means)
 
     def _compute_finite_value(self, frame: Episode) -> float:
         if frame.policy is not None:
@@ -198,6 +213,7 @@ def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[LearnerR
             recorder.compute_policy_value(frame),
             record=recorder.build_record(),
             replay=replay if is_done else None,
+            fall_counts=np.array(recorder.fall_counts, np.uint16),
             shortfall=recorder.find_shortfall(frame) if is_done else None,
             best_fit=recorder.compute_best_fit(frame) if is_done else None,
         )

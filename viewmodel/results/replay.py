@@ -1,5 +1,6 @@
 """One episode, replayed step by step. A long one is cut into windows, to bound memory."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -14,9 +15,11 @@ from ..registry import RunSetup, start_session
 from ..tasks import Report
 from .run_result import Track, build_track
 from .snapshot import Snapshot, take_snapshot
+from .walk import FallFinder
 
 _MAX_WINDOW_CELLS = 120_000
 _TRAIL_LENGTH = 12
+RECENT_EPISODE_COUNT = 20
 
 
 class Substep(NamedTuple):
@@ -35,6 +38,8 @@ class EpisodeReplay(NamedTuple):
     substep_count: int
     moves: list[tuple[int, int, float]]  # Monte Carlo's table: (s, a, r) for each t
     updates: dict[int, Update]  # and the update for each t, whose target is G
+    crossings: Counter[tuple[int, int]] | None = None  # of the recent episodes
+    earlier_fall_count: int = 0  # in this episode, before the window
 
 
 def _get_window_length(state_count: int) -> int:
@@ -54,11 +59,23 @@ def select_window(window: int, state_count: int, substep_count: int) -> range:
 
 
 def compute_replay(
-    setup: RunSetup, checkpoints: ReplayableRun | None, episode: int, window: int
+    setup: RunSetup,
+    checkpoints: ReplayableRun | None,
+    episode: int,
+    window: int,
+    is_compared: bool = False,
 ) -> Iterator[Report[EpisodeReplay]]:
-    """`window` -1 is the last."""
-    session = (checkpoints or ReplayableRun(start_session(setup))).restore_session(episode)
-    is_monte_carlo = isinstance(session.agent, MonteCarloAgent)
+    """`window` -1 is the last. Compared agents move in time, so none takes a backward pass."""
+    checkpoints = checkpoints or ReplayableRun(start_session(setup))
+    fall_finder, fall_count, crossings = FallFinder(setup.get_world(episode)), 0, None
+    if is_compared:
+        first = max(episode - RECENT_EPISODE_COUNT, 1)
+        earlier = checkpoints.restore_session(first)
+        crossings = fall_finder.count_crossings(
+            earlier.run_episode() for _k in range(first, episode)
+        )
+    session = checkpoints.restore_session(episode)
+    is_monte_carlo = isinstance(session.agent, MonteCarloAgent) and not is_compared
     preview = session.copy_session()
     actions = [preview.run_step().action]
     while preview.is_episode_open:
@@ -70,7 +87,9 @@ def compute_replay(
     moves: list[tuple[int, int, float]] = []
     substeps, snapshots = [], []
     updates: dict[int, Update] = {}
-    for step, (substep, snapshot) in enumerate(islice(_replay_steps(session, steps), steps.stop)):
+    for step, (substep, snapshot) in enumerate(
+        islice(_replay_steps(session, steps, is_monte_carlo), steps.stop)
+    ):
         if substep.transition and is_monte_carlo:
             moves.append(substep.transition[:3])
         if substep.update and substep.update.time is not None:
@@ -80,16 +99,20 @@ def compute_replay(
                 substep._replace(next_action=actions[step] if step < move_count else None)
             )
             snapshots.append(snapshot)
+        elif substep.transition:
+            fall_count += fall_finder.find_cell(substep.transition) is not None
         yield Report(step / total)
     track = build_track(steps, snapshots, has_route=False)
-    yield Report(1.0, EpisodeReplay(track, substeps, move_count, total, moves, updates))
+    replay = EpisodeReplay(
+        track, substeps, move_count, total, moves, updates, crossings, fall_count
+    )
+    yield Report(1.0, replay)
 
 
 def _replay_steps(
-    session: TrainingSession, kept_steps: range
+    session: TrainingSession, kept_steps: range, is_monte_carlo: bool
 ) -> Iterator[tuple[Substep, Snapshot | None]]:
     """Every substep of the open episode, with a snapshot for those in `kept_steps`."""
-    is_monte_carlo = isinstance(session.agent, MonteCarloAgent)
     path, snapshot = [session.state], take_snapshot(session)
     yield Substep(path.copy()), snapshot if 0 in kept_steps else None
     updates: list[Update] = []

@@ -16,7 +16,7 @@ from ..registry import RunSetup
 from ..tasks import JobQueue
 from .links import Link, encode_link
 from .rules import get_rule
-from .settings import VIEW_SETTINGS, Settings, check_world_size
+from .settings import VIEW_SETTINGS, Settings, check_world_size, has_legible_q
 from .storage import BrowserStorage
 from .undo import Revision, UndoHistory
 from .world_library import remember_world
@@ -104,6 +104,7 @@ class SessionState:
     error: str = ""  # why the latest event was refused
     notice: str = ""  # how the latest map was read
     play_id: str = ""  # the board plays from the start whenever this is new
+    is_method_new: bool = False  # chosen since Compare was last opened
     random_holes: float = 0.15
     random_seed: int = 0
     random_map: World | None = None  # the latest, which the next one must differ from
@@ -184,6 +185,8 @@ class SessionState:
         self.remember_world()
         fresh = {"policy": "", "mixtures": (), "cell": -1, "left": None, "right": None}
         self.edit_world(world, gamma=world.gamma, example="", **fresh)
+        if self.settings.view == "q" and not has_legible_q(world):
+            self.change_settings(view="values")
         if (reset := self.settings.reset_parameters(True, self.preset_key)).example:
             self.settings = reset
 

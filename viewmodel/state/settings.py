@@ -21,6 +21,7 @@ _MAX_STEP = 50_000 * (MAX_STAGES + 1)
 VIEWS = {
     "values": N_("V"),
     "q": N_("Q"),
+    "tracks": N_("Tracks"),
     "visits": N_("Visits"),
     "error": N_("Error"),
     "exact": N_("Beside the exact values"),
@@ -47,7 +48,7 @@ SWEPT_VALUES: dict[str, tuple[float, ...]] = {
 }
 
 # Where the timeline and the inspector stand, with their defaults. Undo ignores these settings.
-POSITIONS: dict[str, Any] = {"frame": -1, "cell": -1, "opened": 0, "substep": 0}
+POSITIONS: dict[str, Any] = {"frame": -1, "cell": -1, "panel": -1, "opened": 0, "substep": 0}
 # These change what is shown of a run, and not the run.
 VIEW_SETTINGS = {*POSITIONS, "view", "runs", "keep_learning"}
 _OWN_DEFAULTS = ("behavior_epsilon", "features")  # no textbook example has these
@@ -97,6 +98,7 @@ class Settings:
     view: str = _define_setting("values", N_("Show"), choices=VIEWS)
     frame: int = _define_setting(-1, "", -1, _MAX_STEP)  # where the timeline rests; -1 is its end
     cell: int = _define_setting(-1, "", -1, MAX_SIDE**2)  # the inspected cell; -1 is the start
+    panel: int = _define_setting(-1, "", -1, MAX_COMPARED_METHODS - 1)  # that Compare inspects
     opened: int = _define_setting(
         0, "", 0, _MAX_STEP
     )  # the episode or sweep that is stepped through
@@ -203,6 +205,14 @@ class Settings:
         others = {name: value for name, value in checked.items() if name not in PARAMETERS}
         return replace(self, overrides=tuple(sorted(overrides.items())), **others)
 
+    def choose_rival(self) -> Settings:
+        """Compare the method with its natural rival."""
+        if not (rival := self.algorithm.rival):
+            return replace(self, contenders=Settings().contenders)
+        own = {"method": self.method}
+        other = {"method": rival} if rival in ALGORITHMS else own | {rival: not self[rival]}
+        return self.apply_changes({"contenders": [own, other]})
+
     def list_compared_methods(self) -> list[Settings]:
         return [self.build_compared_method(dict(changes)) for changes in self.contenders]
 
@@ -282,6 +292,12 @@ def check_world_size(world: World) -> None:
                 limit=MAX_SIDE,
             )
         )
+
+
+def has_legible_q(world: World) -> bool:
+    """Whether each action's number fits its cell on a laptop's screen."""
+    height, width = world.shape
+    return height <= 5 and width <= 8 and world.moves == 4
 
 
 def _has_lengths(rows: list[Any], low: int, high: int) -> bool:

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..formatting import format_number
+from ..formatting import format_number, format_percent
 from ..messages import N_, _, ngettext
 from ..payload import run_charts
 from ..payload.backup_inspector import build_idle_layout
@@ -28,9 +28,10 @@ from ..results.learner_run import (
     compute_soft_optimum,
 )
 from ..results.reference import is_light_problem
-from ..results.replay import compute_replay, find_window
+from ..results.replay import EpisodeReplay, compute_replay, find_window
 from ..results.shortfall import search_cause
-from ..tasks import JobQueue, Task
+from ..results.walk import FallFinder
+from ..tasks import Job, JobQueue, Task
 from .episode import build_snapshot_panel, describe_estimates, list_estimate_labels, open_episode
 from .run_view import OpenedStep, RunView
 
@@ -89,15 +90,21 @@ class LearnerView[Result: LearnerRun = LearnerRun](RunView[Result]):
     def describe_stop(self) -> str:
         return describe_divergence(self.result.step_count) * (self.result.reason == "diverged")
 
-    def list_metrics(self) -> dict[str, str]:
-        result = self.result
-        rewards = result.record.curves["reward"][1] if result.record else ()
-        mean_reward = format_number(np.mean(rewards)) if len(rewards) else "…"
-        metrics = {_("Steps"): f"{result.last_frame.total_step_count:,}"}
-        metrics[_("Reward per episode")] = mean_reward
+    def list_metrics(self, jobs: JobQueue, run_count: int) -> dict[str, str]:
+        result, records = self.result, self.request_records(jobs, run_count)
         if result.algorithm.evaluates:
-            return metrics | {_("RMS error"): format_number(result.final_error)}
-        return metrics | {_("Greedy policy's value"): format_number(result.policy_value)}
+            return {_("RMS error"): format_number(result.final_error)}
+        route = result.track.routes[result.track.route_indices[-1]]
+        metrics = {_("Greedy policy's value"): format_number(result.policy_value)}
+        if result.last_frame.mdp.is_deterministic:
+            step_count = f"{len(route.actions):,}" if route.terminated else _("never ends")
+            metrics[_("Steps on the greedy route")] = step_count
+        if not np.isnan(reward := np.mean([record.late_reward for record in records])):
+            if FallFinder(result.setup.world).is_possible:
+                share = float(np.mean([record.late_fall_share for record in records]))
+                metrics[_("Episodes with a fall*")] = format_percent(round(share, 2) or share)
+            metrics[_("Reward per episode*")] = format_number(float(reward))
+        return metrics
 
     def build_inspector(self, state: int) -> Inspector:
         builder, setup, frames = InspectorBuilder(), self.result.setup, self.result.track.frames
@@ -144,10 +151,15 @@ class LearnerView[Result: LearnerRun = LearnerRun](RunView[Result]):
                     _add_soft_optimum(jobs, figure, results[0])
         return figures, run_charts.describe_runs(learners, results)
 
+    def request_replay(
+        self, jobs: JobQueue, episode: int, substep: int, is_compared: bool = False
+    ) -> Job[EpisodeReplay]:
+        setup, window = self.result.setup, find_window(substep, self.result.last_frame.mdp.states)
+        arguments = setup, self.result.replay, episode, window, is_compared
+        return jobs.request_job(Task(compute_replay, arguments, N_("Replaying…")))
+
     def open_step(self, jobs: JobQueue, step: int, substep: int, view: str) -> OpenedStep | None:
-        setup = self.result.setup
-        arguments = setup, self.result.replay, step, find_window(substep, setup.world.mdp.states)
-        job = jobs.request_job(Task(compute_replay, arguments, N_("Replaying…")))
+        job, setup = self.request_replay(jobs, step, substep), self.result.setup
         return job.result and open_episode(setup, job.result, job.version, step, substep, view)
 
 

@@ -94,7 +94,7 @@ class PlannerView[Result: PlannerRun = PlannerRun](RunView[Result]):
     def describe_stop(self) -> str:
         return describe_cap(self.result)
 
-    def list_metrics(self) -> dict[str, str]:
+    def list_metrics(self, jobs: JobQueue, run_count: int) -> dict[str, str]:
         result, trace = self.result, self.result.trace
         first = _("never") if trace.optimal_from is None else f"{trace.optimal_from:,}"
         if self.describe_stop():  # later sweeps could change the actions either way

@@ -65,7 +65,7 @@ class RunView[Result: AnyResult](ABC):
         """Empty unless the run was stopped before it had an answer."""
 
     @abstractmethod
-    def list_metrics(self) -> dict[str, str]:
+    def list_metrics(self, jobs: JobQueue, run_count: int) -> dict[str, str]:
         """Its column of Compare's table, by the rows' labels."""
 
     @abstractmethod
