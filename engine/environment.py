@@ -1,4 +1,4 @@
-"""Any world as a Gymnasium environment. This is the one module that imports Gymnasium."""
+"""Any world as a Gymnasium environment. Only this and `programs/` import Gymnasium."""
 
 from collections.abc import Callable
 from functools import cached_property

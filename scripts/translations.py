@@ -17,7 +17,7 @@ from gridsweep.viewmodel.messages import LANGUAGES
 ROOT = ASSETS.parent
 TRANSLATED_LANGUAGES = [language for language in LANGUAGES if language != "en"]
 _PACKAGES = ("engine", "viewmodel", "pages", "hosts")
-_MARKERS = ("_", "N_", "ngettext", "WorldError", "UnknownSymbolsError")
+_MARKERS = ("_", "N_", "ngettext", "WorldError", "UnknownSymbolsError", "Sentence")
 _FIXED_DATE = datetime(2027, 1, 1, tzinfo=UTC)  # so that an update with no news changes no file
 
 type MessageId = str | tuple[str, ...] | list[str]
