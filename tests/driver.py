@@ -101,7 +101,10 @@ class Driver:
         """Every sentence, table and card on the page."""
         parts = []
         for block in self.blocks:
-            parts += [block.get("text", ""), block.get("title", ""), *block.get("lines", ())]
+            parts += [block.get("text", ""), block.get("title", "")]
+            parts += [
+                one["text"] if isinstance(one, dict) else one for one in block.get("lines", ())
+            ]
             parts += [
                 cell for row in (block.get("header", ()), *block.get("rows", ())) for cell in row
             ]

@@ -63,3 +63,11 @@ def parse_number(text: str, is_integer: bool = False) -> float | str:
     except ValueError, ZeroDivisionError:
         return text
     return int(value) if value.is_integer() and abs(value) < 1e15 else value
+
+
+def format_subscript(symbol: str, index: int) -> str:
+    return symbol + str(index).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
+def format_superscript(symbol: str, exponent: int) -> str:
+    return symbol + str(exponent).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))

@@ -1,13 +1,15 @@
 // A box of pseudocode or a calculation, whose marked line follows the timeline.
 import type { Listing } from "../payload.ts";
 import { createDiv, createElement } from "./dom.ts";
-import { convertInlineMarkdown } from "./text.ts";
+import { convertInlineMarkdown, createEquation } from "./text.ts";
 
 export function createListing({ title, style, lines, currentIndices }: Listing): HTMLElement {
   const items = lines.map(({ depth, label, text, result, isPending }) => {
-    const columns = Object.entries({ label, text, result }).map(([name, source]) =>
-      createElement("span", { className: `line-${name}` }, ...convertInlineMarkdown(source)),
-    );
+    const columns = Object.entries({ label, text, result }).map(([name, source]) => {
+      const [, tex] = /^\$([^$]+)\$$/.exec(source) ?? []; // a whole formula shrinks, and never wraps
+      const children = tex ? [createEquation(tex, false)] : convertInlineMarkdown(source);
+      return createDiv(`line-${name}`, ...children);
+    });
     const item = createElement("li", { className: isPending ? "pending" : "" }, ...columns);
     item.style.setProperty("--depth", String(depth));
     return item;

@@ -71,9 +71,9 @@ export function createEquation(tex: string, isDisplay = true): HTMLElement {
   return root;
 }
 
-/** So that "γ = 0.9" stays on one line. */
+/** So that "γ = 0.9" or "(0, 1)" stays on one line. */
 function joinEquations(text: string): string {
-  return text.replaceAll(" = ", "\u00a0=\u00a0");
+  return text.replaceAll(" = ", "\u00a0=\u00a0").replace(/(\(\d+,) /g, "$1\u00a0");
 }
 
 /** What a text may hold besides emphasis, lists and mathematics. */

@@ -37,7 +37,7 @@ function drawArrow(renderer: Renderer, grid: Grid, arrow: Arrow, color: string, 
   ];
   const width = Math.max(size * (0.012 + 0.024 * arrow.weight), 2);
   const head = 2 * width + Math.max(0.045 * size, 4);
-  const side = dx ? [0, -1] : [1, 0];
+  const side = dx ? [0, isLoop && dx < 0 ? 1 : -1] : [1, 0]; // the letter S is at the upper left
   if (isLoop) {
     const stroke = { color, width: Math.min(width, size / 45) };
     renderer.drawShape(LOOP_PATH, [x, y], [dx * size, dy * size], "", stroke);

@@ -11,6 +11,7 @@ import { CELL, type ColorMap, getTileShade, MIN_FONT_SIZE, SHAPES } from "./them
 const MIN_ARROW_CELL_SIZE = 13;
 const MIN_CARD_ARROW_CELL_SIZE = 52; // a small card shows only its route's actions
 const MIN_ICON_CELL_SIZE = 30;
+const ANNOTATED_DIGITS = 0.19; // of a cell, which leaves room for an example's arrows
 /** Of a cell, for digits that would otherwise be dropped. Arrows then move to the edge. */
 const TIGHT = { digitsWidth: 0.68, arrowReach: 0.41, arrowLength: 0.12 };
 
@@ -69,7 +70,8 @@ export class CellPainter {
       // The scale's ends count too, so that the size stays the same from frame to frame.
       texts.add(formatCell(0.9 * (scale.low || scale.high), decimals)[0]);
       const width = Math.max(...[...texts].map((text) => renderer.measureText(text)));
-      const maxSize = (frame.q ? CELL.qDigits : CELL.digits) / (decimals === null ? 1.35 : 1);
+      const digits = frame.panel.annotations?.arrows.length ? ANNOTATED_DIGITS : CELL.digits;
+      const maxSize = (frame.q ? CELL.qDigits : digits) / (decimals === null ? 1.35 : 1);
       const preferred = Math.max(this.#size * maxSize, MIN_FONT_SIZE);
       const size = Math.min(preferred, (this.#size * maxWidth) / width);
       this.#decimals = decimals;

@@ -40,6 +40,8 @@ def build_discount_page(state: SessionState) -> PageContent:
             state, "routes", _("More"), lambda: _build_more(state, page, selection)
         )
     page.show_parts()
+    event = {"kind": "open_lesson", "value": "challenges"}
+    page.actions = [build_button("challenges", _("Challenges: make a route optimal"), event)]
     return page
 
 

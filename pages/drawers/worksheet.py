@@ -2,10 +2,10 @@
 
 from ...engine.analysis.exercises import SWEEP_KINDS
 from ...viewmodel.exercises.options import DEFAULT_OPTIONS, WORKSHEET_OPTIONS
-from ...viewmodel.exports.worksheet import create_exercises
+from ...viewmodel.exports.worksheet import write_worksheets
 from ...viewmodel.messages import _, translate_error
 from ...viewmodel.payload.blocks import build_button, build_group, build_input, build_text
-from ...viewmodel.payload.types import Block
+from ...viewmodel.payload.types import Block, Text
 from ...viewmodel.state.session_state import SessionState
 
 
@@ -18,7 +18,7 @@ def build_worksheet_drawer(state: SessionState) -> list[Block]:
     ]
     form = build_group("worksheet-options", "pairs", inputs)
     try:
-        next(create_exercises(state))
+        preview = Text(kind="document", text=write_worksheets(state, False, 1), style="")
     except ValueError as error:
         return [form, build_text(translate_error(error), "error")]
     buttons = [
@@ -26,4 +26,9 @@ def build_worksheet_drawer(state: SessionState) -> list[Block]:
         for key, label in (("worksheet", _("Save the worksheet")), ("answers", _("Save the key")))
     ]
     note = _("Open the saved file in a browser, and print it.")
-    return [form, build_group("worksheet-files", "row", buttons), build_text(note, "quiet")]
+    return [
+        form,
+        build_group("worksheet-files", "row", buttons),
+        build_text(note, "quiet"),
+        preview,
+    ]

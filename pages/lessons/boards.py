@@ -134,6 +134,9 @@ def _build_runs_page(state: SessionState, slide: Slide, is_hidden: bool) -> Page
             for text, diverged in [(run.describe_stop(), run.result.reason == "diverged")]
             if text
         ]
+        if "first_policy" in results[0].setup.values:  # policy iteration takes turns
+            names = {"start": "initialize", "improve": "improve"}
+            page.current_lines = [names.get(one.phase, "update") for one in results[0].track.frames]
         page.add_diagnostics([*stops, *obstacles[:1], *describe_gamma(settings.gamma)])
         page.show_parts(["diagnostics"])
         show_detail(state, page, slide, results, [one for _world, one in boards])

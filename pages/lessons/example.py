@@ -17,8 +17,8 @@ from ..playground.linear_system import show_matrices
 from ..runs import Runs
 from .contents import defer_map
 
-_PATH_KINDS = ("path", "return", "ratio")  # their lines are short enough to stand under the text
-_KINDS_THAT_READ_V = ("action_value", "backup", "improvement", "td")
+_PATH_KINDS = ("path", "return", "ratio")
+_KINDS_THAT_READ_V = ("action_value", "backup", "improvement", "lookahead", "td")
 
 
 def build_example_page(state: SessionState, slide: Slide, example: Example) -> PageContent:
@@ -33,7 +33,7 @@ def build_example_page(state: SessionState, slide: Slide, example: Example) -> P
             heading = _("Values after sweep {k}", k=f"{screen.step:,}")
     calculation = Calculation(example, world, settings, screen and screen.frame.values)
     lines = calculation.list_lines()
-    index = min(state.lesson.line_count, len(lines)) - 1
+    index = (len(lines) if example.revealed else min(state.lesson.line_count, len(lines))) - 1
     version = f"example {id(slide)} {state.lesson.changes} {index} {screen and screen.step}"
     page = PageContent(
         Deferred(
@@ -45,7 +45,8 @@ def build_example_page(state: SessionState, slide: Slide, example: Example) -> P
         show_matrices(page, screen, [example.cell])
     if example.kind != "path":
         listing = _build_listing(calculation, lines, index)
-        page.results = [listing] if example.kind in _PATH_KINDS else []
+        is_short = example.kind in (*_PATH_KINDS, "outcomes")
+        page.results = [listing] if is_short or page.footer else []
         page.footer += [] if page.results else [listing]
         if index + 1 < len(lines):
             page.results.append(
@@ -96,7 +97,7 @@ def _build_picture(
     )
     if example.kind == "path":
         panel.trails = [[example.cell]]
-    picture = PictureData([panel], version, description="", decimals=calculation.decimals)
+    picture = PictureData([panel], version, description="", decimals=calculation.count_decimals())
     picture.has_legend = False
     if example.q:
         picture.quantity = "q"

@@ -8,15 +8,17 @@ import numpy as np
 from ...engine.analysis.exercises import Exercise, create_exercise
 from ...engine.analysis.exercises.episodes import EpisodeExercise, UpdateExercise
 from ...engine.analysis.exercises.sweeps import ActionEntry, SweepExercise, TableExercise
+from ...engine.model.mdp import Outcome
 from ...viewmodel.exercises import wording
-from ...viewmodel.exercises.notation import format_actions
+from ...viewmodel.exercises.notation import format_actions, format_given
 from ...viewmodel.exercises.rules import list_rules
-from ...viewmodel.formatting import parse_number
+from ...viewmodel.formatting import format_subscript, parse_number
 from ...viewmodel.lessons.lesson import Slide
 from ...viewmodel.messages import _, ngettext, translate_error
+from ...viewmodel.payload.arrows import build_arrow
 from ...viewmodel.payload.blocks import build_button, build_group, build_table, build_text
 from ...viewmodel.payload.picture import PictureData, create_empty_panel
-from ...viewmodel.payload.types import Answer, Block
+from ...viewmodel.payload.types import Annotations, Answer, Block
 from ...viewmodel.state.session_state import Attempt, SessionState
 from ..content import Deferred, PageContent
 from .contents import defer_map
@@ -75,8 +77,8 @@ def _build_picture(exercise: Exercise, version: str, is_on_board: bool) -> Pictu
     if isinstance(exercise, UpdateExercise) and values is None:
         given.values, given.q = exercise.given.max(axis=1)[None], exercise.given[None]
         picture.quantity = "q"
-    elif isinstance(exercise, EpisodeExercise):
-        given.trails = [[step.state for step in exercise.episode]]
+    if isinstance(exercise, EpisodeExercise):
+        given.annotations = _draw_episode(exercise)
     if not is_on_board:
         picture.description = given.title * (values is not None)
         return picture
@@ -86,6 +88,18 @@ def _build_picture(exercise: Exercise, version: str, is_on_board: bool) -> Pictu
         asked.values[0, [entry.state for entry in exercise.entries]] = np.nan
     picture.panels.append(asked)
     return picture
+
+
+def _draw_episode(exercise: EpisodeExercise) -> Annotations:
+    """An arrow for each row of the table."""
+    arrows = []
+    for t, step in enumerate(exercise.episode):
+        outcome = Outcome(0.5, step.next_state, step.reward, step.terminated)
+        label = f"t = {t}"
+        if exercise.kind == "return":
+            label = f"{format_subscript('R', t + 1)} = {format_given(step.reward)}"
+        arrows.append(build_arrow(exercise.world, step.state, step.action, outcome, label))
+    return Annotations(arrows=arrows, labels=[], outlinedStates=[], outlinedActions=[])
 
 
 def _mark_answer(exercise: Exercise, entry: wording.Entry, text: str) -> str:

@@ -32,7 +32,10 @@ def test_video_ends_on_last_sweep(open_app):
         app.expect_step(step)
         pictures.append(app.download_file("Picture"))
     app.press_button("More")
-    files = [app.download_file("The run as a video"), *pictures]
+    with app.page.expect_download() as download:
+        app.get_button("The run as a video").click()
+        app.get_slider("Timeline").fill("2")  # using the board meanwhile does not cut it short
+    files = [download.value.path().read_bytes(), *pictures]
     assert app.page.evaluate(MATCH_LAST_FRAME, [b64encode(file).decode() for file in files]) == 4
 
 

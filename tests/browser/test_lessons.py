@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import App
+
 PHONE = (390, 844)
 
 
@@ -27,7 +29,7 @@ def test_sweep_exercise_by_keyboard(open_url, server_url, size):
 
 
 def test_arrow_exercise_by_touch_and_keyboard(open_url, server_url):
-    app = open_slide(open_url, server_url, "action-values", 4, size=PHONE, has_touch=True)
+    app = open_slide(open_url, server_url, "action-values", 6, size=PHONE, has_touch=True)
     for name in ("π(0, 0) →", "π(0, 1) →", "π(1, 0) ↑"):
         app.get_button(name).tap()
     app.get_button("π(1, 1) ↑").press("Space")
@@ -36,7 +38,9 @@ def test_arrow_exercise_by_touch_and_keyboard(open_url, server_url):
 
 
 def test_finished_mark_survives_reload(open_url, server_url):
-    app = open_slide(open_url, server_url, "states", 4)
+    app = open_slide(open_url, server_url, "states")
+    while not app.get_button("The one that has slipped").count():
+        app.press_button("Next")
     app.press_button("The one that has slipped")
     expect(app.page.get_by_role("alert")).to_have_text("✗ You chose: The one that has slipped")
     app.press_button("Next")
@@ -45,10 +49,68 @@ def test_finished_mark_survives_reload(open_url, server_url):
     expect(app.page.locator(".card", has_text="Finished")).to_contain_text("1. States")
 
 
-@pytest.mark.parametrize(("name", "slide"), [("", 1), ("exploration", 3), ("draft", 1)])
+@pytest.mark.parametrize(
+    ("name", "slide"),
+    [("", 1), ("exploration", 4), ("optimality", 4), ("challenges", 2), ("draft", 1)],
+)
 def test_no_accessibility_violations(open_url, server_url, name, slide):
     app = open_slide(open_url, server_url, name, slide)
     assert app.list_accessibility_violations() == []
+
+
+def test_term_shows_its_definition_and_links_back(open_url, server_url):
+    app = open_slide(open_url, server_url, "optimality", 2, size=PHONE, has_touch=True)
+    app.page.locator(".glossary-term", has_text="policy evaluation").first.tap()
+    expect(app.get_text("Computing a policy's values")).to_be_visible()
+    app.get_button("Go to “The Bellman expectation equation”").tap()
+    expect(get_title(app)).to_have_text("The equation as an update")
+
+
+def test_feedback_and_inspector_scroll_into_view_on_phone(open_url, server_url, open_app):
+    app = open_slide(open_url, server_url, "optimality", 5, size=(390, 600))
+    app.enter_text("V′(0, 0)", "1")
+    expect(app.page.get_by_role("alert")).to_be_in_viewport()
+    app = open_app(browser={"size": (390, 600), "has_touch": True})
+    x, y = app.get_point(0, 3)
+    touch = {"type": "touchStart", "touchPoints": [{"x": x, "y": y}]}
+    app.page.context.new_cdp_session(app.page).send("Input.dispatchTouchEvent", touch)
+    expect(app.get_text("How cell (0, 3)")).to_be_in_viewport()
+
+
+def test_right_arrow_leaves_be_the_agent_slide_in_present(open_url, server_url):
+    app = open_slide(open_url, server_url, "states", 2)
+    app.press_button("Present")
+    app.page.keyboard.press("Shift+ArrowUp")
+    expect(app.get_text("has reward 0")).to_be_visible()
+    app.page.keyboard.press("ArrowRight")
+    expect(get_title(app)).to_have_text("Where does a move end?")
+
+
+def test_handout_has_every_slide_with_its_picture(open_url, server_url):
+    app = open_slide(open_url, server_url, "optimality", 2)
+    app.page.evaluate("() => { window.print = () => document.body.classList.add('printed') }")
+    app.press_button("Share")
+    app.get_button("Print as a handout").click()
+    expect(app.page.locator("body.printed .gridsweep-handout .stage img")).to_have_count(7)
+    assert app.page.pdf(format="A4").count(b"/Type /Page\n") == 4
+    expect(app.page.locator(".controls > .headline:visible")).to_have_text("Value iteration")
+
+
+def test_challenge_is_solved_by_painting(open_url, server_url):
+    app = open_slide(open_url, server_url, "challenges", 6)
+    app.click_cell(1, 0)
+    app.click_cell(1, 2)
+    expect(app.get_text("Solved")).to_be_visible()
+
+
+def test_second_tab_follows_a_moved_slide(open_url, server_url):
+    app = open_slide(open_url, server_url, "draft")
+    for title in "AB":
+        app.press_button("Add a text slide")
+        app.enter_text("Title of the slide", title)
+    other = App(app.page.context.new_page(), app.page.url)
+    app.press_button("Move up")
+    expect(other.get_button("1. B")).to_have_attribute("aria-pressed", "true")
 
 
 def build_lecture(app):

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from gridsweep.engine.worlds.toml_files import parse_toml
+from gridsweep.viewmodel.lessons import lesson as lesson_module
 from gridsweep.viewmodel.lessons.catalog import list_lesson_paths
 from gridsweep.viewmodel.lessons.reader import parse_lesson
 from gridsweep.viewmodel.lessons.writer import format_lesson
-from tests.pages.lesson_driver import LessonDriver, open_lesson
+from tests.pages.lesson_driver import LessonDriver, open_lesson, open_source, reload_page
 
 RELEASED = sorted(Path(__file__).parents[1].glob("released/*/lessons/*.toml"))
 SCREENS = {
@@ -140,3 +141,117 @@ def test_captured_slide_keeps_the_moves(method):
     trail = driver.send_event("move_agent", action=3).panel["trails"]
     driver.send_event("capture_slide").send_event("open_slide", value=2)
     assert driver.panel["trails"] == trail
+
+
+TEXT, FRAMES = (
+    "Text, in Markdown with $mathematics$",
+    "Frames for the clicker, such as 0, 1, 2, -1 (the last)",
+)
+
+
+def create_draft(titles):
+    driver = open_draft(LessonDriver())
+    for title in titles:
+        driver.press_button("Add a text slide").enter_value("Title of the slide", title)
+    return driver
+
+
+def list_texts(driver):
+    return {one.title: one.text for one in parse_lesson(driver.storage["draft"]).slides}
+
+
+@pytest.mark.parametrize(
+    ("event", "expected"),
+    [
+        ({"kind": "move_slide", "offset": -2}, {"A": "", "B": "", "C": "typed"}),
+        ({"kind": "delete_slide"}, {"A": "", "B": "", "C": "typed"}),
+        ({"kind": "edit_slide", "key": "title", "value": "D"}, {"A": "", "B": "", "D": "typed"}),
+    ],
+)
+def test_typing_in_second_tab_reaches_the_slide_on_its_screen(event, expected):
+    second = reload_page(first := create_draft("ABC"))
+    second.storage = first.send_event(**event).storage
+    assert list_texts(second.enter_value(TEXT, "typed")) == expected
+    assert second.find_control(TEXT)["value"] == "typed"
+
+
+def test_replaced_draft_survives_reload():
+    driver = reload_page(create_draft("AB").press_button("Start a new lesson"))
+    assert list_titles(driver.enter_value("Your earlier lessons", "0")) == ["A", "B"]
+    shared = LessonDriver(url=create_draft("X").state.url, storage=driver.storage)
+    driver = reload_page(shared.press_button("Edit a copy"))
+    assert list_titles(driver.enter_value("Your earlier lessons", "0")) == ["A", "B"]
+
+
+def test_metric_that_slide_lacks_stays_text_and_refused_field_keeps_its_text():
+    driver = open_draft(LessonDriver().send_event("capture_slide"))
+    assert r"\{bias} in 32" in driver.enter_value(TEXT, "{bias} in {sweeps}").text
+    assert driver.enter_value(FRAMES, "3, 1").find_control(FRAMES)["value"] == "3, 1"
+    assert "must be rising" in driver.text
+    assert driver.enter_value(FRAMES, "1,3").find_control(FRAMES)["value"] == "1, 3"
+
+
+def test_editor_gives_choices_and_sliders_and_names_the_file():
+    driver = open_draft(LessonDriver().send_event("capture_slide"))
+    driver.enter_value("A question, which hides the results", "Which?")
+    driver.enter_value("Choices, one a line", "Near\n\nFar").enter_value("The right choice", "1")
+    driver.enter_value("Choices, one a line", "None\nNear\nFar").press_button("Far")
+    assert "✓ Right: Far" in driver.text
+    driver.send_event("toggle_slider", name="gamma", value=True)
+    assert [block["key"] for block in driver.blocks if block["kind"] == "slider"] == ["gamma"]
+    assert not driver.enter_value("A question, which hides the results", "").state.error
+    driver.enter_value("Title of the lesson", "Week 3: 折扣/γ").export_file("lesson")
+    assert driver.payload["download"]["name"] == "Week-3-折扣-γ.toml"
+
+
+def test_share_leaves_the_slide_in_view():
+    driver = open_lesson("return").send_event("toggle_drawer", drawer="share")
+    assert driver.slide_title == "Adding up the rewards"
+    assert driver.find_control("Print as a handout")
+
+
+def test_present_hides_what_a_rehearsal_revealed():
+    driver = open_lesson("return", 3).press_button("Going left").set_value("gamma", 0.7)
+    for _press in range(6):
+        driver.step_lecture()
+    assert driver.send_event("set_answer", index=0, value="1").answer_boxes[1]["value"]
+    driver.send_event("set_presenting", value=True)
+    assert not any(box["value"] for box in driver.answer_boxes)
+    assert len(driver.send_event("open_slide", value=4).listings[""]) == 1
+    assert driver.send_event("open_slide", value=3).find_control("Going left")
+    driver.send_event("set_presenting", value=False).send_event("open_slide", value=5)
+    assert driver.answer_boxes[0]["value"] == "1"
+
+
+def test_page_up_after_reload_passes_every_stop():
+    slides = 'question = "?"\nframes = [0, 2, -1]', 'example = { kind = "backup" }', ""
+    driver = open_source(*slides, defaults='world = { map = "S.G" }')
+
+    def list_positions(driver, offset):
+        return [
+            (work.slide, work.guess, (one.payload["timeline"] or {}).get("step"), one.listings)
+            for one in (driver if not i else driver.step_lecture(offset) for i in range(10))
+            for work in [one.state.lesson]
+        ]
+
+    forward = list_positions(driver, 1)
+    assert (forward[-2][0], forward[-1][0]) == (2, 3)
+    assert list_positions(reload_page(driver), -1) == forward[::-1]
+
+
+def test_handout_has_answers_only_on_request_and_leaves_the_work_unchanged():
+    driver = open_lesson("return", 5).send_event("set_answer", index=0, value="7")
+    for has_answers in (False, True):
+        event = {"kind": "show_handout_slide", "hasAnswers": has_answers}
+        assert ("The answer" in driver.send_event(**event, value=3).text) == has_answers
+        assert len(driver.send_event(**event, value=4).listings[""]) == 4
+        assert driver.send_event(**event, value=5).answer_boxes[0]["value"] == "2.68" * has_answers
+    assert driver.send_event("close_handout").answer_boxes[0]["value"] == "7"
+
+
+def test_link_sets_up_no_board_of_slides_that_are_not_shown(monkeypatch):
+    calls, rescale = [], lesson_module.rescale
+    monkeypatch.setattr(lesson_module, "rescale", lambda *a: calls.append(1) or rescale(*a))
+    defaults = 'world = "cliff"\ncontrols = ["method", "shift"]\nsettings.shift = -1'
+    assert "1 of 100" in open_source(*[""] * 100, defaults=defaults).text
+    assert len(calls) < 100

@@ -28,13 +28,15 @@ def open_question(name):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_slide_is_complete_and_its_claims_hold(name):
     lesson, driver = parse_lesson(PATHS[name].read_text("utf-8")), open_lesson(name)
-    assert any(slide.claims for slide in lesson.slides)
+    assert any(slide.claims or slide.challenge for slide in lesson.slides)
     for slide in lesson.slides:
         assert driver.slide_title == slide.title
         if slide.question:
             hidden = driver.payload["timeline"], driver.picture["marks"], driver.panel["steps"]
             assert hidden == (None, [], [0])
             assert f"✓ Right: {slide.answer}" in driver.press_button(slide.answer).text
+        for _line in range(slide.count_lines({}) - 1):
+            driver.press_button("Next")
         assert not re.search("does not hold|undefined|…", driver.text)
         styles = {block.get("style") for block in driver.blocks}
         assert "error" not in styles
@@ -47,11 +49,11 @@ def test_every_slide_is_complete_and_its_claims_hold(name):
 @pytest.mark.parametrize(
     ("name", "number", "answers"),
     [
-        ("return", 4, "2.68 4.6 7 10"),
-        ("expectation", 4, "-1.28 1.19 -2.41 -3.81"),
+        ("return", 5, "2.68 4.6 7 10"),
+        ("expectation", 7, "-1.28 1.19 -2.41 -3.81"),
         ("optimality", 5, "6.8 9.21 4.58 5.28"),
-        ("bias-variance", 3, "0.82 0.52 0.66 0.92"),
-        ("exploration", 3, "7.52 8.83 7.31 9.44"),
+        ("bias-variance", 4, "0.82 0.52 0.66 0.92"),
+        ("exploration", 4, "7.52 8.83 7.31 9.44"),
     ],
 )
 def test_exercise_accepts_answers_computed_by_hand(name, number, answers):
@@ -75,7 +77,7 @@ def test_lesson_link_round_trip():
 
 def test_lesson_leaves_playground_state_unchanged_until_opened_there():
     driver = LessonDriver(url=build_fragment("cliff", "lessons"))
-    driver.send_event("open_lesson", value="horizon").set_value("gamma", 0.3)
+    driver.send_event("open_lesson", value="horizon", slide=2).set_value("gamma", 0.3)
     assert driver.state.settings.gamma == 1
     state = driver.press_button("Open in the Playground").state
     assert (state.page, state.world.shape, state.settings.gamma) == ("playground", (4, 4), 0.3)
@@ -181,7 +183,7 @@ def test_course_page_links_to_every_lesson_and_figure():
 
 
 @pytest.mark.parametrize(
-    ("name", "number", "caption"), [("policy", 4, ""), ("expectation", 3, "Sweep {step}")]
+    ("name", "number", "caption"), [("policy", 4, ""), ("expectation", 6, "Sweep {step}")]
 )
 def test_heading_does_not_count_linear_solve_as_iteration(name, number, caption):
     driver = open_lesson(name, number)
@@ -199,4 +201,4 @@ def test_weight_label_rounds_half_up():
 
 
 def test_steered_values_are_described_as_estimates():
-    assert "agent's estimate" in open_lesson("bias-variance", 2).picture["description"]
+    assert "agent's estimate" in open_lesson("bias-variance", 3).picture["description"]

@@ -141,7 +141,7 @@ def test_average_reports_runs_and_truncated_episodes(open_slides):
 
 @pytest.mark.parametrize(("trace_decay", "is_diverged"), [(0.8, False), (1, True)])
 def test_diverged_estimate_is_labelled(trace_decay, is_diverged):
-    driver = open_lesson("n-steps", 3).press_button("Just show me")
+    driver = open_lesson("n-steps", 5).press_button("Just show me")
     text = driver.set_value("trace_decay", trace_decay).text
     assert bool(re.search(r"\(diverged\) for this λ.*estimates diverged in", text)) == is_diverged
 
@@ -182,6 +182,25 @@ def test_graph_follows_sweeps_and_hides_values_before_guess():
 def test_invalid_graph_names_cause(keys, message):
     with pytest.raises(ValueError, match=message):
         parse_lesson(f'format = 3\ntitle = "T"\n[[slides]]\n{keys}')
+
+
+def test_graph_computes_the_sweep_that_it_names(open_slides):
+    keys = 'graph.a.stay = [[1, "a", 1, false]]\nsettings.gamma = 1\nframes = [5000]'
+    driver = open_slides(f'{keys}\ntext = "V = {{cell_value}}"', defaults="")
+    assert "V = 5,000" in driver.text
+    assert "Sweep 5,000" in driver.text
+
+
+def test_slide_without_world_quotes_no_other_world(open_slides):
+    driver = open_slides('text = "{goal} at {gamma}"\nsettings.gamma = 0.5', defaults="")
+    assert r"\{goal} at 0.5" in driver.text
+
+
+@pytest.mark.parametrize(("world", "count"), [('{ map = "S.G" }', 5), ('"three-routes"', 13)])
+def test_backup_diagram_has_the_branches_of_the_world(open_slides, world, count):
+    (drawing,) = open_slides('diagram = "v_pi"', defaults=f"world = {world}").payload["footer"]
+    styles = [shape["attributes"]["class"] for shape in drawing["shapes"]]
+    assert (styles.count("action"), styles.count("state")) == (4 + 1, count + 1)  # with the key
 
 
 def test_average_over_diverged_runs_is_marked(tmp_path, monkeypatch):

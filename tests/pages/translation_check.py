@@ -9,7 +9,16 @@ NAMES = re.compile(
 SHOWN_KEYS = {
     *("text", "label", "help", "title", "group", "description", "header", "rows", "lines"),
     *("caption", "captions", "stepCaption", "actionNames", "placeholder", "terms", "note", "notes"),
-    *("rules", "labels", "subtitle", "neighborCaption", "connector"),
+    *(
+        "rules",
+        "labels",
+        "subtitle",
+        "neighborCaption",
+        "connector",
+        "definition",
+        "linkLabel",
+        "result",
+    ),
 }
 
 
@@ -23,7 +32,7 @@ def list_shown_texts(node, is_shown=False):
                 yield from list_shown_texts(item, is_shown)
     elif isinstance(node, dict) and node.get("kind") == "math":
         yield from re.findall(r"\\text\{(.*?)\}", node["text"])
-    elif isinstance(node, dict) and node.get("kind") != "code":
+    elif isinstance(node, dict) and node.get("kind") not in ("code", "document"):
         is_chart = "figure" in node or node.get("type") == "scatter"
         for key, value in node.items():
             is_text = key in SHOWN_KEYS or (key == "name" and is_chart)

@@ -121,6 +121,7 @@ def insert_slide(state: SessionState, event: Event) -> None:
     with _edit_draft(state) as (_keys, slides):
         slides.insert(state.lesson.slide, {"title": _("New slide")})
     state.lesson.slide, state.lesson.refused_texts = min(state.lesson.slide + 1, len(slides)), {}
+    state.expanded.add("editor")  # an empty draft shows it without being asked
 
 
 @register_handler

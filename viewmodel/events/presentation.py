@@ -24,7 +24,8 @@ def set_presenting(state: SessionState, event: Event) -> None:
 
 def _reveal_slide(work: LessonState, slide: Slide) -> None:
     """Go to where the clicker leaves the slide."""
-    work.guess, work.line_count = -1 if slide.question else None, _ALL_LINES
+    work.guess = -1 if slide.question and work.guess is None else work.guess
+    work.line_count = _ALL_LINES
     work.attempt.worked_entry = 0 if slide.is_exercise else None
     if slide.frames:
         work.changes = {**work.changes, slide.frame_setting: slide.frames[-1]}
@@ -51,9 +52,8 @@ def step_lecture(state: SessionState, event: Event) -> None:
     elif not is_forward and work.guess is not None:
         work.guess = None
     elif 1 <= (number := work.slide + (1 if is_forward else -1)) <= len(lesson.slides):
-        is_new = number not in work.visited_slides
         open_slide(state, {"value": number})
-        if is_new and not is_forward:  # so that the clicker goes back through all of its stops
+        if not is_forward:  # so that the clicker goes back through all of its stops
             _reveal_slide(state.lesson, lesson.slides[number - 1])
 
 

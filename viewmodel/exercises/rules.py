@@ -18,7 +18,7 @@ def list_rules(exercise: Exercise) -> list[str]:
         _("The discount factor is γ = {gamma}.", gamma=format_given(exercise.gamma)),
     ]
     if not isinstance(exercise, EpisodeExercise):
-        return [*rules, *_list_motion_rules(world), *_list_reward_rules(world)]
+        return [*rules, *list_world_rules(world)]
     if isinstance(exercise, UpdateExercise):
         rules.append(_("The step size is α = {alpha}.", alpha=format_given(exercise.alpha)))
     # A listed episode shows where each move ends, so it needs no probabilities.
@@ -33,6 +33,10 @@ def list_rules(exercise: Exercise) -> list[str]:
     elif isinstance(exercise, UpdateExercise):
         rules.append(_("After the episode ends, the next value is 0."))
     return rules
+
+
+def list_world_rules(world: World) -> list[str]:
+    return [*_list_motion_rules(world), *_list_reward_rules(world)]
 
 
 def _list_motion_rules(world: World) -> Iterator[str]:

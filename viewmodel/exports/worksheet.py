@@ -1,6 +1,7 @@
 """Exercises as a printable HTML document, with one page for each version."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,16 @@ from ...engine.drawing.board import Board
 from ...engine.drawing.document import draw_document
 from ...engine.drawing.scale import Scale
 from ...engine.drawing.svg import escape_text
+from ...engine.worlds.world import World
 from ..exercises import wording
 from ..exercises.notation import format_cells
-from ..exercises.options import DEFAULT_OPTIONS
-from ..exercises.rules import list_rules
+from ..exercises.options import DEFAULT_OPTIONS, ROUTE_TIE, TITLES
+from ..exercises.route_tie import RouteTie, create_route_tie, list_tie_working
+from ..exercises.rules import list_rules, list_world_rules
 from ..messages import _, current_language, translate_text
 from ..payload.run_picture import describe_world
 from ..state.session_state import SessionState
+from .boards import count_columns
 
 _MAX_SIDE = 16  # a larger board's numbers are too small to read on paper
 _CELL_WIDTH, _MIN_FIGURE_WIDTH = 1.2, 10  # in cm; they leave room for the rest of the page
@@ -36,7 +40,8 @@ svg { display: block; width: 100%; height: auto; max-height: 15cm; break-inside:
 table { border-collapse: collapse; margin: 1em auto; break-inside: avoid; text-align: center }
 th, td { border: 1px solid #777; padding: .4em .6em }
 th { white-space: nowrap }
-td:empty { width: 7em }
+td:empty { width: 7em; height: 2em }
+@media screen { body { padding: 0 1cm; background: #fff } }
 .name { margin: 2em 0 1.5em }
 .formula { text-align: center; font-size: 1.15em }
 .working { white-space: pre-wrap; font-size: .9em; break-inside: avoid }
@@ -46,8 +51,7 @@ td:empty { width: 7em }
 def create_exercises(state: SessionState) -> Iterator[Exercise]:
     """A single sheet has the real run's values, unless its default is trivial. Several vary."""
     options: dict[str, Any] = DEFAULT_OPTIONS | state.worksheet
-    if max(state.world.shape) > _MAX_SIDE:
-        raise ValueError(_("A worksheet holds at most {limit} rows and columns.", limit=_MAX_SIDE))
+
     arguments = state.world, state.settings.gamma, options["kind"], options["sweep"]
     seeds = range(1, options["versions"] + 1)
     if len(seeds) == 1:
@@ -65,25 +69,62 @@ def _has_one_answer(exercise: Exercise) -> bool:
     return len(answers) > len(set(answers)) == 1
 
 
-def write_worksheets(state: SessionState, has_answers: bool) -> str:
+def write_worksheets(state: SessionState, has_answers: bool, max_pages: int | None = None) -> str:
+    options: dict[str, Any] = DEFAULT_OPTIONS | state.worksheet
     title = _("Answer key") if has_answers else _("Worksheet")
-    pages = (
-        f"<section>{'\n'.join(_generate_parts(exercise, title, has_answers))}</section>"
-        for exercise in create_exercises(state)
-    )
+    if max(state.world.shape) > _MAX_SIDE:
+        raise ValueError(_("A worksheet holds at most {limit} rows and columns.", limit=_MAX_SIDE))
+    if options["kind"] == ROUTE_TIE:
+        seeds = range(1, options["versions"] + 1) if options["versions"] > 1 else [0]
+        ties = (create_route_tie(state.world, seed) for seed in seeds)
+        sheets = (_generate_tie_parts(tie, title, has_answers) for tie in ties)
+    else:
+        sheets = (_generate_parts(one, title, has_answers) for one in create_exercises(state))
+    pages = (f"<section>{'\n'.join(parts)}</section>" for parts in islice(sheets, max_pages))
     return (
         f'<!doctype html>\n<html lang="{current_language.get()}"><meta charset="utf-8">\n'
         f"{_build_tag('title', title)}<style>{_STYLE}</style>\n{'\n'.join(pages)}\n</html>\n"
     )
 
 
-def _generate_parts(exercise: Exercise, title: str, has_answers: bool) -> Iterator[str]:
-    kind = wording.KINDS[exercise.kind]
-    version = [_("Version {number}", number=exercise.seed)] if exercise.seed else []
-    yield _build_tag("h1", translate_text(kind.title))
-    yield _build_tag("div", " · ".join([title, describe_world(exercise.world), *version]))
+def _generate_heading(
+    kind: str, world: World, seed: int, title: str, has_answers: bool
+) -> Iterator[str]:
+    version = [_("Version {number}", number=seed)] if seed else []
+    yield _build_tag("h1", translate_text(TITLES[kind]))
+    yield _build_tag("div", " · ".join([title, describe_world(world), *version]))
     if not has_answers:
         yield _build_tag("p", _("Name: {blank}", blank="_" * 40), "name")
+
+
+def _generate_tie_parts(tie: RouteTie, title: str, has_answers: bool) -> Iterator[str]:
+    yield from _generate_heading(ROUTE_TIE, tie.world, tie.seed, title, has_answers)
+    yield _build_tag(
+        "p", " ".join([_("A cell is written as (row, column)."), *list_world_rules(tie.world)])
+    )
+    yield _build_tag("p", "G = R₁ + γ R₂ + γ² R₃ + …", "formula")
+    task = _(
+        "Write each route's return as a function of γ. Then find the γ between 0 and 1 at which "
+        "they are equal, to 2 decimals. A route that returns to a cell repeats its loop for ever."
+    )
+    yield _build_tag("p", task)
+    boards = [
+        Board(
+            tie.world.layout, None, titles=[name], route=route.states, route_actions=route.actions
+        )
+        for name, route in zip((_("Route A"), _("Route B")), tie.routes, strict=True)
+    ]
+    yield draw_document(boards, Scale(), "", {}, count_columns(boards), current_language.get())
+    if has_answers:
+        yield _build_tag("h2", _("Working"))
+        yield from (_build_tag("p", line) for line in list_tie_working(tie))
+    else:
+        yield _build_table([_("Route A"), _("Route B"), "γ"], [["", "", ""]])
+
+
+def _generate_parts(exercise: Exercise, title: str, has_answers: bool) -> Iterator[str]:
+    kind = wording.KINDS[exercise.kind]
+    yield from _generate_heading(exercise.kind, exercise.world, exercise.seed, title, has_answers)
     yield _build_tag("p", " ".join(list_rules(exercise)))
     yield _build_tag("p", kind.formula, "formula")
     yield _build_tag("p", wording.describe_task(exercise))

@@ -11,16 +11,14 @@ from ...engine.model.arrays import Array, mask_maxima
 from ...engine.model.mdp import Outcome
 from ...engine.worlds.world import World
 from ..exercises.notation import format_actions
-from ..formatting import format_cell_name, format_number, format_setting
-from ..messages import _
+from ..formatting import format_cell_name, format_number, format_setting, format_subscript
+from ..messages import _, ngettext
 from ..payload.arrows import build_arrow, describe_outcome, list_outcome_arrows
 from ..payload.inspector import format_probability
 from ..payload.types import Arrow, CellLabel
 from ..registry.planners import build_policy
 from ..state.settings import Settings
 from .examples import Example, Move, follow_actions
-
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass
@@ -33,10 +31,6 @@ class CalculationLine:
     read_actions: list[tuple[int, int]] = field(default_factory=list)  # outlined entries of Q
     code_line: str = "update"  # its name in the method's pseudocode
     q: Array | None = None  # the table after this line, if the line changes it
-
-
-def _subscript(symbol: str, index: int) -> str:
-    return symbol + str(index).translate(_SUBSCRIPTS)
 
 
 def _label_cell(state: int, text: str, index: int, current: int) -> CellLabel:
@@ -67,15 +61,21 @@ class Calculation:
         self.q, self.second_q = (
             _fill_table(rows, mdp.states, mdp.actions) for rows in (example.q, example.second_q)
         )
-        shown = np.concatenate([self.values, self.q.ravel(), self.second_q.ravel()])
-        shown = shown[np.isfinite(shown)]
-        self.max_decimals = 3 if 0 < abs(shown).max(initial=0) < 1 else 2
-        exact = (n for n in range(self.max_decimals) if np.allclose(shown.round(n), shown, 0, 1e-9))
-        self.decimals = next(exact, self.max_decimals)  # of the board
+        largest = np.fmax.reduce(
+            abs(np.vstack([self.values, self.q.T, self.second_q.T])), axis=None
+        )
+        self.max_decimals = 3 if largest < 1 else 2
 
     def list_lines(self) -> list[CalculationLine]:
         """Their number does not depend on the values."""
         return list(_GENERATORS[self.example.kind](self))
+
+    def count_decimals(self) -> int:
+        """The fewest with which the board shows every table of the calculation in full."""
+        changed = [line.q for line in self.list_lines() if line.q is not None]
+        shown = np.nan_to_num(np.concatenate([self.values, self.q, self.second_q, *changed], None))
+        exact = (n for n in range(self.max_decimals) if np.allclose(shown.round(n), shown, 0, 1e-9))
+        return next(exact, self.max_decimals)
 
     def _format_number(self, value: float) -> str:
         """Rounded as on the board; but a small number never reads as 0."""
@@ -98,6 +98,11 @@ class Calculation:
 
     def _name_pair(self, state: int, action: int) -> str:
         return f"Q({self._name_cell(state)}, {format_actions(self.world, [action])})"
+
+    def _name_new_value(self) -> str:
+        """At the end of a run, a backup gives the value that the cell has already."""
+        is_fixed_point = self.settings.frame < 0 and not self.example.values
+        return f"**V{'' if is_fixed_point else '′'}{self._name_cell(self.state)}**"
 
     def _read_value(self, outcome: Outcome) -> float:
         value = self.values.item(outcome.next_state)
@@ -122,7 +127,9 @@ class Calculation:
     def _draw_path(self, current: Iterable[int] = (), moves: Sequence[Move] = ()) -> list[Arrow]:
         """Each move with its reward. `current` holds indices."""
         moves, indices = moves or self.moves, set(current)
-        names = [_subscript("R", t + 1) for t in range(len(moves))] if len(moves) > 1 else ["r"]
+        names = (
+            [format_subscript("R", t + 1) for t in range(len(moves))] if len(moves) > 1 else ["r"]
+        )
         return [
             build_arrow(self.world, *move, f"{name} = {format_number(move.outcome.reward, 6)}")
             | {"weight": 0.5, "isCurrent": t in indices}
@@ -139,7 +146,7 @@ class Calculation:
         results = []
         for t, move in reversed(list(enumerate(self.moves))):
             text, value = step(move, value)
-            results.append((t, _subscript(symbol, t), text, self._format_number(value)))
+            results.append((t, format_subscript(symbol, t), text, self._format_number(value)))
         for index, (t, name, text, number) in enumerate(results):
             labels = [
                 _label_cell(self.moves[k].state, f"{other} = {shown}", i, index)
@@ -167,7 +174,7 @@ class Calculation:
             return quotient + factor, later / probability
 
         for line in self._generate_backwards("ρ", 1.0, multiply_ratio):
-            line.arrows = [arrow | {"label": f"π / b = {quotient}"} for arrow in line.arrows]
+            line.arrows = [arrow | {"label": quotient} for arrow in line.arrows]
             yield line
 
     def _generate_outcomes(
@@ -176,6 +183,8 @@ class Calculation:
         world, state, action = self.world, self.state, self.example.actions[0]
         intended = world.mdp.next_state.item(get_intended_move(world.mdp, state, action))
         total.arrows, total.code_line = list_outcome_arrows(world, state, action), "action_value"
+        if len(total.arrows) == 1 and self.example.kind == "action_value":
+            total.arrows = self._draw_path([0])  # its reward says more than the probability 1
         for index, outcome in enumerate(world.mdp.get_outcomes(state, action)):
             label = describe_outcome(world, state, outcome, outcome.next_state != intended)
             arrows = [one | {"isCurrent": i == index} for i, one in enumerate(total.arrows)]
@@ -202,6 +211,8 @@ class Calculation:
         action = self.example.actions[0]
         total = self._format_result(self._compute_action_value(action)[1])
         name = f"**{self._name_pair(self.state, action)}**"
+        if self.settings.algorithm.evaluates and self._get_policy()[action] == 1:
+            name = self._name_new_value()
         return self._generate_outcomes(format_columns, CalculationLine(name, "", total))
 
     def _compute_action_value(self, action: int) -> tuple[str, float]:
@@ -218,7 +229,7 @@ class Calculation:
 
     def generate_backup(self) -> Iterator[CalculationLine]:
         """Each action's value; then the policy's mean, the maximum, or the greedy action."""
-        actions, name = range(self.world.mdp.actions), f"**V′{self._name_cell(self.state)}**"
+        actions, name = range(self.world.mdp.actions), self._name_new_value()
         is_mean = self.example.kind == "backup" and self.settings.algorithm.evaluates
         is_improvement = self.example.kind == "improvement"
         weights = self._get_policy() if is_mean else np.ones(len(actions))
@@ -286,19 +297,30 @@ class Calculation:
         label, new = _("New {quantity}", quantity=name), old + alpha * (target - old)
         return CalculationLine(f"**{label}**", text, self._format_result(new)), new
 
-    def generate_td(self) -> Iterator[CalculationLine]:
-        """With n actions, the n-step return."""
-        rewards, last = [move.outcome.reward for move in self.moves], self.moves[-1].outcome
-        numbers = [*rewards, self._read_value(last)]
-        target = sum(self.gamma**t * number for t, number in enumerate(numbers))
+    def _write_n_step_return(self, label: str, n: int) -> tuple[CalculationLine, float]:
+        """The rewards of the path's first `n` steps, and then the value of the state reached."""
+        rewards = [move.outcome.reward for move in self.moves[:n]]
+        numbers = [*rewards, self._read_value(self.moves[n - 1].outcome)]
+        total = sum(self.gamma**t * number for t, number in enumerate(numbers))
         terms = [format_number(rewards[0], 6)] + [
-            f"{format_setting(self.gamma**t)} × {self._format_factor(number, t == len(rewards))}"
+            f"{format_setting(self.gamma**t)} × {self._format_factor(number, t == n)}"
             for t, number in enumerate(numbers[1:], start=1)
         ]
-        arrows = self._draw_path(range(len(rewards)))
-        code_line = "return" if len(rewards) > 1 else "update"
-        result = self._format_number(target)
-        yield CalculationLine(_("Target"), " + ".join(terms), result, arrows, code_line=code_line)
+        arrows, result = self._draw_path(range(n)), self._format_number(total)
+        return CalculationLine(label, " + ".join(terms), result, arrows), total
+
+    def generate_lookahead(self) -> Iterator[CalculationLine]:
+        """The path for more and more steps, and after them the policy whose values are shown."""
+        value = self._format_number(float(np.nan_to_num(self.values[self.state])))
+        for n in range(len(self.moves) + 1):
+            label = ngettext("{count} step", "{count} steps", n)
+            first = CalculationLine(label, f"*{value}*", value, self._draw_path())
+            yield self._write_n_step_return(label, n)[0] if n else first
+
+    def generate_td(self) -> Iterator[CalculationLine]:
+        line, target = self._write_n_step_return(_("Target"), len(self.moves))
+        line.code_line = "return" if len(self.moves) > 1 else "update"
+        yield line
         old = float(np.nan_to_num(self.values[self.state]))
         line, _new = self._write_update(f"V{self._name_cell(self.state)}", old, target)
         line.arrows = self._draw_path()
@@ -399,6 +421,7 @@ _GENERATORS: dict[str, Callable[[Calculation], Iterator[CalculationLine]]] = {
     "action_value": Calculation.generate_action_value,
     "backup": Calculation.generate_backup,
     "improvement": Calculation.generate_backup,
+    "lookahead": Calculation.generate_lookahead,
     "td": Calculation.generate_td,
     "q_learning": Calculation.generate_q_learning,
     "targets": Calculation.generate_targets,

@@ -109,15 +109,19 @@ def compare_routes(world: World, target: Route) -> Comparison:
         (s, a) for s, a in zip(target.states, target.actions, strict=False) if mdp.decision_mask[s]
     ]
     own, rival = optimum.best.copy(), optimum.best.copy()
-    tied = [s for s, _a in steps if optimum.best[s].sum() > 1]
-    for state, action in steps:
+    wrong_state = next((s for s, a in steps if not optimum.best[s, a]), None)
+    tied_state = next((s for s, _a in steps if optimum.best[s].sum() > 1), None)
+    for state, action in steps:  # the optimal route leaves the target where the verdict says
         own[state] = np.arange(mdp.actions) == action
-        rival[state, action] &= state not in tied[:1]  # so that the board shows the other route
+        if wrong_state is None and state == tied_state:
+            rival[state, action] = False
+        elif optimum.best[state, action]:
+            rival[state] = own[state]
     return Comparison(
         (target, route(mdp, rival, target.states[0], allow_slips=False)),
         (evaluate(mdp, policy_of(own), world.gamma), optimum.values),
-        next((s for s, a in steps if not optimum.best[s, a]), None),
-        next(iter(tied), None),
+        wrong_state,
+        tied_state,
     )
 
 

@@ -24,6 +24,7 @@ ACTION_COUNTS = {
     "action_value": (1, 1),
     "backup": (0, 0),
     "improvement": (0, 0),
+    "lookahead": (1, 12),
     "td": (1, 12),
     "q_learning": (1, 1),
     "targets": (2, 2),
@@ -31,6 +32,7 @@ ACTION_COUNTS = {
     "replay": (1, 12),
     "exploration": (0, 0),
 }
+_REVEALED = Parameter("example.revealed", "", False)
 _GIVEN_VALUE = Parameter("example", "", 0.0, -MAX_REWARD, MAX_REWARD)
 
 
@@ -44,6 +46,7 @@ class Example(NamedTuple):
     q: Mapping[int, Sequence[float]]  # given Q, by state
     second_q: Mapping[int, Sequence[float]]  # of Double Q-learning
     labels: Mapping[int, str]
+    revealed: bool  # whether all of its lines are shown at once
 
 
 class Move(NamedTuple):
@@ -140,6 +143,7 @@ def read_example(
         read_table("q", read_row),
         read_table("second_q", read_row),
         read_table("labels", lambda text: read_text("example.labels", text)),
+        _REVEALED.validate_value(keys.get("revealed", False)),
     )
     if not mdp.decision_mask[example.cell]:
         raise ValueError(_("The agent never chooses an action in cell {cell}.", cell=example.cell))

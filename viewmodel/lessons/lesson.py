@@ -140,8 +140,8 @@ class Slide:
         return self.figures.get(name, MetricReference(name))
 
     def count_lines(self, controls: Mapping[str, Any]) -> int:
-        """Of its worked example."""
-        if not self.example:
+        """Those of its worked example that Next reveals."""
+        if not self.example or self.example.revealed:
             return 0
         return len(Calculation(self.example, *self.set_up_board(0, controls)).list_lines())
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...engine import Features, Transition, Update
 from ...engine.worlds.world import World
-from ..formatting import format_cell_name, format_number, format_setting
+from ..formatting import format_cell_name, format_number, format_setting, format_subscript
 from ..messages import N_, _, ngettext, translate_text
 from ..registry import ALGORITHMS, RunSetup
 from ..results.replay import EpisodeReplay, Substep
@@ -15,7 +15,6 @@ from .picture import ACTIONS
 from .types import InspectorLine, LargeCell, Token
 
 _TABLE_ROWS = 5
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _TABLE_NAMES = {"q1": "Q₁:", "q2": "Q₂:", "preferences": "h:"}
 
 
@@ -267,7 +266,7 @@ def _describe_features(features: Features, state: int) -> str:
     return _(
         "The active features of this cell, out of {count}: {entries}.",
         entries=_(", ").join(
-            f"x{str(index).translate(_SUBSCRIPTS)} = {format_number(value)}"
+            f"{format_subscript('x', index)} = {format_number(value)}"
             for index, value in zip(indices + 1, x, strict=True)
         ),
         count=f"{features.shape[1]:,}",

@@ -63,7 +63,9 @@ class PlannerView[Result: PlannerRun = PlannerRun](RunView[Result]):
 
     def describe_values(self) -> str:
         if self._is_one_solve:
-            return _("A linear solve gives V(s): the discounted reward to expect from each cell.")
+            return _(
+                "Each number is the value V(s): the discounted reward to expect from that cell."
+            )
         return _(
             "Each number estimates the value V(s): the discounted reward to expect from there."
         )
