@@ -110,7 +110,8 @@ def test_second_tab_follows_a_moved_slide(open_url, server_url):
         app.enter_text("Title of the slide", title)
     other = App(app.page.context.new_page(), app.page.url)
     app.press_button("Move up")
-    expect(other.get_button("1. B")).to_have_attribute("aria-pressed", "true")
+    expect(other.get_text("1 of 2")).to_be_visible()
+    expect(get_title(other)).to_have_text("B")
 
 
 def build_lecture(app):
