@@ -1,9 +1,11 @@
 // Prints a whole lesson. Each slide is shown in turn and copied, so paper has the screen's picture.
 import { createDiv, createElement } from "./controls/dom.ts";
 import type { BoardEvent } from "./payload.ts";
+import type { Presenter } from "./presenter.ts";
 
 interface HandoutSource {
   readonly root: HTMLElement;
+  readonly presenter: Presenter;
   sendEvent(event: BoardEvent): void;
   waitUntilIdle(): Promise<void>;
 }
@@ -27,6 +29,7 @@ export async function printHandout(board: HandoutSource, slideCount: number, has
   const sheets = [];
   root.classList.add("copying"); // the layout now has the size of a sheet, and takes no input
   root.inert = true;
+  board.presenter.setActive(false);
   for (let number = 1; number <= slideCount; number++) {
     board.sendEvent({ kind: "show_handout_slide", value: number, hasAnswers });
     await board.waitUntilIdle();

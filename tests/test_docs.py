@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 from gridsweep import engine
-from gridsweep.viewmodel.lessons.slide_reader import MEASURES
+from gridsweep.viewmodel.lessons.examples import ACTION_COUNTS
+from gridsweep.viewmodel.lessons.slide_reader import KEY_TYPES, MEASURES
+from gridsweep.viewmodel.registry import ALGORITHMS, PARAMETERS
 from tests.driver import Driver
 
 ROOT = Path(__file__).parents[1]
@@ -55,7 +57,8 @@ def test_every_preset_and_measure_is_described():
     assert [
         name for name in engine.load_presets() if f"`{name}`" not in PAGES["world-file.md"]
     ] == []
-    assert [name for name in MEASURES if f"`{name}`" not in PAGES["lessons.md"]] == []
+    names = *MEASURES, *ALGORITHMS, *PARAMETERS, *KEY_TYPES, *ACTION_COUNTS
+    assert [name for name in names if f"`{name}`" not in PAGES["lessons.md"]] == []
 
 
 @pytest.mark.parametrize("page", sorted(PAGES))

@@ -6,7 +6,7 @@ import { outlineCell } from "./overlays.ts";
 import type { Point, Renderer } from "./renderer.ts";
 import { CELL, MIN_FONT_SIZE } from "./theme.ts";
 
-const MIN_LABELLED_CELL_SIZE = 40; // in pixels
+const [MIN_LABELLED_CELL_SIZE, MIN_TAGGED_CELL_SIZE] = [40, 130]; // in pixels
 // In cell widths. The loop points along x, and its head is at LOOP_END.
 const LOOP_PATH = "M.25 -.07C.53 -.17 .53 .17 .3 .09";
 const LOOP_END = [0.29, 0.085];
@@ -63,16 +63,21 @@ export function drawArrows(renderer: Renderer, grid: Grid, frame: Frame, arrows:
     const color = arrow.isCurrent ? inspected : muted;
     return { ...drawArrow(renderer, grid, arrow, color, frame.q !== null), color, arrow };
   });
-  // Moves across one border share their place, so their labels take turns at its two sides.
-  const counts = new Map<string, number>();
+  // A label takes the nearest free position on either side of its arrow.
+  const placed: { center: Point; size: number[] }[] = [];
   for (const { anchor, side, clearance, color, arrow } of pills) {
     if (!arrow.label || grid.cellSize < MIN_LABELLED_CELL_SIZE) continue;
-    const key = String(anchor.map(Math.round));
-    const count = counts.get(key) ?? 0;
-    counts.set(key, count + 1);
-    const extent = side[0] ? measurePill(renderer, arrow.label, fontSize) : 1.5 * fontSize;
-    const distance = (clearance + extent * (0.5 + (count >> 1))) * (count % 2 ? -1 : 1);
-    const center = anchor.map((at, axis) => at + side[axis] * distance);
+    const size = [measurePill(renderer, arrow.label, fontSize), 1.5 * fontSize];
+    const extent = size[side[0] ? 0 : 1];
+    const centers = [0.5, -0.5, 1.5, -1.5].map((offset) =>
+      anchor.map((at, axis) => at + side[axis] * (Math.sign(offset) * clearance + offset * extent)),
+    );
+    const isFree = (center: Point) =>
+      placed.every((other) =>
+        center.some((at, i) => 2 * Math.abs(at - other.center[i]) >= size[i] + other.size[i] - 1),
+      );
+    const center = centers.find(isFree) ?? centers[0];
+    placed.push({ center, size });
     drawPill(renderer, arrow.label, center, fontSize, color);
   }
 }
@@ -87,7 +92,9 @@ function drawLabels(renderer: Renderer, grid: Grid, frame: Frame, labels: CellLa
       if (style === "tag" || hasNumber) {
         const fontSize = Math.max(0.072 * grid.cellSize, MIN_FONT_SIZE);
         const fits = measurePill(renderer, text, fontSize) <= maxWidth;
-        const [x, bottom] = grid.getPoint(state, 0, 0.47);
+        // In a small tile it covers the icon, and not the reward.
+        const isAbove = style === "tag" && grid.cellSize < MIN_TAGGED_CELL_SIZE;
+        const [x, bottom] = grid.getPoint(state, 0, isAbove ? -0.05 : 0.47);
         const center = [x, bottom - fontSize * (0.8 + 1.6 * (stack.length - 1 - index))];
         drawPill(renderer, fits ? text : text.replace(/.*[:：] ?/, ""), center, fontSize, color);
         continue;

@@ -40,8 +40,8 @@ def build_playground(state: SessionState) -> PageContent:
         page.timeline["blocks"] = build_step_controls(state, page.run)
     is_wide = world.shape[1] >= _MIN_WIDE_RATIO * world.shape[0]
     page.show_parts(under_board=("charts", "note") if is_wide else ())
-    if "pseudocode" in state.expanded:
-        page.controls.append(build_pseudocode(state.settings, page.current_lines))
+    if "pseudocode" in state.expanded and page.results is not None:
+        page.results.insert(0, build_pseudocode(state.settings, page.current_lines))
     if state.drawer == "homework" and page.actions:
         show_homework(state, page)
     return page
@@ -57,10 +57,8 @@ def _build_view_switch(state: SessionState) -> Block:
 def _build_controls(state: SessionState) -> list[Block]:
     settings = state.settings
     method_row: list[Block] = [controls.build_method_menu(settings.method, {})]
-    event, is_open = (
-        {"kind": "toggle_section", "name": "pseudocode"},
-        "pseudocode" in state.expanded,
-    )
+    event = {"kind": "toggle_section", "name": "pseudocode"}
+    is_open = "pseudocode" in state.expanded
     method_row.append(build_button("pseudocode", _("Algorithm"), event, value=is_open))
     if settings.list_parameters():
         method_row.append(controls.build_drawer_button(state, "settings", _("Settings")))
@@ -68,6 +66,8 @@ def _build_controls(state: SessionState) -> list[Block]:
         build_group("method", "", method_row),
         controls.build_gamma_slider(state),
     ]
+    if is_open:  # the box takes the space of the method's own sliders
+        return blocks
     for parameter in settings.list_primary_parameters():
         key = "epsilon" if parameter.name == "theta" else parameter.name
         blocks.append(build_slider(parameter, settings[parameter.name], key))

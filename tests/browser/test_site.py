@@ -57,6 +57,13 @@ def page(browser, server):
     assert (faults, hosts - {""}) == ([], {urlsplit(server.url).netloc})
 
 
+def test_invalid_language_tag_opens_in_english(page, server):
+    page.add_init_script("Object.defineProperty(navigator, 'languages', { value: ['C'] })")
+    server.wasm_gate.clear()
+    expect(LoadingApp(page, server.site_url).get_button("Be the agent")).to_be_visible()
+    server.wasm_gate.set()
+
+
 def test_edit_survives_failed_load_and_site_works_offline(page, server):
     server.wasm_gate.clear()
     app = LoadingApp(page, server.site_url)

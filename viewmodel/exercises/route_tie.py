@@ -1,5 +1,6 @@
 """The worksheet's exercise on γ: at which value do two routes have the same return?"""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 from random import Random
@@ -54,7 +55,7 @@ def _format_power(exponent: int) -> str:
 
 def _format_terms(rewards: list[float], first: int = 0) -> str:
     terms = (format_given(r) + _format_power(t) for t, r in enumerate(rewards, first) if r)
-    return " + ".join(terms).replace("+ −", "− ") or "0"
+    return re.sub(r"(?<![\d.,])1γ", "γ", " + ".join(terms).replace("+ −", "− ")) or "0"
 
 
 def format_return(tie: RouteTie, route: Route) -> str:

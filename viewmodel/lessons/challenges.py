@@ -176,7 +176,8 @@ def design_challenge(world: World, target: Route) -> tuple[World, dict[str, Any]
     is_solution = is_solved(world, target)
     for name, control in CONTROLS.items():
         current = get_control_value(world, name)
-        for stop in sorted(control.stops[5:-1:5], key=lambda stop: -abs(stop - current)):
+        # The first stops tried are far enough away to need thought, but not at the slider's ends.
+        for stop in sorted(control.stops[5:-1:5], key=lambda stop: abs(abs(stop - current) - 0.4)):
             try:
                 changed = change_world(challenge, world, {name: stop}, ())
                 comparison = compare_routes(changed, target)
