@@ -16,6 +16,7 @@ from ...viewmodel.payload.diagnostics import (
 )
 from ...viewmodel.payload.picture import PanelData, PictureData
 from ...viewmodel.payload.types import Annotations
+from ...viewmodel.results.planner_run import PlannerRun
 from ...viewmodel.results.reference import is_light_problem
 from ...viewmodel.results.run_result import NO_ROUTE
 from ...viewmodel.state.session_state import LessonState, SessionState
@@ -134,9 +135,9 @@ def _build_runs_page(state: SessionState, slide: Slide, is_hidden: bool) -> Page
             for text, diverged in [(run.describe_stop(), run.result.reason == "diverged")]
             if text
         ]
-        if "first_policy" in results[0].setup.values:  # policy iteration takes turns
-            names = {"start": "initialize", "improve": "improve"}
-            page.current_lines = [names.get(one.phase, "update") for one in results[0].track.frames]
+        if isinstance(first := results[0], PlannerRun) and first.last_frame.round:
+            names = {"start": "initialize", "improve": "improve"}  # in policy iteration
+            page.current_lines = [names.get(one.phase, "update") for one in first.track.frames]
         page.add_diagnostics([*stops, *obstacles[:1], *describe_gamma(settings.gamma)])
         page.show_parts(["diagnostics"])
         show_detail(state, page, slide, results, [one for _world, one in boards])

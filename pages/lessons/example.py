@@ -31,7 +31,7 @@ def build_example_page(state: SessionState, slide: Slide, example: Example) -> P
         screen = describe_frame(views[0].result, settings.frame, "values")
         if settings.frame >= 0 and not heading:
             heading = _("Values after sweep {k}", k=f"{screen.step:,}")
-    calculation = Calculation(example, world, settings, screen and screen.frame.values)
+    calculation = Calculation(example, world, settings, screen.frame.values if screen else None)
     lines = calculation.list_lines()
     index = (len(lines) if example.revealed else min(state.lesson.line_count, len(lines))) - 1
     version = f"example {id(slide)} {state.lesson.changes} {index} {screen and screen.step}"

@@ -11,7 +11,9 @@ from gridsweep.viewmodel.lessons.catalog import list_figures, load_lesson
 from gridsweep.viewmodel.lessons.experiments import SETUPS
 from gridsweep.viewmodel.lessons.reader import parse_lesson
 from gridsweep.viewmodel.lessons.texts import list_placeholders
-from tests.driver import build_fragment
+from gridsweep.viewmodel.state.links import Link, encode_link
+from gridsweep.viewmodel.state.settings import Settings
+from tests.driver import build_fragment, load_world
 from tests.pages.lesson_driver import LessonDriver, open_lesson
 from tests.pages.translation_check import check_both_scripts
 
@@ -68,6 +70,21 @@ def test_released_link_opens_at_question_with_guess_and_controls():
     text = LessonDriver(url=next(case["url"] for case in cases if case["lesson"])).text
     assert "✗ You chose: Only the arrows differ" in text
     assert "At γ = 0.5, it takes" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "number", "guess", "text"),
+    [
+        ("expectation", 3, 0, "✓ Right: At the same values"),
+        ("action-values", 3, 2, "✓ Right: No, but no cell loses value"),
+        ("exploration", 3, None, "Do the updates yourself"),
+    ],
+)
+def test_released_link_follows_its_slide(name, number, guess, text):
+    link = encode_link(Link(load_world("cliff"), Settings(), {"settings": {}, "guess": guess}))
+    driver = LessonDriver(url=f"#page=lessons&lesson={name}&slide={number}&w={link}")
+    assert text in driver.text
+    assert text in LessonDriver(url=driver.history[-1]["url"]).text
 
 
 def test_lesson_link_round_trip():

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from ...engine.worlds.presets import ASSETS
 from ..lessons import catalog, progress
 from ..lessons.lesson import PAGES_BY_SHOW, Lesson, Slide
 from ..payload.types import Event
@@ -14,6 +15,17 @@ from .handlers import HANDLERS, LESSON_HANDLERS, register_handler
 from .manual_control import refresh_manual_control, start_manual_control
 
 _FORMER_FIRST_LESSON = "expectation"  # a released link to it may have no name
+# Today's number of each slide of 0.3.0, in the lessons that have gained slides since.
+_MOVED_SLIDES = {
+    **dict.fromkeys(("return", "model"), (1, 3, 4, 5, 6)),
+    **dict.fromkeys(("visits", "off-policy", "bias-variance", "generalisation"), (1, 2, 4, 5, 6)),
+    **dict.fromkeys(("improvement", "cliff", "dqn"), (1, 2, 3, 4, 6)),
+    "expectation": (3, 4, 6, 7, 8),
+    "action-values": (1, 2, 5, 6, 7),
+    "n-steps": (1, 3, 5, 6),
+    "exploration": (1, 2, 4, 5, 6, 7),
+    "maximisation-bias": (1, 2, 3, 5, 6),
+}
 
 
 def load_slide(state: SessionState) -> tuple[Lesson, Slide]:
@@ -60,12 +72,19 @@ def restore_lesson(
         with suppress(ValueError):  # the page reports a faulty lesson
             slides = enumerate(load_slide(state)[0].slides, start=1)
             number = next((number for number, slide in slides if slide.question), 1)
+    elif saved and "lines" not in saved and _is_built_in(name):  # a link from 0.3.0
+        number = dict(enumerate(_MOVED_SLIDES.get(name, ()), start=1)).get(number, number)
     _select_slide(state, number)
     state.lesson = replace(state.lesson, changes=changes, guess=guess, figure=figure)
     if isinstance(line_count := saved.get("lines"), int):
         state.lesson.line_count = max(line_count, 1)
     if name == catalog.DRAFT and saved.get("editor"):
         state.expanded.add("editor")
+
+
+def _is_built_in(name: str) -> bool:
+    path = catalog.list_lesson_paths().get(name)
+    return bool(path and path.is_relative_to(ASSETS))
 
 
 def start_lesson(state: SessionState, name: str, source: str = "") -> None:

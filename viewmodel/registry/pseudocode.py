@@ -16,7 +16,8 @@ class Line(NamedTuple):
     depth: int = 0
 
 
-type Lines = Iterable[Line | str | Lines]
+type Item = Line | str | list[Item]
+type Lines = Iterable[Item]
 
 
 def _flatten_lines(lines: Lines, depth: int = 0) -> list[Line]:
@@ -57,7 +58,7 @@ _FLUSH_N_STEPS = N_("Update the last states from the remaining rewards")
 
 def _write_sweeps(values: Values, backup: str, lookahead: str = _LOOKAHEAD) -> Lines:
     is_in_place = values.get("in_place")
-    body = [
+    body: list[Item] = [
         N_("For each action $a$:"),
         [Line(rf"$Q(s, a) \gets {lookahead}$", "action_value")],
         Line(rf"${'V' if is_in_place else "V'"}(s) \gets {backup}$", "update"),
@@ -98,21 +99,21 @@ def _write_policy_iteration(values: Values) -> Lines:
 
 
 def _write_episodes(
-    initialize: Line, select: Line, *updates: Line | str | Lines, reset: str = "", flush: str = ""
+    initialize: Line, select: Line, *updates: Item, reset: str = "", flush: str = ""
 ) -> Lines:
-    step = [select, _TAKE_ACTION, *updates, r"$s \gets s'$"]
+    step: list[Item] = [select, _TAKE_ACTION, *updates, r"$s \gets s'$"]
     return initialize, _FOR_EPISODES, [_START, reset, _UNTIL_TERMINAL, step, flush]
 
 
-def _write_sarsa_episodes(*updates: Line | str | Lines, reset: str = "", flush: str = "") -> Lines:
-    step = [_TAKE_ACTION, _SELECT_NEXT, *updates, r"$s \gets s',\; a \gets a'$"]
-    body = [_START, reset, _SELECT_EXPLORING, _UNTIL_TERMINAL, step, flush]
+def _write_sarsa_episodes(*updates: Item, reset: str = "", flush: str = "") -> Lines:
+    step: list[Item] = [_TAKE_ACTION, _SELECT_NEXT, *updates, r"$s \gets s',\; a \gets a'$"]
+    body: list[Item] = [_START, reset, _SELECT_EXPLORING, _UNTIL_TERMINAL, step, flush]
     return _INITIALIZE_Q, _FOR_EPISODES, body
 
 
-def _write_returns(initialize: Line, play: str, reset: str, *updates: Line | str | Lines) -> Lines:
+def _write_returns(initialize: Line, play: str, reset: str, *updates: Item) -> Lines:
     loop = N_("For each step $s, a, r$, from the last to the first:")
-    step = [Line(r"$G \gets r + \gamma\, G$", "return"), *updates]
+    step: list[Item] = [Line(r"$G \gets r + \gamma\, G$", "return"), *updates]
     return initialize, _FOR_EPISODES, [Line(play, "step"), reset, loop, step]
 
 
@@ -199,7 +200,7 @@ def _write_double_q_learning(_values: Values) -> Lines:
 
 
 def _write_dyna(values: Values) -> Lines:
-    planning = [
+    planning: list[Item] = [
         N_("Draw an earlier step from the model"),
         N_(r"Add the bonus $\kappa \sqrt{\tau}$ to its reward") * bool(values["exploration_bonus"]),
         Line(N_("Make the same update with that step"), "plan"),
@@ -210,7 +211,7 @@ def _write_dyna(values: Values) -> Lines:
 
 
 def _write_prioritized_sweeping(_values: Values) -> Lines:
-    planning = [
+    planning: list[Item] = [
         N_("Take the queued pair with the largest error"),
         Line(N_("Move its $Q$ towards the model's expected target"), "update"),
         N_(r"Queue each pair that leads to it, if its error exceeds $\theta$"),
