@@ -36,7 +36,7 @@ export async function printHandout(board: HandoutSource, slideCount: number, has
     const sheet = createDiv(root.className, copyElement(root.querySelector(".layout") as Element));
     Object.assign(sheet, { lang: root.lang }).dataset.page = "lessons";
     sheet.style.cssText = root.style.cssText;
-    sheets.push(sheet);
+    sheets.push(createDiv("", sheet));
   }
   board.sendEvent({ kind: "close_handout" });
   root.classList.remove("copying");
