@@ -7,10 +7,12 @@ from typing import Any
 from ..pages.session import Session, check_request
 from ..viewmodel.exports.static_preview import build_static_preview
 from ..viewmodel.payload.codec import encode_message
-from ..viewmodel.results.own_run import MAX_STEPS, OwnAlgorithm, find_yield, measure_own_run
+from ..viewmodel.results.own_run import OwnAlgorithm, create_recorder, find_yield, measure_own_run
+from ..viewmodel.results.program_run import measure_own_recording
 from ..viewmodel.state.session_state import SessionState
+from .analysis.programs.recordings import UpdateRecording
 from .model.mdp import validate_problem
-from .runner import Run, run
+from .runner import Run
 from .validation import check_type
 from .worlds.presets import ASSETS
 from .worlds.world import World
@@ -40,8 +42,9 @@ export default {
 class Playground(anywidget.AnyWidget):
     """The app in a notebook. `gamma` defaults to the world's own.
 
-    `values` is played beside the exact optimum. It is a generator of value arrays, its `Run`, or a
-    function `(mdp, gamma)` that returns such a generator and is called again after each edit.
+    `values` is played beside the exact optimum. It is a generator of V or Q tables, its `Run`, a
+    function `(mdp, gamma)` that returns such a generator and is called again after each edit, or
+    the `.recording` of a `RecordUpdates` environment.
     """
 
     _esm = _LOADER
@@ -53,7 +56,7 @@ class Playground(anywidget.AnyWidget):
         world: World | None = None,
         gamma: float | None = None,
         *,
-        values: OwnAlgorithm | Run[Any] | Iterable[Any] | None = None,
+        values: OwnAlgorithm | Run[Any] | Iterable[Any] | UpdateRecording | None = None,
     ) -> None:
         self._state = state = SessionState(has_url=False)
         self._sessions: dict[str, Session] = {}  # each view numbers its own events
@@ -66,8 +69,15 @@ class Playground(anywidget.AnyWidget):
             state.change_settings(gamma=validate_problem(state.world.mdp, gamma))
         if values is None or callable(values):
             state.own_values = values
+        elif isinstance(values, UpdateRecording):
+            state.own_values = measure_own_recording(values, state.world, self.gamma)
         else:
-            finished = values if isinstance(values, Run) else run(values, cap=MAX_STEPS)
+            finished = values
+            if not isinstance(finished, Run):
+                check_type("values", values, Iterable)
+                recorder = create_recorder(finished, state.world.mdp, self.gamma)
+                recorder.record_frames()
+                finished = recorder.get_run()
             line = find_yield(values, values)
             state.own_values = measure_own_run(finished, state.world, self.gamma, line)
         super().__init__()

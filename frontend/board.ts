@@ -1,4 +1,5 @@
 // The board element: lays out the payload's parts, and turns the user's input into events.
+import { CodePanel } from "./code/panel.ts";
 import { BlockList } from "./controls/blocks.ts";
 import { BrushBar } from "./controls/brushes.ts";
 import {
@@ -53,6 +54,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
   readonly timeline: TimelineView;
   readonly presenter: Presenter;
   readonly slide: SlideView = new SlideView(this);
+  readonly code?: CodePanel;
   strings: Strings = {};
   theme!: Theme;
   payload?: Payload;
@@ -77,6 +79,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
   ) {
     this.client = new Client(host, this, signal);
     this.stage = new Stage(this);
+    this.code = host.code && new CodePanel(this, host.code);
     this.timeline = new TimelineView(
       this,
       () => this.stage.requestDraw(),
@@ -110,6 +113,10 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     return this.stage.inspector.root;
   }
 
+  get editorRoot(): HTMLElement {
+    return this.code?.root ?? createDiv("");
+  }
+
   get pendingEvents(): BoardEvent[] {
     return this.client.pendingEvents;
   }
@@ -132,7 +139,8 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
 
   /** Carry out an event that needs only the browser, or else send it. */
   sendEvent(event: BoardEvent): void {
-    const commands: Record<string, () => void> = {
+    const commands: Record<string, () => unknown> = {
+      ...this.code?.commands,
       save_png: () => this.stage.savePng(),
       record_video: async () => {
         if (!(await this.stage.toggleRecording())) this.#showAlert(this.strings.videoFailed);
@@ -214,7 +222,8 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     this.#showPicture(picture, payload, isSamePage);
     if (payload.results && !this.pendingEvents.length) this.#showAwaitedResult();
     this.stage.drawNow(); // even for the same picture, since the inspector may have changed
-    const { animation, download } = payload;
+    const { animation, download, program } = payload;
+    if (program) this.code?.showProgram(program);
     if (animation && this.#isNewId(animation.id)) this.stage.animatePaths([animation.path]);
     if (download && this.#isNewId(download.id)) {
       downloadBlob(new Blob([download.data.slice()], { type: download.mediaType }), download.name);

@@ -2,7 +2,13 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { build, type Plugin } from "esbuild";
 
-const BUNDLE_PATH = "assets/board.js";
+const CODEMIRROR = ["@codemirror/view", "@lezer/common", "style-mod", "w3c-keyname", "crelt"];
+/** For each file in assets/: its entry point, and the packages whose licences it must carry. */
+const BUNDLES: Record<string, [string, string[]]> = {
+  "board.js": ["main.ts", ["katex", "marked", "@fontsource-variable/source-sans-3"]],
+  "editor.js": ["code/editor.ts", CODEMIRROR],
+  "program-worker.js": ["code/worker.ts", []],
+};
 
 /** Import a style sheet as minified text, with its fonts inlined, so that the bundle has no URL. */
 const inlineStyles: Plugin = {
@@ -25,15 +31,15 @@ const inlineStyles: Plugin = {
   },
 };
 
-async function buildBundle(): Promise<void> {
+async function buildBundle(path: string, entry: string, packages: string[]): Promise<void> {
   const licenses = await Promise.all(
-    ["katex", "marked", "@fontsource-variable/source-sans-3"].map(async (name) => {
+    packages.map(async (name) => {
       const text = await readFile(`node_modules/${name}/LICENSE`, "utf8");
       return `/*! Includes ${name}.\n${text.replaceAll("*/", "")}*/`;
     }),
   );
   const { outputFiles } = await build({
-    entryPoints: ["frontend/main.ts"],
+    entryPoints: [`frontend/${entry}`],
     bundle: true,
     minify: true,
     format: "esm",
@@ -44,10 +50,11 @@ async function buildBundle(): Promise<void> {
     plugins: [inlineStyles],
   });
   const bundle = outputFiles[0].text;
-  if (!process.argv.includes("--check")) return writeFile(BUNDLE_PATH, bundle);
-  if (bundle !== (await readFile(BUNDLE_PATH, "utf8"))) {
-    throw new Error(`${BUNDLE_PATH} is stale. Run \`npm run build\` and commit it.`);
+  if (!process.argv.includes("--check")) return writeFile(path, bundle);
+  if (bundle !== (await readFile(path, "utf8"))) {
+    throw new Error(`${path} is stale. Run \`npm run build\` and commit it.`);
   }
 }
 
-void buildBundle();
+for (const [name, bundle] of Object.entries(BUNDLES))
+  await buildBundle(`assets/${name}`, ...bundle);

@@ -19,7 +19,7 @@ import {
 } from "./render/frame.ts";
 import type { Grid } from "./render/grid.ts";
 import type { Layout } from "./render/layout.ts";
-import { drawAgent, outlineCell } from "./render/overlays.ts";
+import { drawAgent, markEntry, outlineCell } from "./render/overlays.ts";
 import { drawPicture, fitPicture, isCenterFree } from "./render/picture.ts";
 import { Renderer } from "./render/renderer.ts";
 import { createColorMap, type Theme } from "./render/theme.ts";
@@ -261,10 +261,11 @@ export class Stage {
       ? createColorMap(picture.scale, theme)
       : () => theme.shades.well;
     const scene = { frame: this.#frames[index], theme, colorMap };
-    const { state, nextState, outcomes } = this.inspector.showFrame(content, scene);
+    const { state, wrongEntry, nextState, outcomes } = this.inspector.showFrame(content, scene);
     if (isPresenting && !root.matches(".with-backup, .slide")) return;
     if (nextState !== null) drawOutline(nextState, true);
-    drawOutline(state);
+    if (state >= 0) drawOutline(state);
+    if (wrongEntry) markEntry(renderer, grid, this.#frames[index], wrongEntry);
     drawArrows(renderer, grid, this.#frames[0], outcomes);
   }
 

@@ -14,6 +14,7 @@ from ..viewmodel.payload.types import (
     Brush,
     Event,
     Inspector,
+    Program,
     SlideLayout,
     Timeline,
 )
@@ -61,6 +62,7 @@ class PageContent:
     run: AnyView | None = None  # on a page with one run
     screen: Screen | None = None  # its frame on screen
     slide: SlideLayout | None = None
+    program: Program | None = None
     current_lines: Sequence[str] = ()  # in each frame, the name of a line of the pseudocode
 
     @property

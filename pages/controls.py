@@ -12,6 +12,7 @@ from ..viewmodel.payload.blocks import (
     build_icon_button,
     build_input,
     build_options,
+    build_segments,
     build_slider,
 )
 from ..viewmodel.payload.run_picture import describe_world, translate_world_name
@@ -20,7 +21,7 @@ from ..viewmodel.registry import ALGORITHMS, Algorithm
 from ..viewmodel.results.dial import DialSetup, create_bands_task
 from ..viewmodel.state import world_library
 from ..viewmodel.state.session_state import SessionState
-from ..viewmodel.state.settings import SETTINGS, Settings
+from ..viewmodel.state.settings import SETTINGS, VIEWS, Settings
 
 
 def build_drawer_button(state: SessionState, drawer: str, label: str, style: str = "") -> Control:
@@ -115,6 +116,11 @@ def build_method_menu(
         for one in algorithms
     ]
     return menu
+
+
+def build_table_switch(view: str) -> Block:
+    labels = {name: translate_text(VIEWS[name]) for name in ("values", "q")}
+    return build_segments("view", _("Show"), {"kind": "set_value", "name": "view"}, view, labels)
 
 
 def build_gamma_slider(state: SessionState) -> Control:

@@ -20,6 +20,7 @@ from ..viewmodel.payload.strings import build_strings
 from ..viewmodel.payload.types import Block, Download, Part, Payload
 from ..viewmodel.state.session_state import PAGES, SessionState
 from ..viewmodel.tasks import FAILURE_MESSAGE
+from .code import build_code_page
 from .compare import build_compare_page
 from .content import Deferred, PageContent
 from .controls import build_drawer_button, build_method_menu, build_undo_buttons, build_world_bar
@@ -34,6 +35,7 @@ _PAGE_BUILDERS = {
     "discount": build_discount_page,
     "compare": build_compare_page,
     "lessons": build_lessons_page,
+    "code": build_code_page,
 }
 
 
@@ -64,7 +66,9 @@ def assemble_payload(
         page=state.page,
         title=_build_title(state, page),
         strings=build_part("strings", build_strings),
-        navigation=build_options({key: translate_text(label) for key, label in PAGES.items()}),
+        navigation=build_options(
+            {key: translate_text(label) for key, label in state.pages.items()}
+        ),
         header=_build_header(state, language),
         toolbar=page.toolbar,
         brushes=page.brushes,
@@ -88,6 +92,7 @@ def assemble_payload(
         drawer=[*drawer[:1], *messages, *drawer[1:]] if drawer else [],
         download=download,
         slide=page.slide,
+        program=page.program,
     )
 
 

@@ -11,6 +11,7 @@ from babel.messages import Catalog, mofile, pofile
 
 from gridsweep.engine.analysis.textbook import load_printed_tables
 from gridsweep.engine.worlds.presets import ASSETS, load_presets
+from gridsweep.viewmodel.code import assignments
 from gridsweep.viewmodel.lessons.catalog import load_lesson_file
 from gridsweep.viewmodel.messages import LANGUAGES
 
@@ -43,6 +44,10 @@ def _extract_from_assets() -> Iterator[tuple[Path, MessageId]]:
     for figure in load_printed_tables():
         authors = figure.source.partition(", ")[0]
         yield from ((ASSETS / "textbook.json", text) for text in (figure.source, authors))
+    yield assignments.DIRECTORY / "world.toml", assignments.load_opening_world().name
+    for name, assignment in assignments.load_assignments().items():
+        path = assignments.DIRECTORY / f"{name}.py"
+        yield from ((path, text) for text in assignment.list_comments())
     for path in sorted((ASSETS / "lessons").glob("*.toml")):
         lesson = load_lesson_file(path)
         for slide in (lesson.cover, *lesson.slides):

@@ -90,6 +90,8 @@ function createView(block: Block, context: ViewContext): View<Block> {
       return new AnswerView(block, context);
     case "inspector":
       return { root: context.inspectorRoot, update() {} };
+    case "editor":
+      return { root: context.editorRoot, update() {} };
     case "charts":
       return new ChartsView(context);
     case "card":
@@ -105,7 +107,8 @@ function createGroupView(context: ViewContext): View<Group> {
   const list = new BlockList("", context);
   return {
     root: list.root,
-    update({ style, blocks }) {
+    update({ key, style, blocks }) {
+      if (key === "verdict") Object.assign(list.root, { role: "status" }).dataset.testid = key;
       list.root.className = `group ${style}`;
       list.showBlocks(blocks);
     },

@@ -36,6 +36,7 @@ export interface ViewContext {
   strings: Strings;
   theme: Theme;
   inspectorRoot: HTMLElement;
+  editorRoot: HTMLElement;
   signal: AbortSignal;
   sendEvent(event: BoardEvent): void;
   /** While a control's event is unanswered, the user's value is newer than the payload's. */

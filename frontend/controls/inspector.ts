@@ -16,6 +16,7 @@ import { createDiv, createElement } from "./dom.ts";
 import { createEquation } from "./text.ts";
 
 export interface InspectedCells {
+  wrongEntry?: InspectorLayout["wrongEntry"];
   state: number;
   /** Where a learner's step ends. */
   nextState: number | null;
@@ -53,7 +54,12 @@ export class InspectorView {
       for (const update of this.#updaters) update();
     }
     const { state, nextState } = layout;
-    return { state, nextState, outcomes: this.#pointedAction?.outcomes ?? [] };
+    return {
+      state,
+      wrongEntry: layout.wrongEntry,
+      nextState,
+      outcomes: this.#pointedAction?.outcomes ?? [],
+    };
   }
 
   #buildLayout(layout: InspectorLayout): void {

@@ -38,6 +38,10 @@ function findCommand(board: InputTarget, event: KeyboardEvent, target: HTMLEleme
   const { key, ctrlKey, metaKey, shiftKey, altKey } = event;
   const { stage, payload } = board;
   if (altKey || !payload || target.matches?.(HOST_MENUS)) return false;
+  if (key === "Enter" && (ctrlKey || metaKey) && payload.program) {
+    return () => board.sendEvent({ kind: "run_program" });
+  }
+  if (target.closest?.(".code-frame")) return false;
   const pageOffset = { PageUp: -1, PageDown: 1 }[key];
   if (pageOffset && !ctrlKey) {
     return () => (payload.slide ? stepLecture(board, pageOffset) : stepPage(board, pageOffset));

@@ -92,7 +92,7 @@ function wrapEntries(renderer: Renderer, picture: Picture, symbols: LegendEntry[
         { width: 1.8, draw: (position, size) => drawSymbol(renderer, symbol, position, size) },
         createLabel(renderer, label, ENTRY_GAP),
       ]),
-    ...picture.rules.map((rule) => [createLabel(renderer, rule, 0.4, maxWidth)]),
+    ...picture.rules.map((rule) => [createLabel(renderer, rule, 0.7, maxWidth)]),
   ];
   const rows: Piece[][] = [];
   for (const entry of entries) {

@@ -45,6 +45,23 @@ export function outlineCell(
   renderer.drawBox(grid.getPoint(state), [side, side], size * CELL.radius, "", border);
 }
 
+/** A box round a wrong number. */
+export function markEntry(
+  renderer: Renderer,
+  grid: Grid,
+  frame: Frame,
+  [state, action]: [number, number | null],
+): void {
+  const size = grid.cellSize;
+  const [dy, dx] = frame.q && action !== null ? grid.world.directions[action] : [0, 0];
+  const center = grid.getPoint(state, dx * CELL.qReach, dy * CELL.qReach);
+  const extent = frame.q ? [0.36 * size, 0.21 * size] : [0.76 * size, 0.38 * size];
+  renderer.drawBox(center, extent, 0.05 * size, "", {
+    color: renderer.theme.colors.error,
+    width: 2.5,
+  });
+}
+
 /** Errors and changed actions. The bitmap of tiny cells has them in its arrows' colours. */
 export function drawMarks(renderer: Renderer, grid: Grid, frame: Frame): void {
   const { error, muted } = renderer.theme.colors;

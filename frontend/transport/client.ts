@@ -1,5 +1,6 @@
 // Sends events and receives payloads, with one request in flight. Each event has a number and is
 // repeated until it is acknowledged, so none is lost and none is applied twice.
+import type { CodeHost } from "../code/runner.ts";
 import type { BoardEvent, Payload, Progress, Reply } from "../payload.ts";
 import { UrlHistory } from "./history.ts";
 import { TextStore } from "./storage.ts";
@@ -27,6 +28,8 @@ export interface Request {
 export interface Host {
   exchange(request: Request): Promise<Reply>;
   getPlotlyUrl?(): Promise<string>;
+  /** Without it, the host has no Code page. */
+  code?: CodeHost;
   /** Whether the board fills the page, and so owns its URL and its keyboard. */
   ownsPage: boolean;
   /** Shown in the top bar, for what the host has to say of itself. */

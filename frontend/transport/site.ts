@@ -1,4 +1,5 @@
 // The static site: requests go to Python in a worker. Until it has loaded, a recording answers.
+import type { CodeHost } from "../code/runner.ts";
 import { createElement } from "../controls/dom.ts";
 import type { Reply } from "../payload.ts";
 import type { Host, Request } from "./client.ts";
@@ -42,6 +43,13 @@ function chooseLanguage(languages: string[]): string {
 export class SiteHost implements Host {
   readonly ownsPage = true;
   readonly status = createElement("div", { id: "loading", role: "status" });
+  readonly code: CodeHost = {
+    getScriptUrl: (name) => new URL(`${this.site.appDirectory}/${name}`, location.href).href,
+    getRuntimeUrls: async () => ({
+      runtime: new URL(`${this.site.runtimeDirectory}/`, location.href).href,
+      source: this.code.getScriptUrl("source.zip"),
+    }),
+  };
   readonly #strings: Site["strings"][string];
   #opening?: Promise<RecordedHost | undefined>;
   #readyWorker?: Worker;

@@ -1,8 +1,10 @@
 // The Streamlit host: requests go to the HTTP route, or through the script if that is unreachable.
+import type { CodeHost } from "../code/runner.ts";
 import type { Reply } from "../payload.ts";
 import type { Host, Request } from "./client.ts";
 import { createScriptUrl, decodeMessage } from "./codec.ts";
 
+const DOWNLOAD_POLL_MS = 400;
 const TIMEOUT_MS = 8000;
 const PLOTLY_TIMEOUT_MS = 30_000;
 const ROUTE_RETRY_DELAY_MS = 20_000;
@@ -21,7 +23,27 @@ function closeConnectionDialog(): void {
   }
 }
 
+const resolveRoute = (path: string) => new URL(`board/${path}`, location.href).href;
+
+/** The server downloads Python once, and then serves it. */
+const codeHost: CodeHost = {
+  getScriptUrl: resolveRoute,
+  async getRuntimeUrls(onDownload) {
+    const options = { method: "POST", headers: { "content-type": "application/json" } };
+    for (let query = "?retry"; ; query = "") {
+      const response = await fetch(resolveRoute(`runtime${query}`), options);
+      const { directory, fraction, error } = await response.json();
+      if (error) throw new Error(error);
+      const source = resolveRoute("source.zip");
+      if (directory) return { runtime: resolveRoute(`runtime/${directory}/`), source };
+      onDownload(fraction);
+      await new Promise((resolve) => setTimeout(resolve, DOWNLOAD_POLL_MS));
+    }
+  },
+};
+
 export class StreamlitHost implements Host {
+  readonly code = codeHost;
   readonly ownsPage = true;
   #awaitedReply?: { requestId: string; resolve: (reply: unknown) => void };
   #lastCall: Promise<unknown> = Promise.resolve();

@@ -19,10 +19,12 @@ from ...viewmodel.lessons.catalog import load_lesson_file
 from ...viewmodel.messages import LANGUAGES
 from ...viewmodel.state.session_state import PAGES
 from ...viewmodel.state.world_library import load_course_world
+from ..plotly_script import PLOTLY_PATH
+from ..runtime.download import compile_archives, fetch_runtime
 from .opening import translate_loading_strings
-from .runtime import compile_archives, write_runtime
 
 _STATIC = Path(__file__).parent / "static"
+_CODE_BUNDLES = ("editor.js", "program-worker.js")
 _RECORD_OPENINGS = """
 import pathlib, sys
 from gridsweep.hosts.site.opening import record_opening
@@ -40,7 +42,8 @@ def build_site(output: Path, worlds: Path | None = None, lessons: Path | None = 
         source, site = Path(temporary_directory, "source"), Path(temporary_directory, "site")
         stage_source(source, worlds, lessons)
         site.mkdir()
-        write_runtime(site / "runtime")
+        shutil.copytree(fetch_runtime(), site / "runtime")
+        (site / "runtime" / PLOTLY_PATH.name).write_bytes(PLOTLY_PATH.read_bytes())
         runtime = _rename_by_content(site / "runtime")
         _write_app(site / "app", source, runtime)
         _write_pages(site, _rename_by_content(site / "app"), runtime)
@@ -52,7 +55,9 @@ def build_site(output: Path, worlds: Path | None = None, lessons: Path | None = 
 def stage_source(source: Path, worlds: Path | None, lessons: Path | None) -> None:
     """The working directory of the site's Python: the app, its assets and the course's files."""
     for name in ("engine", "viewmodel", "pages", "hosts", "assets"):
-        ignore = shutil.ignore_patterns("__pycache__", "*.po", "*.pot", "streamlit", "static")
+        ignore = shutil.ignore_patterns(
+            "__pycache__", "*.po", "*.pot", "streamlit", "static", *_CODE_BUNDLES
+        )
         shutil.copytree(ASSETS.parent / name, source / name, ignore=ignore)
     shutil.copy(ASSETS.parent / "gridsweep.py", source)
     for directory in ("worlds", "lessons"):
@@ -85,12 +90,13 @@ def _write_app(app: Path, source: Path, runtime: Path) -> None:
     # In the staged source, so that the recorded World menu lists the course's worlds.
     command = [sys.executable, "-E", "-c", _RECORD_OPENINGS, str(app), *LANGUAGES]
     subprocess.run(command, cwd=source, check=True)
-    for name in ("board.js", "icon.svg"):
+    for name in ("board.js", "icon.svg", *_CODE_BUNDLES):
         shutil.copy(ASSETS / name, app)
-    fetched = [app / "source.zip", *(p for p in runtime.iterdir() if not p.suffix.endswith("js"))]
+    unfetched = ("*js", "gymnasium.zip")
+    fetched = [path for path in runtime.iterdir() if not any(map(path.match, unfetched))]
+    fetched.append(app / "source.zip")
     settings = {
         "runtimeDirectory": runtime.name,
-        "numpyWheel": next(runtime.glob("*.whl")).name,
         "totalBytes": sum(path.stat().st_size for path in fetched),
     }
     _fill_template("worker.js", app / "worker.js", settings)

@@ -7,15 +7,16 @@ from urllib.parse import urlencode, urlsplit
 import streamlit as st
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from ...viewmodel.payload.codec import encode_message
 from ...viewmodel.state.session_state import PAGES
 from ..plotly_script import PLOTLY_PATH
+from . import code_routes
 from .sessions import store
 
-MAX_REQUEST_BYTES = 3_000_000
+MAX_REQUEST_BYTES = 8_000_000  # a program's longest recording takes 6 MB
 _LOCAL_HOSTNAMES = ("localhost", "127.0.0.1", "::1")
 _ALLOWED_ORIGINS = ("localhost", "127.0.0.1", "0.0.0.0")
 
@@ -50,14 +51,26 @@ def is_request_allowed(host: str, origin: str | None, server_address: str) -> bo
         return False
 
 
-async def handle_events(request: Request) -> Response:
+def _find_refusal(request: Request) -> Response | None:
+    """Of a POST that another site may have sent."""
     headers, (server_address, _port) = request.headers, request.scope.get("server") or ("", 0)
     if not is_request_allowed(headers.get("host", ""), headers.get("origin"), server_address):
         return Response("The request's Host or Origin is not allowed.", 403)
     # A page on another site cannot send this content type without the server's consent.
     if headers.get("content-type") != "application/json":
         return Response("Content-Type must be application/json.", 415)
-    length = headers.get("content-length", "")
+    return None
+
+
+def report_runtime(request: Request) -> Response:
+    is_retry = "retry" in request.query_params
+    return _find_refusal(request) or JSONResponse(code_routes.download.poll_status(is_retry))
+
+
+async def handle_events(request: Request) -> Response:
+    if refusal := _find_refusal(request):
+        return refusal
+    length = request.headers.get("content-length", "")
     if not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
         return Response(f"Content-Length must be at most {MAX_REQUEST_BYTES:,}.", 413)
     try:
@@ -89,5 +102,9 @@ def build_routes() -> list[Route]:
     return [
         Route(f"{base}/board/events", handle_events, methods=["POST"]),
         Route(f"{base}/board/plotly.min.js", serve_plotly),
+        Route(f"{base}/board/runtime", report_runtime, methods=["POST"]),
+        Route(f"{base}/board/runtime/{{directory}}/{{name}}", code_routes.serve_runtime_file),
+        Route(f"{base}/board/source.zip", code_routes.serve_source),
+        *(Route(f"{base}/board/{n}", code_routes.serve_script) for n in code_routes.SCRIPT_NAMES),
         *(Route(f"{base}/{page}", redirect_page) for page in PAGES),
     ]

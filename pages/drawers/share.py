@@ -37,7 +37,11 @@ def build_export_control(key: str) -> Control:
 
 
 def build_link_control(state: SessionState) -> Control:
-    link = f"?lang={current_language.get()}#{state.url.partition('#')[2]}"
+    code = state.code  # the link holds the program on screen, which the address does not
+    program = (
+        code.shared_source if code.tab == "shared" else state.storage.read_text(code.storage_key)
+    )
+    link = f"?lang={current_language.get()}#{state.build_url(program).partition('#')[2]}"
     return build_control("link", "link", _("Copy link"), {"kind": ""}, value=link)
 
 
@@ -46,6 +50,7 @@ def _build_lesson_buttons(state: SessionState) -> list[Control]:
     event = {"kind": "open_lesson", "value": DRAFT, "edits": True}
     edit = build_button("open-draft", _("Open your lesson"), event, icon="forward")
     can_capture = bool(state.lesson.name) if state.page == "lessons" else not state.own_values
+    can_capture &= state.page != "code"
     event = {"kind": "capture_slide", "asChallenge": True}
     challenge = build_button("challenge", _("Add the route as a challenge"), event, icon="plus")
     challenge["help"] = _("A slide on which students must make this route optimal")
@@ -62,6 +67,10 @@ def build_share_drawer(state: SessionState, page: PageContent) -> list[Block]:
             note = _(
                 "The link holds the world and the settings. To keep your moves, "
                 "add this screen to a lesson."
+            )
+        if state.page == "code":
+            note = _(
+                "The link holds your code, the world and the settings. It runs nothing by itself."
             )
         blocks.append(build_text(note, "quiet"))
     buttons = [build_button("png", _("Picture"), {"kind": "save_png"}, icon="camera")]

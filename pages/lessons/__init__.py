@@ -1,11 +1,13 @@
 """Lessons: the table of contents, a slide, or the textbooks' figures."""
 
+from ...viewmodel.code.assignments import load_assignments
 from ...viewmodel.events.lessons import load_slide
 from ...viewmodel.lessons.catalog import DRAFT, SHARED, TEXTBOOK
 from ...viewmodel.lessons.lesson import Lesson, Slide
 from ...viewmodel.messages import _, translate_error, translate_text
 from ...viewmodel.payload.blocks import build_button, build_group, build_text
 from ...viewmodel.payload.types import Block
+from ...viewmodel.registry import ALGORITHMS
 from ...viewmodel.state.session_state import PAGES, SessionState
 from ..content import PageContent
 from .contents import build_contents_page
@@ -31,6 +33,8 @@ def build_lessons_page(state: SessionState) -> PageContent:
         return page
     page = build_slide_page(state, lesson, slide)
     page.controls[:0] = _build_position(state, lesson)
+    if state.has_url and state.lesson.slide == len(lesson.slides) and page.results is not None:
+        page.results += _build_assignment_buttons(state.lesson.name)
     page.actions, page.subject = _build_actions(state, lesson, slide), lesson.title
     if (
         page.slide
@@ -44,6 +48,20 @@ def build_lessons_page(state: SessionState) -> PageContent:
 def _build_contents_button() -> Block:
     event = {"kind": "open_lesson", "value": ""}
     return build_button("contents", _("All lessons"), event, style="plain contents-link")
+
+
+def _build_assignment_buttons(lesson_name: str) -> list[Block]:
+    buttons = [
+        build_button(
+            f"assignment-{name}",
+            _("Program it yourself: {method}", method=translate_text(ALGORITHMS[name].label)),
+            {"kind": "open_assignment", "value": name},
+            icon="forward",
+        )
+        for name, assignment in load_assignments().items()
+        if lesson_name in assignment.lesson_names
+    ]
+    return [build_group("assignments", "row", buttons)] if buttons else []
 
 
 def _build_page_button(page: str) -> Block:

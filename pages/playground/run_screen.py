@@ -35,7 +35,7 @@ def build_run_screen(state: SessionState) -> PageContent:
     if state.manual_control:
         show_manual_control(state, page, state.manual_control)
     elif page.run and settings.opened and page.timeline:
-        show_opened_step(state, page, page.run)
+        show_opened_step(state, page, page.run, view)
     elif page.screen and view == "successor":
         show_successor_row(page, page.screen, settings.cell)
     elif page.screen and view == "matrices":

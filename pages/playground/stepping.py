@@ -42,11 +42,11 @@ def _build_step_number(label: str, opened: int, last: int | None) -> list[Block]
     return [build_input(number, min(opened, last), style="unlabelled short")]
 
 
-def show_opened_step(state: SessionState, page: PageContent, run: AnyView) -> None:
+def show_opened_step(state: SessionState, page: PageContent, run: AnyView, view: str) -> None:
     """The number of the episode or sweep is clamped to those that the run has."""
     settings, last = state.settings, run.last_step
     opened, substep = min(settings.opened, last), settings.substep
-    step = run.open_step(state.jobs, opened, substep, settings.shown_view) if opened else None
+    step = run.open_step(state.jobs, opened, substep, view) if opened else None
     if step is None or isinstance(step, Diagnostic):
         page.add_diagnostics([step] if step else [])
         page.timeline = build_timeline(opened)

@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from gridsweep import engine
 from gridsweep.viewmodel.registry import ALGORITHMS
+from tests.browser import code_page
 from tests.browser.driver import ROOT, App
 from tests.browser.static_server import serve_directory
 from tests.driver import Driver, build_fragment
@@ -127,3 +128,11 @@ def test_opening_language_follows_url_or_browser(browser, server, query, expecte
     with browser.new_page(locale="zh-TW") as page:
         page.goto(server.site_url + query)
         expect(page.locator(".gridsweep")).to_have_attribute("lang", expected)
+
+
+def test_programs_run_on_site(page, server):
+    app = App(page, f"{server.site_url}#page=code&assignment=q_learning", wait_for_python)
+    code_page.wait_for_runtime(app)
+    code_page.check_faulty_programs(app)
+    page.evaluate("localStorage.clear()")
+    code_page.check_assignments(app)

@@ -1,10 +1,13 @@
 import inspect
 
+import gymnasium
 import numpy as np
 import pytest
 
 from gridsweep import engine
 from gridsweep.engine.notebook import Playground
+from gridsweep.engine.programs import RecordUpdates
+from gridsweep.viewmodel.code.assignments import load_assignments
 from tests.codec import decode_message
 from tests.driver import Driver
 
@@ -150,3 +153,39 @@ def test_still_follows_edits_and_escapes_text():
 def test_invalid_argument_is_named(arguments, expected):
     with pytest.raises(ValueError, match=expected):
         Playground(**arguments)
+
+
+def test_learner_goes_on_after_episodes_that_change_nothing():
+    q = np.zeros((4, 4))
+    tables = [q.copy()] * 30 + [q + np.eye(4)[2] * 0.5] * 5
+    driver = WidgetDriver(Playground(CORRIDOR, 0.5, values=iter(tables)))
+    assert driver.panel["captions"][-1] == "Iteration 34"
+    assert driver.get_values().tolist() == [0.5] * 4
+    assert driver.enter_value("Show", "q").panel["q"] is not None
+
+
+def record_cliff():
+    q, namespace = np.zeros((48, 4)), {}
+    env = RecordUpdates(gymnasium.make("CliffWalking-v1"), q)
+    exec(load_assignments()["q_learning"].solution, namespace)
+    np.random.seed(0)
+    namespace["q_learning"](env, q, 1, 0.5, 0.1, 200)
+    return env.recording, q
+
+
+def test_recording_plays_with_its_own_order_of_actions():
+    recording, q = record_cliff()
+    driver = WidgetDriver(Playground(engine.preset("cliff"), values=recording))
+    np.testing.assert_allclose(driver.get_values(), q.max(axis=1), 1e-6)
+    assert driver.panel["routes"][-1]["states"] == [36, *range(24, 36), 47]
+    assert "s = (3, 0)" in driver.enter_value("Timeline", "steps").get_inspector_lines(1)[1]
+    with pytest.raises(ValueError, match="Pass the world in which they were recorded"):
+        Playground(engine.World(("." * 6,) * 8), values=recording)
+
+
+def test_code_page_is_hidden():
+    driver = WidgetDriver(Playground()).send_event("open_page", value="code")
+    assert "code" not in [
+        driver.payload["page"],
+        *(o["value"] for o in driver.payload["navigation"]),
+    ]

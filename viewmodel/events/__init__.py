@@ -8,6 +8,7 @@ from ..state.session_state import SessionState
 from ..state.settings import POSITIONS
 from ..state.world_library import autosave_world
 from . import (
+    code,
     draft,
     exercises,
     homework,
@@ -24,6 +25,7 @@ from .handlers import HANDLERS, LESSON_HANDLERS
 __all__ = [
     "NAVIGATION_EVENTS",
     "apply_event",
+    "code",
     "draft",
     "exercises",
     "homework",
@@ -40,6 +42,8 @@ __all__ = [
 NAVIGATION_EVENTS = {
     "open_page",
     "open_world",
+    "open_assignment",
+    "open_checker_world",
     "open_lesson",
     "open_next_lesson",
     "open_slide",
@@ -50,7 +54,13 @@ NAVIGATION_EVENTS = {
 }
 _HISTORY_EVENTS = ("undo_edit", "redo_edit")
 # The worlds that these give can be had again, so they are not saved among the recent ones at once.
-_OPENING_EVENTS = ("open_url", "open_world", "open_in_playground", "make_random_map")
+_OPENING_EVENTS = (
+    *("open_page", "open_assignment", "open_checker_world"),
+    "open_url",
+    "open_world",
+    "open_in_playground",
+    "make_random_map",
+)
 
 
 def apply_event(state: SessionState, event: Event) -> None:

@@ -6,8 +6,9 @@ from ...engine.validation import format_value
 from ..messages import LANGUAGES, _, match_language
 from ..payload.types import Event
 from ..state.links import decode_link
-from ..state.session_state import PAGES, SessionState
+from ..state.session_state import SessionState
 from ..state.settings import Settings
+from .code import open_default_world, select_assignment
 from .handlers import register_handler
 from .lessons import restore_lesson
 
@@ -21,10 +22,13 @@ def open_url(state: SessionState, event: Event) -> None:
     state.is_open = True
     if is_first:  # Back does not take back a choice of language
         state.language = match_language([fields.get("lang", "")])
-    state.show_page(fields["page"] if fields.get("page") in PAGES else "playground")
+    state.show_page(fields["page"] if fields.get("page") in state.pages else "playground")
     if state.page == "lessons":
         restore_lesson(state, fields, {})  # so that a damaged link still opens its slide
     if "w" not in fields:
+        if state.page == "code":
+            open_default_world(state)
+            select_assignment(state, fields.get("assignment", state.code.assignment))
         if is_first and state.page == "playground":
             state.request_playback()
         return
@@ -35,11 +39,13 @@ def open_url(state: SessionState, event: Event) -> None:
     state.replace_all(link.world, link.settings)
     if state.page == "lessons":
         restore_lesson(state, fields, link.lesson)
+    elif state.page == "code":
+        select_assignment(state, fields.get("assignment", state.code.assignment), link.program)
 
 
 @register_handler
 def open_page(state: SessionState, event: Event) -> None:
-    if event["value"] not in PAGES:
+    if event["value"] not in state.pages:
         return
     settings = state.settings
     if event["value"] == "compare" and state.page == "playground":
@@ -50,6 +56,8 @@ def open_page(state: SessionState, event: Event) -> None:
         state.is_method_new = False
         if settings.opened:
             state.change_settings(view="tracks")
+    if event["value"] == "code":
+        open_default_world(state)
     state.show_page(event["value"])
 
 

@@ -35,6 +35,21 @@ _STRINGS = {
     "hole": N_("hole"),
     "goal": N_("goal"),
     "jump": N_("jump"),
+    "editor": N_("Python code. Press Escape and then Tab to leave the editor."),
+    "editorFailed": N_("The editor could not be loaded. Check the connection."),
+    "runtimeDownloading": N_("Downloading Python, which happens only once…"),
+    "runtimeLoading": N_("Python is loading. You can already write."),
+    "runtimeFailed": N_("Python could not be loaded. Check the connection."),
+    "runtimeNeedsNode": N_(
+        "This page downloads Python with npm, which is missing. Install Node.js on the computer "
+        "that runs gridsweep, and try again."
+    ),
+    "runtimeNeedsNetwork": N_(
+        "Python could not be downloaded. The computer that runs gridsweep needs the internet once, "
+        "and pip. Its terminal shows the cause."
+    ),
+    "retry": N_("Try again"),
+    "fileRefused": N_("{name} is not a Python file of at most {limit} characters, in UTF-8."),
 }
 
 

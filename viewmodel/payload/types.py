@@ -217,6 +217,7 @@ class InspectorLayout(TypedDict):
     largeCells: list[LargeCell]
     connector: str  # between two large cells
     lines: list[InspectorLine]
+    wrongEntry: NotRequired[tuple[int, int | None]]  # a state, and an action if the table is Q
 
 
 class Inspector(TypedDict):
@@ -333,6 +334,10 @@ class Group(TypedDict):
     blocks: list[Block]
 
 
+class EditorSlot(TypedDict):
+    kind: Literal["editor"]
+
+
 class InspectorSlot(TypedDict):
     kind: Literal["inspector"]
 
@@ -368,7 +373,17 @@ class Answer(TypedDict):
 
 
 type Block = (
-    Control | Text | Table | Listing | Charts | Card | Group | InspectorSlot | Drawing | Answer
+    Control
+    | Text
+    | Table
+    | Listing
+    | Charts
+    | Card
+    | Group
+    | InspectorSlot
+    | EditorSlot
+    | Drawing
+    | Answer
 )
 
 
@@ -427,6 +442,22 @@ class Download(TypedDict):
     data: Uint8Array
 
 
+class Program(TypedDict):
+    """What the Code page's editor shows, and what the browser should run."""
+
+    storageKey: str  # of the user's own code
+    starter: str
+    fixedSource: str | None  # shown in place of the user's code, and not editable
+    fileName: str
+    mainBlock: str  # added to a saved file
+    maxLength: int
+    timeLimitSeconds: int
+    submissionId: str
+    setups: str  # JSON: the runs that the submission still needs; "" if none
+    markedLine: int | None  # of the submission
+    verdictEvent: Event | None  # to be sent back once
+
+
 class Payload(TypedDict):
     language: str
     page: str
@@ -453,6 +484,7 @@ class Payload(TypedDict):
     drawer: list[Block]
     download: Download | None
     slide: SlideLayout | None
+    program: NotRequired[Program | None]
 
 
 class Progress(TypedDict):

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine import Episode, exploring
+from ...engine import AnyFrame, Episode, exploring
+from ...engine.analysis.programs.playback import RecordedFrame
 from ...engine.errors import NoLimitError
 from ...engine.learning.features import fit_table
 from ...engine.learning.replay import ReplayableRun
@@ -85,13 +86,13 @@ class CurveRecorder:
             self._evaluate_mask_bytes
         )  # the greedy policy seldom changes
 
-    def get_reference(self, frame: Episode) -> Reference:
+    def get_reference(self, frame: AnyFrame) -> Reference:
         if frame.mdp not in self._references:
-            arguments = self.setup.final_world, frame.mdp, frame.gamma, frame.policy
+            arguments = self.setup.final_world, frame.mdp, frame.gamma, frame.target_policy
             self._references[frame.mdp] = compute_reference(*arguments)
         return self._references[frame.mdp]
 
-    def record_frames(self, frames: Iterator[Episode]) -> Iterator[Episode]:
+    def record_frames[F: (Episode, RecordedFrame)](self, frames: Iterator[F]) -> Iterator[F]:
         fall_finders = {0: FallFinder(self.setup.world)}
         fall_finders |= {episode: FallFinder(world) for episode, world in self.setup.changes}
         fall_finder = fall_finders[0]
@@ -108,10 +109,12 @@ class CurveRecorder:
                 self._truncations.append(not frame.terminated)
             if episode in self._measured or frame.has_diverged:
                 error = compute_rms_error(frame, self.get_reference(frame).values)
-                measures = error, self._compute_finite_value(frame)
+                value = self._compute_finite_value(frame)
                 estimate = compute_start_value(frame.mdp, frame.values)
                 optimum = self.get_reference(frame).optimal_start_value
-                self._points.append((episode, frame.total_step_count, estimate, optimum, *measures))
+                self._points.append(
+                    (episode, frame.total_step_count, estimate, optimum, error, value)
+                )
             yield frame
             if frame.has_diverged:
                 return
@@ -128,10 +131,10 @@ class CurveRecorder:
         fit = fit_table(frame.linear_table.features, exact, frame.mdp.decision_mask)
         return flush_to_zero(np.array(fit), abs(exact).max())
 
-    def compute_policy_value(self, frame: Episode) -> float:
-        if frame.policy is not None:
+    def compute_policy_value(self, frame: AnyFrame) -> float:
+        if frame.target_policy is not None:
             return np.nan
-        return self._evaluate_mask(frame.mdp, frame.best.tobytes())[0]
+        return self._evaluate_mask(frame.mdp, frame.action_mask.tobytes())[0]
 
     def build_record(self) -> LearningRecord:
         """Rewards and lengths are means over windows of episodes, which are equal in every run."""
@@ -160,10 +163,10 @@ class CurveRecorder:
         means = fmean(self._rewards[late]), fmean(count > 0 for count in self.fall_counts[late])
         return LearningRecord(curves, self._seconds, False, *means)
 
-    def _compute_finite_value(self, frame: Episode) -> float:
-        if frame.policy is not None:
+    def _compute_finite_value(self, frame: AnyFrame) -> float:
+        if frame.target_policy is not None:
             return np.nan
-        return self._evaluate_mask(frame.mdp, frame.best.tobytes())[1]
+        return self._evaluate_mask(frame.mdp, frame.action_mask.tobytes())[1]
 
     def _evaluate_mask_bytes(self, mdp: MDP, mask: bytes) -> tuple[float, float]:
         """The exact start value, and one that is cut off if infinite, so that runs have a mean."""
@@ -193,7 +196,7 @@ def compute_learner_run(setup: RunSetup, share: int) -> Iterator[Report[LearnerR
 
     replay = ReplayableRun(start_session(setup), _CHECKPOINT_BYTES)
     recorder, throttle = CurveRecorder(setup), Throttle()
-    kept_episodes = _choose_episodes(setup, share)
+    kept_episodes = choose_episodes(setup, share)
     snapshots: dict[int, Snapshot] = {}
     for frame in recorder.record_frames(iter(replay)):
         is_done = frame.episode == setup.episode_count or frame.has_diverged
@@ -245,7 +248,7 @@ def compute_soft_optimum(mdp: MDP, gamma: float, epsilon: float) -> Iterator[Rep
         yield Report(1.0, np.nan)
 
 
-def _choose_episodes(setup: RunSetup, share: int) -> set[int]:
+def choose_episodes(setup: RunSetup, share: int) -> set[int]:
     """The first episodes, those around each change of the world, and an even sample of the rest."""
     count = min(max(_MAX_SNAPSHOT_CELLS // (setup.world.mdp.states * share), 12), _MAX_POINTS)
     if setup.episode_count <= count:

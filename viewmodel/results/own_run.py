@@ -3,27 +3,32 @@
 import dis
 import linecache
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from traceback import walk_tb
 from types import FrameType
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from ...engine import AnyFrame
 from ...engine.analysis.trace import Trace
+from ...engine.model.arrays import Array, compute_max_difference
 from ...engine.model.mdp import MDP
-from ...engine.planning.custom import ValueFrame, attach_mdp
+from ...engine.planning.custom import ValueFrame, attach_mdp, wrap_values
+from ...engine.planning.frames import Frame
 from ...engine.runner import Run, RunRecorder
 from ...engine.worlds.world import World
+from ..registry import RunSetup
 from ..state.settings import Settings
 from ..tasks import Report
 from .planner_run import PlannerRun
 from .reference import compute_reference
 from .run_result import MAX_TIMELINE_CELLS, build_track
 
-MAX_STEPS = 2000
+MAX_STEPS, MAX_Q_STEPS = 2000, 20_000
 _STEP_SECONDS = 0.005
 _MAX_MAGNITUDE = 1e100
+_THETA, _MAX_UNCHANGED_STEPS = 1e-6, 1000
 
 type OwnAlgorithm = Callable[[MDP, float], Iterable[Any]]
 
@@ -38,7 +43,7 @@ class SourceLine(NamedTuple):
 class OwnRun(PlannerRun):
     """Its trace has an entry for each frame of the track, which may skip steps."""
 
-    line: SourceLine = field(kw_only=True)  # of its `yield`
+    line: SourceLine | None = None  # of its `yield`, in a notebook
 
     @property
     def diverges(self) -> bool:
@@ -75,6 +80,41 @@ def find_yield(source: object, values: object) -> SourceLine:
     return find_line(source, [(frame, frame.f_lineno)] if frame else [])
 
 
+def create_recorder(tables: Iterable[Any], mdp: MDP, gamma: float) -> RunRecorder[Any]:
+    max_frames = MAX_TIMELINE_CELLS // (mdp.states * mdp.actions)
+    return RunRecorder(_end_when_settled(tables, mdp, gamma), 0, MAX_Q_STEPS, max_frames=max_frames)
+
+
+def _end_when_settled(tables: Iterable[Any], mdp: MDP, gamma: float) -> Iterator[Array]:
+    """Δ < θ ends a planner, but a learner's table may stand still for many episodes.
+
+    So the run ends where V satisfies the optimality equation, or has long stopped changing.
+    """
+    unchanged: list[Array] = []
+    has_changed = False
+    arrays = (table.values if isinstance(table, AnyFrame) else table for table in tables)
+    for step, frame in enumerate(wrap_values(arrays)):
+        values, is_v = frame.values, len(frame.values) == mdp.states
+        if frame.residual >= _THETA:
+            has_changed |= step > 0
+            yield from (*unchanged, values)
+            unchanged.clear()
+        elif (
+            is_v
+            and compute_max_difference(mdp.compute_q(values, gamma).max(axis=0), values) < _THETA
+        ):
+            yield from (*unchanged, values)
+            return
+        elif has_changed:
+            unchanged.append(values)
+        else:
+            yield values
+        if len(unchanged) == _MAX_UNCHANGED_STEPS or (is_v and step == MAX_STEPS):
+            del unchanged[1:]
+            break
+    yield from unchanged
+
+
 def compute_own_run(
     source: OwnAlgorithm, world: World, gamma: float
 ) -> Iterator[Report[OwnRun | OwnFailure]]:
@@ -85,7 +125,7 @@ def compute_own_run(
         is_empty = True
         for item in values if isinstance(values, Iterable) else ():
             array = np.asarray(item.values if hasattr(item, "residual") else item, float)
-            if array.size != state_count:
+            if array.size not in (state_count, state_count * world.mdp.actions):
                 if isinstance(values, Iterator):
                     failures.append(OwnFailure("size", find_yield(source, values), f"{array.size}"))
                 break
@@ -101,8 +141,8 @@ def compute_own_run(
 
     result: OwnRun | OwnFailure
     try:
-        values, max_frames = source(world.mdp, gamma), MAX_TIMELINE_CELLS // state_count
-        recorder = RunRecorder[Any](check_values(values), cap=MAX_STEPS, max_frames=max_frames)
+        values = source(world.mdp, gamma)
+        recorder = create_recorder(check_values(values), world.mdp, gamma)
         while not recorder.record_frames(_STEP_SECONDS):
             yield Report(0.0)
         result = measure_own_run(recorder.get_run(), world, gamma, find_yield(source, values))
@@ -112,11 +152,36 @@ def compute_own_run(
     yield Report(1.0, failures[0] if failures else result)
 
 
+class QFrame(Frame):
+    """A frame whose action values are a student's table, and not a backup of `values`."""
+
+    table: Array
+
+    @property
+    def q(self) -> Array:
+        return self.table
+
+
 def measure_own_run(run: Run[Any], world: World, gamma: float, line: SourceLine) -> OwnRun:
-    """Against the optimum. The arrows are greedy for the student's values."""
-    mdp, setup = world.mdp, Settings(gamma=gamma).build_setup(world)
-    reference = compute_reference(world, mdp, gamma, None)
+    """Against the optimum. The arrows are greedy for the student's V or Q."""
+    mdp, frames = world.mdp, []
+    for one in run.frames:
+        is_q = len(one.values) == mdp.states * mdp.actions
+        table = one.values.reshape(mdp.states if is_q else len(one.values), -1)
+        values = table.max(axis=1)
+        frame = attach_mdp(ValueFrame(values, values, np.inf), mdp, gamma)
+        if is_q:
+            frame = QFrame(*frame)
+            frame.table = table
+        frames.append(frame)
+    setup = Settings(gamma=gamma).build_setup(world)
+    return replace(measure_own_frames(setup, run.indices, frames, None), line=line)
+
+
+def measure_own_frames(
+    setup: RunSetup, steps: list[int], frames: list[Frame], policy: Array | None
+) -> OwnRun:
+    reference = compute_reference(setup.world, setup.world.mdp, setup.gamma, policy)
     trace = Trace(reference.values, None)
-    frames = (attach_mdp(ValueFrame(f.values, f.values, np.inf), mdp, gamma) for f in run.frames)
-    track = build_track(run.indices, list(trace.record_frames(frames)))
-    return OwnRun(setup, track, run.reason, reference, run.sweeps, trace, line=line)
+    track = build_track(steps, list(trace.record_frames(frames)))
+    return OwnRun(setup, track, "exhausted", reference, steps[-1], trace)

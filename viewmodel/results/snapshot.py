@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...engine import Features, TrainingSession, Update
+from ...engine.analysis.programs.playback import RecordedFrame
 from ...engine.learning.agent import ControlAgent
 from ...engine.learning.updates import UpdateFields, build_update
 from ...engine.model.arrays import Array
@@ -77,4 +78,25 @@ def take_snapshot(session: TrainingSession) -> Snapshot:
         frame.total_step_count,
         float(np.asarray(agent.initial).mean()),
         frame.linear_table.features if frame.linear_table else None,
+    )
+
+
+def convert_frame(frame: RecordedFrame) -> Snapshot:
+    """A program's table as it is: every entry counts as known."""
+    zeros = np.zeros(len(frame.table), int)
+    return Snapshot(
+        frame.mdp,
+        frame.gamma,
+        frame.values,
+        frame.q,
+        frame.action_mask,
+        frame.probabilities,
+        frame.target_policy,
+        visits=zeros,
+        counts=zeros,
+        updates=(),
+        path=frame.path[:_MAX_PATH_LENGTH],
+        total_step_count=frame.total_step_count,
+        initial_value=0.0,
+        features=None,
     )

@@ -8,6 +8,7 @@ from math import dist
 import numpy as np
 
 from ...engine import Episode, Transition
+from ...engine.analysis.programs.playback import RecordedFrame
 from ...engine.worlds.world import World
 
 
@@ -29,7 +30,7 @@ class FallFinder:
         }
         self.is_possible = bool(tiles) or "hole" in map(world.get_role, set(symbols))
 
-    def count_falls(self, episode: Episode) -> int:
+    def count_falls(self, episode: Episode | RecordedFrame) -> int:
         steps = zip(episode.path[1:], episode.rewards, strict=True) if self._outcomes else ()
         is_in_hole = episode.terminated and not self.world.mdp.goal[episode.path[-1]]
         return sum(step in self._outcomes for step in steps) + is_in_hole

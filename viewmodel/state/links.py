@@ -23,6 +23,7 @@ class Link(NamedTuple):
     world: World
     settings: Settings
     lesson: Mapping[str, Any] = {}  # the positions of a lesson's controls, and the guess
+    program: str = ""  # for the Code page
 
 
 def encode_link(link: Link) -> str:
@@ -37,6 +38,7 @@ def encode_link(link: Link) -> str:
         for changes in settings.contenders
     ]
     content = {"world": link.world.dumps(), "settings": values, "lesson": link.lesson}
+    content |= {"program": link.program} if link.program else {}
     text = json.dumps(content, ensure_ascii=False, separators=(",", ":"))
     packed = zlib.compress(text.encode("utf-8", "replace"))
     return f"{VERSION}.{base64.urlsafe_b64encode(packed).decode().rstrip('=')}"
@@ -53,7 +55,7 @@ def decode_link(text: str) -> Link:
                 check_stages(world, settings)
             except ValueError as error:
                 raise ValueError(_("In the link: {error}", error=translate_error(error))) from None
-            return Link(world, settings, lesson)
+            return Link(world, settings, lesson, str(content.get("program", "")))
     raise _build_damage_error(text)
 
 

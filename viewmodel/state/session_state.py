@@ -14,6 +14,7 @@ from ...engine.worlds.world import World
 from ..messages import N_
 from ..registry import RunSetup
 from ..tasks import JobQueue
+from .code_state import CodeState
 from .links import Link, encode_link
 from .rules import get_rule
 from .settings import VIEW_SETTINGS, Settings, check_world_size, has_legible_q
@@ -26,6 +27,7 @@ PAGES = {
     "discount": N_("Discount"),
     "compare": N_("Compare"),
     "lessons": N_("Lessons"),
+    "code": N_("Code"),
 }
 
 
@@ -95,6 +97,7 @@ class SessionState:
     settings: Settings = field(default_factory=Settings)
     page: str = "playground"
     lesson: LessonState = field(default_factory=LessonState)
+    code: CodeState = field(default_factory=CodeState)
     language: str = ""  # the user's choice; "" follows the browser
     has_url: bool = True  # a notebook's board has none
     is_open: bool = False  # whether a URL has been opened yet
@@ -148,7 +151,15 @@ class SessionState:
         return replace(self.world, gamma=self.settings.gamma)
 
     @property
+    def pages(self) -> dict[str, str]:
+        """A notebook has no Code page: its user has Python already."""
+        return {key: label for key, label in PAGES.items() if self.has_url or key != "code"}
+
+    @property
     def url(self) -> str:
+        return self.build_url(self.code.shared_source)
+
+    def build_url(self, program: str) -> str:
         """The query and the fragment. A fragment never reaches a proxy, so it has no limit."""
         fields, lesson = {"page": self.page}, dict[str, Any]()
         if self.page == "lessons":
@@ -157,7 +168,10 @@ class SessionState:
             lesson = {"settings": self.lesson.changes, "guess": self.lesson.guess}
             lesson |= {"source": self.lesson.source} if self.lesson.source else {}
             lesson |= {"lines": self.lesson.line_count, "editor": "editor" in self.expanded}
-        fields["w"] = encode_link(Link(self.world, self.settings, lesson))
+        if self.page == "code":
+            fields["assignment"] = self.code.assignment
+        program *= self.page == "code"
+        fields["w"] = encode_link(Link(self.world, self.settings, lesson, program))
         implicit = {"page": "playground", "lesson": "", "figure": "1", "slide": "1"}
         fragment = urlencode({k: v for k, v in fields.items() if v != implicit.get(k)})
         return f"{f'?lang={self.language}' if self.language else ''}#{fragment}"

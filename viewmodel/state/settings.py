@@ -66,6 +66,12 @@ def _define_setting(default: Any, label: str = "", *limits: float, **options: An
     return field(default=default, metadata={"parameter": (label, limits, options)})
 
 
+def _copy_setting(name: str, default: Value, **changes: Any) -> Any:
+    options = vars(PARAMETERS[name]) | changes
+    del options["name"], options["default"]
+    return _define_setting(default, **options)
+
+
 @dataclass(frozen=True)
 class Settings:
     """`settings[name]` is the value of any setting, or of any of the registry's parameters."""
@@ -124,6 +130,12 @@ class Settings:
         (("method", key),) for key in ("value_iteration", "truncated", "policy_iteration")
     )
     compared_runs: int = _define_setting(5, N_("Runs to average"), 1, 100)
+
+    # The arguments of a program on the Code page.
+    program_alpha: float = _copy_setting("alpha", 0.2)
+    program_epsilon: float = _copy_setting("epsilon", 0.1)
+    program_theta: float = _copy_setting("theta", 1e-4, symbol="θ", help="", low=1e-12)
+    program_episodes: int = _copy_setting("episodes", 200, high=5000)
 
     scale: float = _define_setting(
         1.0, N_("Multiply rewards by a"), 0.1, 100, step=0.5

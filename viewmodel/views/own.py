@@ -1,12 +1,14 @@
 """A student's own values, beside the exact ones."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..formatting import format_number, format_position
 from ..messages import _
 from ..payload.diagnostics import Diagnostic, describe_no_limit
 from ..payload.figure import Figure, get_color
-from ..payload.picture import PictureData
+from ..payload.picture import PanelData, PictureData
 from ..results.own_run import OwnRun, SourceLine
 from ..tasks import JobQueue
 from .planner import PlannerView
@@ -14,6 +16,10 @@ from .run_view import RunView
 
 
 class OwnView(PlannerView[OwnRun]):
+    def build_panel(self, view: str) -> PanelData:
+        """A program's steps are its own, so no note names their phase."""
+        return replace(super().build_panel(view), notes=(), marked=None)
+
     def describe_values(self) -> str:
         return _("The numbers are your program's V.")
 
@@ -37,23 +43,33 @@ class OwnView(PlannerView[OwnRun]):
                 error=format_number(result.final_error),
                 position=format_position(worst_state, world.shape[1]),
             )
+        if not (result.diverges and result.line):
+            return [Diagnostic(summary, "status")]
         text = _(
             "The values of {function} diverge: their error keeps growing. "
             "Check that each backup multiplies by γ, and replaces the old value.",
             function=result.line.function_name,
         )
-        divergence = [Diagnostic(text, "error"), *quote_line(result.line)] * result.diverges
-        return [*divergence, Diagnostic(summary, "status")]
+        return [Diagnostic(text, "error"), *quote_line(result.line), Diagnostic(summary, "status")]
 
     def build_charts(self, jobs: JobQueue, run_count: int) -> tuple[list[Figure], str]:
         if not (errors := self.result.trace.errors):
             return [], ""
-        figure = Figure(_("True error"), _("iteration"), is_logarithmic=True, has_cursor=True)
+        figure = Figure(
+            _("True error"),
+            self._select_term(_("sweep"), _("iteration")),
+            is_logarithmic=True,
+            has_cursor=True,
+        )
         figure.add_line(_("true error"), self.result.track.steps, errors, get_color(1))
         return [figure], ""
 
     def _caption_step(self, k: str) -> str:
-        return _("Iteration {k}", k=k)
+        return self._select_term(_("Sweep {k}", k=k), _("Iteration {k}", k=k))
+
+    def _select_term(self, for_sweeps: str, for_iterations: str) -> str:
+        """A notebook's generator may yield at any time."""
+        return for_iterations if self.result.line or self.result.last_frame.round else for_sweeps
 
 
 def quote_line(line: SourceLine) -> list[Diagnostic]:

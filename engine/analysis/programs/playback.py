@@ -1,5 +1,6 @@
 """A recording as frames, so that it is drawn like any other run."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -37,6 +38,7 @@ class RecordedFrame:
     episode: int  # 0 before the first
     steps: Array  # of this episode so far, as `STEP`s
     path: tuple[int, ...]  # their states, from the start
+    total_step_count: int
 
     residual = np.inf
     has_diverged = False
@@ -66,6 +68,18 @@ class RecordedFrame:
         return mask & self.mdp.decision_mask[:, None]
 
     @property
+    def rewards(self) -> list[float]:
+        return self.steps["reward"].tolist()
+
+    @property
+    def step_count(self) -> int:
+        return len(self.steps)
+
+    @property
+    def terminated(self) -> bool:
+        return bool(self.steps["terminated"][-1:].any())
+
+    @property
     def total_reward(self) -> float:
         return float(self.steps["reward"].sum())
 
@@ -88,4 +102,19 @@ def build_learner_frame(
     steps = recording.steps[start:time]
     path = *recording.steps["state"][start:end][:1].tolist(), *steps["next_state"].tolist()
     table = freeze_array(recording.build_table(time))
-    return RecordedFrame(mdp, gamma, table, policy, episode, steps, path)
+    return RecordedFrame(mdp, gamma, table, policy, episode, steps, path, time)
+
+
+def generate_episodes(
+    recording: UpdateRecording, mdp: MDP, gamma: float, policy: Array | None
+) -> Iterator[RecordedFrame]:
+    """The frame at the end of episode 0, 1, …, with one pass over the writes."""
+    table, ends, writes = recording.initial, recording.episode_ends, recording.writes
+    write_ends = np.searchsorted(writes["time"], ends, "right")
+    for episode, time in enumerate(ends.tolist()):
+        earlier, table = max(episode - 1, 0), table.copy()
+        for write in writes[write_ends[earlier] : write_ends[episode]].tolist():
+            table[write[1], write[2]] = write[-1]
+        steps = recording.steps[ends[earlier] : time]
+        path = *steps["state"][:1].tolist(), *steps["next_state"].tolist()
+        yield RecordedFrame(mdp, gamma, freeze_array(table), policy, episode, steps, path, time)

@@ -1,6 +1,6 @@
 // Python in a worker. frontend/transport/site.ts starts the one that holds the session, and that
 // one starts the workers of its long jobs. See hosts/site/workers.py.
-const { runtimeDirectory, numpyWheel, totalBytes } = $SETTINGS;
+const { runtimeDirectory, totalBytes } = $SETTINGS;
 const DOWNLOAD_SHARE = 0.8; // of the progress bar; the rest is the import of the engine
 const RUNTIME_URL = new URL(`../${runtimeDirectory}/`, location.href).href;
 const JOB_WORKER_NAME = "jobs";
@@ -60,7 +60,7 @@ function takeBytes(proxy) {
 
 async function startPython() {
   // Unpacked as a plain archive, numpy loads only the extension modules that are imported.
-  const archives = [RUNTIME_URL + numpyWheel, "source.zip"].map(async (url) =>
+  const archives = [`${RUNTIME_URL}numpy.zip`, "source.zip"].map(async (url) =>
     (await fetch(url)).arrayBuffer(),
   );
   const { loadPyodide } = await import(`${RUNTIME_URL}pyodide.mjs`);

@@ -2,8 +2,8 @@ import sys
 
 import pytest
 
+from gridsweep.hosts.runtime.download import download_file
 from gridsweep.hosts.site.build import build_site
-from gridsweep.hosts.site.runtime import download_file
 
 
 def test_download_rejects_wrong_digest(tmp_path):

@@ -15,7 +15,7 @@ def compile_archive():
     with zipfile.ZipFile("input.zip") as old, zipfile.ZipFile("output.zip", "w") as new:
         for name in old.namelist():
             is_unused = "/tests/" in name or name.startswith(UNUSED_PACKAGES)
-            if is_unused or name.endswith((".pyi", ".pxd", ".h", ".a")):
+            if is_unused or name.endswith((".pyi", ".pxd", ".h", ".a", ".png", ".xml", ".ttf")):
                 continue
             content = old.read(name)
             if name.endswith(".py"):
