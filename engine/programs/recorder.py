@@ -104,5 +104,5 @@ class RecordUpdates(gymnasium.Wrapper[Any, Any, Any, Any]):
             return
         time, line, width = len(self._steps), self._line or 0, table.shape[1]
         self._writes += [
-            (time, *divmod(entry, width), line, table.item(entry)) for entry in entries
+            (time, entry // width, entry % width, line, table.item(entry)) for entry in entries
         ]

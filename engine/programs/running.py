@@ -5,10 +5,11 @@ import math
 import random
 import traceback
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 from gymnasium.wrappers import TimeLimit
@@ -212,7 +213,7 @@ def _run_planner(function: Program, setup: ProgramSetup) -> SweepRecording:
             policies[kept_count - 1 :] = [] if policy is None else [policy]
             count += 1
             if count <= 2 and (frame := monitor.result_frame):
-                line = find_assignment_line(frame, lambda one, v=v: _has_values(one, v)) or line
+                line = find_assignment_line(frame, partial(_has_values, v)) or line
             if count > max_sweeps:
                 raise StopProgram("endless_loop")
         if not count:
@@ -238,7 +239,9 @@ def _generate_results(result: Any) -> Iterator[Any]:
     """What a generator yields, and then what it returns; or a function's result."""
     if not isinstance(result, Iterator):
         yield result
-    elif (returned := (yield from result)) is not None and not isinstance(returned, int):
+    elif (
+        returned := (yield from cast("Generator[Any, None, Any]", result))
+    ) is not None and not isinstance(returned, int):
         yield returned
 
 
@@ -251,7 +254,7 @@ def _convert_entries(result: Any) -> Array | None:
         return None
 
 
-def _has_values(candidate: Any, values: Array) -> bool:
+def _has_values(values: Array, candidate: Any) -> bool:
     entries = _convert_entries(candidate)
     return entries is not None and np.array_equal(entries.ravel(), values)
 

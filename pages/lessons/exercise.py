@@ -138,7 +138,8 @@ def _build_box(exercise: Exercise, attempt: Attempt, index: int) -> Answer:
         mark=mark,
         state=entry.state,
         arrows=list(zip(signs, world.action_directions, strict=True))
-        * isinstance(entry, ActionEntry),
+        if isinstance(entry, ActionEntry)
+        else [],
     )
 
 
@@ -148,7 +149,7 @@ def _build_feedback(exercise: Exercise, attempt: Attempt) -> list[Block]:
     checked, count = _list_checked(attempt), len(exercise.entries)
     marks = [
         (wording.format_label(exercise, entry), _mark_answer(exercise, entry, checked[index]))
-        for index, entry in enumerate(exercise.entries)
+        for index, entry in enumerate(wording.list_entries(exercise))
         if index in checked
     ]
     blocks: list[Block] = [
@@ -171,7 +172,7 @@ def _build_buttons(exercise: Exercise, attempt: Attempt) -> Block:
     checked, is_shown = _list_checked(attempt), attempt.worked_entry is not None
     unsolved = (
         index
-        for index, entry in enumerate(exercise.entries)
+        for index, entry in enumerate(wording.list_entries(exercise))
         if index not in checked or _mark_answer(exercise, entry, checked[index])
     )
     event = {"kind": "show_working", "value": None if is_shown else next(unsolved, 0)}
@@ -195,7 +196,7 @@ def _build_working(exercise: Exercise, attempt: Attempt) -> list[Block]:
             value=index == shown,
             style="small plain",
         )
-        for index, entry in enumerate(exercise.entries)
+        for index, entry in enumerate(wording.list_entries(exercise))
     ]
     lines = [
         build_text(line, "") for line in wording.list_working(exercise, exercise.entries[shown])

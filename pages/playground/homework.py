@@ -1,18 +1,35 @@
 """A student's table of values or actions, checked against what is on screen."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...engine.analysis.diagnosis.checker import Diagnosis
+from ...engine.analysis.diagnosis.learned import Assessment, mask_greedy_actions
 from ...engine.errors import NoLimitError
+from ...engine.validation import format_value
 from ...engine.worlds.world import World
-from ...viewmodel.exercises.homework import CheckedPolicy, Target, check_table, read_action_mask
+from ...viewmodel.exercises.homework import (
+    CheckedPolicy,
+    CheckedTable,
+    Target,
+    Verdict,
+    check_table,
+)
 from ...viewmodel.exercises.notation import format_actions
-from ...viewmodel.exercises.pasted_table import check_numbers, parse_table
+from ...viewmodel.exercises.pasted_table import PastedTable, parse_table
+from ...viewmodel.exercises.readings import READING_OPTIONS, list_quantities
 from ...viewmodel.exercises.wording import describe_mistake
 from ...viewmodel.formatting import format_number, format_position
 from ...viewmodel.messages import N_, _, ngettext
 from ...viewmodel.payload.backup_inspector import add_backups
-from ...viewmodel.payload.blocks import build_button, build_control, build_input, build_text
+from ...viewmodel.payload.blocks import (
+    build_button,
+    build_control,
+    build_group,
+    build_input,
+    build_text,
+)
 from ...viewmodel.payload.diagnostics import describe_no_limit
 from ...viewmodel.payload.inspector import InspectorBuilder
 from ...viewmodel.payload.picture import PictureData, create_empty_panel
@@ -47,20 +64,46 @@ def show_homework(state: SessionState, page: PageContent) -> None:
         return
     try:
         table = parse_table(state.homework, world)
-        if read_action_mask(table, world) is None:
-            table = check_numbers(table, world)
     except ValueError as error:
         page.drawer.append(build_text(str(error), "error"))
         return
     is_light = world.mdp.states <= _MAX_LIGHT_STATES and (target.step or 0) <= 100
-    job = state.jobs.request_job(Task(check_table, (target, table), N_("Checking…"), is_light))
-    if isinstance(job.result, NoLimitError):
-        page.drawer.append(build_text(describe_no_limit(world, job.result.state), "error"))
-    elif job.result:
-        _show_result(page, target, job.result, job.version)
-        page.drawer.append(
-            build_button("clear-homework", _("Clear"), event | {"value": ""}, style="small")
+    arguments = target, table, tuple(state.worksheet.get("reading", {}).items())
+    job = state.jobs.request_job(Task(check_table, arguments, N_("Checking…"), is_light))
+    if not (verdict := job.result):
+        return
+    if isinstance(verdict.result, NoLimitError):
+        page.drawer.append(build_text(describe_no_limit(world, verdict.result.state), "error"))
+    elif isinstance(verdict.result, ValueError):
+        page.drawer.append(build_text(str(verdict.result), "error"))
+    else:
+        _show_result(page, target, verdict.result, job.version)
+    page.drawer += _build_reading(table, world, verdict)
+    page.drawer.append(
+        build_button("clear-homework", _("Clear"), event | {"value": ""}, style="small")
+    )
+
+
+def _build_reading(table: PastedTable, world: World, verdict: Verdict) -> list[Block]:
+    """How the text was read, in controls that change it."""
+    inputs, notes = [], []
+    for name, value in verdict.reading._asdict().items():
+        option = READING_OPTIONS[name]
+        if name == "quantity":
+            labels = option.choices or {}
+            option = replace(option, choices={q: labels[q] for q in list_quantities(table, world)})
+        if value:
+            inputs.append(build_input(option, value, {"kind": "set_homework_reading"}))
+    if verdict.is_other_convention:
+        notes.append(
+            _("Your table uses another order than the board, so it is read as shown here.")
         )
+    if table.has_action_header:
+        notes.append(_("Its header gave the order of the actions."))
+    if lines := _(", ").join(map(format_value, table.skipped_lines)):
+        notes.append(_("These lines were not read as entries: {lines}.", lines=lines))
+    blocks: list[Block] = [build_text(" ".join(notes), "quiet")] if notes else []
+    return [*blocks, build_group("reading", "column", inputs)]
 
 
 def _find_target(state: SessionState, page: PageContent) -> Target | None:
@@ -89,6 +132,8 @@ def _describe_target(target: Target, view: str) -> str:
         )
     elif ALGORITHMS[target.setup.method].evaluates:
         text = _("Your table is compared with the exact values of the policy that is evaluated.")
+    elif ALGORITHMS[target.setup.method].learns:
+        text = _("Your table is judged as one that this method has learned.")
     else:
         text = _(
             "Your table is compared with the optimum. For one sweep, go to it on the timeline."
@@ -101,7 +146,7 @@ def _describe_target(target: Target, view: str) -> str:
 
 
 def _show_result(
-    page: PageContent, target: Target, result: Diagnosis | CheckedPolicy, version: str
+    page: PageContent, target: Target, checked: CheckedTable | CheckedPolicy, version: str
 ) -> None:
     """The board shows the student's own table, with its wrong cells marked."""
     world = target.setup.final_world
@@ -109,18 +154,23 @@ def _show_result(
     page.timeline, page.inspector, page.is_inspectable = None, None, False
     page.brushes, page.banner, page.results, page.footer = [], [], [], []
     page.screen, page.options = None, []
-    if isinstance(result, CheckedPolicy):
-        panel.action_masks, panel.marked = result.action_mask[None], result.diagnosis.wrong_states
+    if isinstance(checked, CheckedPolicy):
+        panel.action_masks, panel.marked = checked.action_mask[None], checked.diagnosis.wrong_states
         panel.captions = [_("Your policy")]
-        page.drawer.append(_describe_policy(world, result))
+        page.drawer.append(_describe_policy(world, checked))
     else:
+        result = checked.diagnosis
+        mask = mask_greedy_actions(world.mdp, target.setup.gamma, result.values)
+        panel.action_masks = (mask & ~mask.all(axis=1, keepdims=True))[None]
         values = np.where(np.isnan(result.values).T & ~world.mdp.active_mask, 0, result.values.T).T
         if values.ndim == 2:
-            panel.q, values, quantity = values[None], values.max(axis=1), "q"
+            panel.q, values, quantity = values[None], np.fmax.reduce(values, axis=1), "q"
         panel.values, panel.marked, panel.terminal_text = values[None], result.wrong_states, "both"
         panel.captions = [_("Your values")]
-        page.drawer += _describe_values(world, result)
-        if (sweep := result.matched_sweep) is not None:
+        page.drawer += _describe_table(target, checked)
+        if checked.assessment:
+            panel.marked = None
+        elif (sweep := result.matched_sweep) is not None:
             changes = {"frame": sweep, "checks_sweep": False}
             if (
                 page.result
@@ -143,10 +193,68 @@ def _show_result(
                 [{"kind": "inspector"}],
             )
     caption, labels = describe_setup(target.setup), {"marked": _("Your entry is wrong")}
+    if isinstance(checked, CheckedTable):
+        labels["policy"] = _("Greedy for your values")
     picture = PictureData(
         [panel], version, quantity, caption=caption, labels=labels, description=""
     )
     page.picture = Deferred(version, lambda: picture)
+
+
+def _describe_table(target: Target, checked: CheckedTable) -> list[Block]:
+    diagnosis, assessment, epsilon = checked
+    algorithm, blocks = ALGORITHMS[target.setup.method], list[Block]()
+    if assessment:
+        blocks.append(_describe_assessment(assessment, diagnosis))
+    else:
+        blocks += _describe_values(target.setup.final_world, diagnosis)
+    notes = []
+    if epsilon:
+        notes.append(
+            _(
+                "With a constant ε = {epsilon}, this method approaches the values of the best "
+                "ε-greedy policy, so those were compared.",
+                epsilon=format_number(epsilon),
+            )
+        )
+    if assessment:
+        notes.append(
+            _(
+                "A learned table is noisy, so it cannot show whether your program is right. "
+                "The Code page checks each of its updates."
+            )
+        )
+    elif diagnosis.cause == "unknown" and diagnosis.sweep is None and not algorithm.learns:
+        notes.append(_("If this table was learned from episodes, choose that method first."))
+    return [*blocks, *[build_text(" ".join(notes), "quiet")] * bool(notes)]
+
+
+def _describe_assessment(assessment: Assessment, diagnosis: Diagnosis) -> Block:
+    sentences = [_("Your table is far from the values that this method approaches.")]
+    if assessment.is_near:
+        sentences = [_("Your table is near the values that this method approaches.")]
+    sentences.append(
+        _(
+            "On the entries that its policy uses, its RMS error is {error}, "
+            "for values of about {size} in size.",
+            error=format_number(round(assessment.error, 9), 2),
+            size=format_number(assessment.size, 2),
+        )
+    )
+    if not np.isnan(assessment.policy_value):
+        sentences.append(
+            _(
+                "From the start, its greedy policy has the exact value {value}, "
+                "and the optimum is {optimum}.",
+                value=format_number(assessment.policy_value),
+                optimum=format_number(assessment.optimal_value),
+            )
+        )
+    if not assessment.is_near and not np.nan_to_num(diagnosis.values).any():
+        sentences.append(_("Every entry is 0, so no reward has reached the table."))
+    elif not assessment.is_near and diagnosis.cause in ("missing_discount", "discounted_reward"):
+        sentences.append(describe_mistake(str(diagnosis.cause), _("this table")))
+    return build_text(" ".join(sentences), "answer" if assessment.is_plausible else "warning")
 
 
 def _describe_values(world: World, diagnosis: Diagnosis) -> list[Block]:
@@ -212,7 +320,7 @@ def _describe_policy(world: World, result: CheckedPolicy) -> Block:
         int(diagnosis.wrong_states.sum()),
         position=format_position(diagnosis.state, world.shape[1]),
         given=format_actions(world, [diagnosis.action]),
-        best=format_actions(world, np.flatnonzero(diagnosis.best[diagnosis.state])),
+        best=format_actions(world, np.flatnonzero(diagnosis.greedy_mask[diagnosis.state])),
     )
     effect = _("Its action value is lower by {loss}.", loss=format_number(diagnosis.loss))
     if not diagnosis.loss:

@@ -7,10 +7,12 @@ import pytest
 
 from gridsweep import engine
 from gridsweep.engine.analysis.exercises import KINDS
+from tests.case_files import load_cases
 from tests.driver import Driver
 
 FIGURE_4_1 = "0 -14 -20 -22\n-14 -18 -20 -20\n-20 -20 -18 -14\n-22 -20 -14 0"
 SWEEP_2 = "0.0 -1.7 -2.0 -2.0\n-1.7 -2.0 -2.0 -2.0\n-2.0 -2.0 -2.0 -1.7\n-2.0 -2.0 -1.7 0.0"
+VERDICT_STYLES = {"right": "answer", "not wrong": "answer", "wrong": "warning", "refused": "error"}
 
 
 def check_text(driver, text):
@@ -99,6 +101,53 @@ def test_wrong_policy_and_greedy_policy():
     assert "Every action is right" in check_text(Driver("S..G", frame=1), "← → → G")
 
 
+@pytest.mark.parametrize("case", load_cases("pasted"), ids=lambda case: case["about"])
+def test_pasted_cases(case):
+    driver = Driver(case["world"], **case["settings"])
+    text = check_text(driver, case["text"])
+    (verdict,) = [b for b in driver.payload["drawer"] if b.get("style") in VERDICT_STYLES.values()]
+    assert verdict["style"] == VERDICT_STYLES[case["verdict"]], text
+    assert ("is near" in text) == (case["verdict"] == "not wrong")
+    assert case["verdict"] != "refused" or "row 1, column 1 is 'K', not an action" in text
+
+
+def test_reading_is_shown_and_can_be_changed():
+    driver = Driver("..G\nS..")
+    text = check_text(driver, "My values\n0.81 0.9 1\n0.9 1 0")
+    assert "another order" in text
+    assert "not read as entries: 'My values'" in text
+    assert driver.find_control("Order of cells")["value"] == "bottom"
+    assert driver.get_values().tolist() == pytest.approx([0.9, 1, 0, 0.81, 0.9, 1])
+    assert driver.panel["actionMasks"][0] & 15 == 1 << 2
+    assert "cells are wrong" in driver.enter_value("Order of cells", "top").text
+
+
+def test_one_bad_cell_in_numbered_policy_is_named():
+    assert "column 3 is '7', not an action" in check_text(Driver("S.....G"), "2 2 2 7 2 2 0")
+    assert "column 0 is 'S', not an action" in check_text(Driver("S.\n.G"), "S D\nR G")
+
+
+@pytest.mark.parametrize(("method", "episodes"), [("q_learning", 500), ("sarsa", 500)])
+def test_learned_table_on_cliff_is_not_called_wrong(method, episodes):
+    mdp = engine.preset("cliff").mdp
+    q = engine.run(getattr(engine, method)(mdp, 1, alpha=0.2), cap=episodes).frames[-1].q
+    driver = Driver("cliff", method=method, episodes=2, epsilon=0.1)
+    for columns in ([0, 1, 2, 3], [3, 2, 1, 0]):  # Gymnasium's cliff has the second order
+        text = check_text(driver, str(q[:, columns].round(3).tolist()))
+        assert "is near" in text
+        assert "the optimum is −13" in text
+        assert not (driver.panel["actionMasks"] >> 15).any()
+
+
+def test_values_that_round_to_zero_excuse_no_action():
+    mdp = engine.preset("frozen-lake-8x8").mdp
+    frame = engine.run(engine.value_iteration(mdp, 0.9), cap=10).frames[-1]
+    driver = Driver("frozen-lake-8x8", gamma=0.9, frame=10)
+    for values, message in ((frame.values, "is right"), (frame.values.round(2), "wrong action")):
+        signs = np.array(list("←↓→↑"))[mdp.compute_q(values, 0.9).argmax(axis=0)]
+        assert message in check_text(driver, " ".join(signs))
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_sheet_hides_what_its_key_shows(kind):
     driver = Driver(replace(engine.preset("three-routes"), name="<script>"))
@@ -156,6 +205,11 @@ def test_impossible_sheet_is_explained(world, message):
 def test_off_policy_table_is_compared_with_target_policy(target_policy, table):
     driver = Driver("S.G", method="off_policy_monte_carlo", episodes=2, target_policy=target_policy)
     assert "Every value is right" in check_text(driver, table)
+
+
+def test_sheet_of_updates_says_that_moves_slip():
+    assert "can slip" in save_sheet(Driver("frozen-lake-4x4"), kind="q_learning")
+    assert "can slip" not in save_sheet(Driver("cliff"), kind="q_learning")
 
 
 def test_default_sheet_has_distinct_answers():

@@ -31,7 +31,8 @@ def read_named_columns(
     if shift not in (0, 1) or len(body) < 2 or _TITLE_WORDS & {*map(str.lower, header)}:
         return None
     body = [[*row[shift:], *[""] * len(header)] for row in body]
-    actions = {one[0]: i for i, one in enumerate(map(parse_actions, header)) if len(one) == 1}
+    names = sorted(enumerate(header), key=lambda pair: not _get_role(pair[1]))  # s may be south
+    actions = {one[0]: i for i, name in names if len(one := parse_actions(name)) == 1}
     actions = actions if len(actions) == action_count else {}
     roles = [_get_role(name) * (i not in actions.values()) for i, name in enumerate(header)]
     keys = ["row", "column"] if {"row", "column"} <= {*roles} else ["state"] * ("state" in roles)

@@ -1,6 +1,6 @@
 """An exercise's task, its working and the response to an answer, as sentences."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -101,6 +101,10 @@ _MISTAKES = {
     "early_rounding": N_("You get {answer} if you round too early. Round only the final answer."),
     "unknown": N_("None of the common mistakes gives {answer}."),
 }
+
+
+def list_entries(exercise: Exercise) -> Sequence[Entry]:
+    return exercise.entries
 
 
 def describe_task(exercise: Exercise) -> str:

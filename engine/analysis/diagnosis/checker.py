@@ -158,17 +158,21 @@ def diagnose_values(
 
 
 def diagnose_table(
-    problem: Problem, values: Any, sweep: int | None, theta: float, allows_blanks: bool = False
+    problem: Problem,
+    values: Any,
+    sweep: int | None,
+    theta: float,
+    may_be_blank: Array | bool = False,
 ) -> Diagnosis:
     """As `diagnose_values`, for any `Problem` and with arguments that are already validated.
 
-    With `allows_blanks`, a table of one sweep may be partly filled in, as on a worksheet.
+    A blank is not checked where `may_be_blank`, which is true or a mask of entries.
     """
     mdp, entries = problem.mdp, arrange_entries(problem.mdp, values)
     table = read_table(mdp, entries)
     is_blank = table.checked_mask & np.isnan(table.values)
-    if allows_blanks and sweep is not None and (table.checked_mask & ~is_blank).any():
-        table = replace(table, checked_mask=table.checked_mask & ~is_blank)
+    if (table.checked_mask & ~is_blank).any():
+        table = replace(table, checked_mask=table.checked_mask & ~(is_blank & may_be_blank))
     if sweep is None:
         previous = current = problem.limit
     else:
@@ -187,6 +191,9 @@ def diagnose_table(
         if not (exact.is_near_limit(problem) or exact.is_match(problem)):
             cause = exact.find_mistake(problem)
             comparison = exact if cause else comparison
+    if is_right and not (cause or is_exact or sweep is not None):
+        cause = comparison.find_better_mistake(problem)
+        comparison = replace(comparison, max_residual=0) if cause else comparison
 
     rewards = compute_cell_rewards(mdp)[:, None] if is_q else compute_cell_rewards(mdp)
     is_other = table.terminal_mask & table.mask_outside((expected, expected))
@@ -252,7 +259,7 @@ class _Comparison:
         )
 
     def is_right(self, problem: Problem) -> bool:
-        if self.is_near_limit(problem) or self.is_match(problem):
+        if self.is_near_limit(problem) or (self.is_match(problem) and self._is_as_near(problem)):
             return True
         # Rounding or small rewards can stop a correct run with a larger residual.
         may_stop = (
@@ -293,6 +300,25 @@ class _Comparison:
                 fallback = fallback or cause
         return fallback
 
+    def find_better_mistake(self, problem: Problem) -> Cause | None:
+        """For final values that pass as right: a mistake whose residual is four times smaller."""
+        if self.is_near_limit(problem) or next(self._search_both_orders(problem), None):
+            return None
+        table, mistakes = self.table, list(generate_mistakes(problem))
+        thresholds = (self.max_residual / factor for factor in (2, 8, 32))
+        failed = next(
+            (t for t in thresholds if not matching.has_small_residual(problem, table, t)), 0
+        )
+        for cause, mistake in mistakes:
+            if failed and matching.has_small_residual(mistake, table, failed / 4):
+                return cause
+        is_precise = table.decimals is None or table.decimals >= 4
+        for cause, mistake in mistakes:  # these two differ least from a right run, near γ = 1
+            is_subtle = cause in ("missing_discount", "discounted_reward")
+            if is_subtle and is_precise and next(self._search_both_orders(mistake), None):
+                return cause
+        return None
+
     def mask_wrong(self, problem: Problem, expected: Array) -> Array:
         """At least one entry of a table that is not right, and none that may be."""
         table, checked = self.table, self.table.checked_mask
@@ -302,6 +328,8 @@ class _Comparison:
             )
             return min(masks, key=np.count_nonzero)
         margin = self.max_residual * matching.compute_horizon(problem)
+        if self.is_match(problem):  # its residual is small, and its distance is not
+            margin = 10 * self.max_residual
         if (wrong := table.mask_outside((expected, expected), margin) & checked).any():
             return wrong
         values = matching.fill_unchecked(problem, table)
@@ -312,6 +340,14 @@ class _Comparison:
             -1,
         )
         return residual == residual.max()
+
+    def _is_as_near(self, problem: Problem) -> bool:
+        """Near γ = 1, values far from the exact ones can have a small residual."""
+        if self.sweep is not None:
+            return True
+        limit = matching.convert_values(problem, self.table, problem.limit)
+        margin = 3 * matching.compute_stopping_error(problem, self.theta) + 10 * self.max_residual
+        return self.table.is_within((limit, limit), margin)
 
     def _is_final(self, problem: Problem) -> bool:
         try:

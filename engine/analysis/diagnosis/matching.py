@@ -15,6 +15,7 @@ from .problem import Bounds, Problem, round_bounds
 from .tables import FLOAT_ERROR, WrittenTable
 
 MAX_SEARCHED_SWEEPS = 1000
+_MAX_STOPPING_SWEEPS = 10_000
 _MAX_ROUNDED_BACKUPS = 10_000  # states × sweeps; more than this is not done by hand
 _MAX_TIGHTENING_STEPS = 200
 
@@ -94,6 +95,16 @@ def has_small_residual(problem: Problem, table: WrittenTable, theta: float) -> b
         if (low <= high).all():
             return problem.gamma < 1 or _is_near_limit(problem, table, theta)
     return False
+
+
+def compute_stopping_error(problem: Problem, theta: float) -> float:
+    """The largest error of a right run that stops at Δ < `theta`."""
+    previous = values = np.full(problem.mdp.states, np.inf)
+    for values, _ in islice(problem.generate_sweeps(), _MAX_STOPPING_SWEEPS):
+        if abs(values - previous).max() < theta:
+            break
+        previous = values
+    return float(abs(values - problem.limit).max(where=np.isfinite(problem.limit), initial=0))
 
 
 def fill_unchecked(problem: Problem, table: WrittenTable) -> Array:

@@ -18,7 +18,7 @@ class PolicyDiagnosis:
     """The result of `diagnose_policy`."""
 
     wrong_states: StateArray  # bool
-    best: StateActionArray  # the mask of the right actions
+    greedy_mask: StateActionArray  # the right actions
     message: str
     state: int | None = None  # the first wrong state
     action: int | None = None  # a wrong action that the policy takes there
@@ -61,11 +61,11 @@ def diagnose_policy(mdp: MDP, gamma: float, policy: ArrayLike) -> PolicyDiagnosi
 
 
 def describe_wrong_actions(
-    mdp: MDP, wrong: StateActionArray, best: StateActionArray, q: StateActionArray
+    mdp: MDP, wrong: StateActionArray, greedy_mask: StateActionArray, q: StateActionArray
 ) -> PolicyDiagnosis:
     wrong_states = wrong.any(axis=1)
     if not wrong.any():
-        return PolicyDiagnosis(wrong_states, best, "The policy is optimal.")
+        return PolicyDiagnosis(wrong_states, greedy_mask, "The policy is optimal.")
     state, action = np.argwhere(wrong)[0].tolist()
     is_tied = mdp.select_greedy(q.T)[action, state]
     loss = 0.0 if is_tied else float(q[state].max() - q[state, action])
@@ -76,7 +76,8 @@ def describe_wrong_actions(
     )
     message = (
         f"Wrong actions in {wrong_states.sum()} of {mdp.states} states. At the first, "
-        f"{mdp.describe_state(state)}, the optimal actions {mdp.describe_actions(best[state])} "
-        f"have q = {q[state].max():.6g}. Action {mdp.describe_action(action)} {effect}."
+        f"{mdp.describe_state(state)}, the optimal actions "
+        f"{mdp.describe_actions(greedy_mask[state])} have q = {q[state].max():.6g}. "
+        f"Action {mdp.describe_action(action)} {effect}."
     )
-    return PolicyDiagnosis(wrong_states, best, message, state, action, loss)
+    return PolicyDiagnosis(wrong_states, greedy_mask, message, state, action, loss)

@@ -93,7 +93,7 @@ class Average(NamedTuple):
     episode: int  # counted from 0
     state: int
     old: float
-    count: int  # of earlier returns
+    earlier_count: int  # of returns
     returns: list[float]
     expected: float
     actual: float
@@ -192,8 +192,13 @@ class _Episodes:
             template = "({n} × {old} + " + " + ".join(names) + ") / {total}"
         else:
             template = "{old} + {alpha} × (" + names[0] + " − {old})" + " + …" * (len(names) > 1)
-        total = average.count + len(average.returns)
-        numbers |= {"n": average.count, "total": total, "old": old, "alpha": self.alpha or 0}
+        total = average.earlier_count + len(average.returns)
+        numbers |= {
+            "n": average.earlier_count,
+            "total": total,
+            "old": old,
+            "alpha": self.alpha or 0,
+        }
         return fill_terms(template, numbers)
 
 
@@ -212,7 +217,9 @@ def diagnose_monte_carlo(
         return _describe_mistake(run, "wrong_entry", (stray, methods[0]), None, notation)
     if len(mismatches) < len(right):
         method = next(method for average, method in right if not average)
-        informative = (a for a in run.generate_averages(method) if a.count and any(a.returns))
+        informative = (
+            a for a in run.generate_averages(method) if a.earlier_count and any(a.returns)
+        )
         if len(list(islice(informative, MIN_EVIDENCE))) < MIN_EVIDENCE:
             reason = Sentence("Too few returns are other than 0. Run more episodes.")
             return describe_thin_evidence(reason, (_LABEL,))

@@ -102,7 +102,8 @@ class ProgramSetup:
 
     @staticmethod
     def from_json(data: dict[str, Any]) -> ProgramSetup:
-        return ProgramSetup(**data | {"world": World.parse(data["world"])})
+        values: dict[str, Any] = data | {"world": World.parse(data["world"])}
+        return ProgramSetup(**values)
 
 
 @cache

@@ -12,7 +12,7 @@ _TINY = 1e-36  # float32 underflows below it
 def compute_tolerance(table_type: str, *terms: Array) -> Array:
     """A few rounding errors of float32, in which a program may compute whatever its table holds."""
     precision = 4e-3 if table_type == "float16" else 1e-6
-    return precision * sum(map(abs, terms)) + _TINY
+    return np.asarray(precision * sum(map(abs, terms)) + _TINY)
 
 
 def bound_step_sizes(change: Array, error: Array, tolerance: Array) -> tuple[Array, Array]:

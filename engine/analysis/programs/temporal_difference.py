@@ -184,7 +184,7 @@ class _Updates:
 
 class _Mistake(NamedTuple):
     cause: str
-    index: int  # of the first wrong update
+    step_index: int  # of the first wrong update
     alpha: float  # there
     terms: list[str]  # the program's calculation, if it is known
 
@@ -212,7 +212,7 @@ def diagnose_td(
         )
         return describe_thin_evidence(reason, labels)
     if t.stray_write:
-        checks = list(map(Check, labels, ("failed", "not_reached", "not_reached"), strict=False))
+        checks = [Check(one, get_status(one is entry_label, False)) for one in labels]
         return _describe_stray_write(recording, t, notation, checks)
 
     fit, notes = updates.fit_rule(right), []
@@ -226,7 +226,7 @@ def diagnose_td(
     is_changed = (t.new != t.old) & ~np.isnan(t.old) & ~t.is_excused
     is_bootstrapped = is_changed & (fit.next_value != 0) & ~np.isnan(fit.next_value)
     has_evidence = is_bootstrapped.sum() >= (MIN_DECAY_EVIDENCE if alpha is None else MIN_EVIDENCE)
-    is_wrong = fit.is_wrong | (np.arange(len(t.old)) == (mistake and mistake.index))
+    is_wrong = fit.is_wrong | (np.arange(len(t.old)) == (mistake and mistake.step_index))
     statuses = (
         get_status(False, is_changed.any()),
         get_status((is_wrong & t.terminated).any(), (is_changed & t.terminated).any()),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import isnan
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -45,7 +45,8 @@ class Transitions:
 
     def select_range(self, start: int, stop: int) -> Transitions:
         arrays = {name: one for name, one in vars(self).items() if isinstance(one, np.ndarray)}
-        return replace(self, **{name: array[start:stop] for name, array in arrays.items()})
+        parts: dict[str, Any] = {name: array[start:stop] for name, array in arrays.items()}
+        return replace(self, **parts)
 
 
 def read_transitions(recording: UpdateRecording) -> Transitions:

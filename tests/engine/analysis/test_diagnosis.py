@@ -101,8 +101,8 @@ def test_whole_numbers_pass_as_rounded_only_where_they_say_something(convert):
 
     assert find_cause(World.parse("S.....G").mdp, [1] * 6 + [0]) == "missing_discount"
     assert find_cause(LAKE, [0] * 14 + [1, 0]) is not None
-    prize = World(("S..G",), tiles={"G": engine.Tile("terminal", 10)}).mdp
-    assert find_cause(prize, [8, 9, 10, 0]) is None
+    large_reward = World(("S..G",), tiles={"G": engine.Tile("terminal", 10)}).mdp
+    assert find_cause(large_reward, [8, 9, 10, 0]) is None
 
 
 def test_rounded_float_is_correct_even_if_mistake_gives_it():

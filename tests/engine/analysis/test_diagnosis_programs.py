@@ -142,6 +142,22 @@ def test_small_rewards():
         assert not diagnose_values(mdp, 0.9, values).is_correct
 
 
+@pytest.mark.parametrize("theta", [1e-3, 1e-4, 1e-8])
+def test_mistake_that_fits_better_is_named(theta):
+    undiscounted, right = (run_program(LAKE, gamma, theta) for gamma in (1, 0.999))
+    for decimals in (12, 4) if theta == 1e-3 else (12, 4, 2):
+        assert (
+            diagnose_values(LAKE, 0.999, undiscounted.round(decimals)).cause == "missing_discount"
+        )
+        assert diagnose_values(LAKE, 0.999, right.round(decimals)).is_correct
+    assert diagnose_values(LAKE, 0.999, run_policy_iteration(LAKE, 0.999, theta)).is_correct
+
+
+def test_small_residual_far_from_exact_values_is_wrong():
+    diagnosis = diagnose_values(World.parse("S..G").mdp, 0.9999, ["5.00", "5.00", "5.00", "0"])
+    assert diagnosis.wrong_states.tolist() == [True, True, True, False]
+
+
 def test_undiscounted_tables():
     assert diagnose_values(LAKE, 1, run_program(LAKE, 1, 1e-3)).is_correct
     corridor = World.parse("S..G").mdp

@@ -1,13 +1,18 @@
+import numpy as np
 import pytest
 
 from gridsweep.engine import World
-from gridsweep.viewmodel.exercises.pasted_table import check_numbers, parse_table
+from gridsweep.viewmodel.exercises import readings
+from gridsweep.viewmodel.exercises.pasted_table import parse_table
 
 WORLD = World(("S.#", "..G"))
 
 
 def read_numbers(text, world=WORLD):
-    return check_numbers(parse_table(text, world), world)
+    table = parse_table(text, world)
+    quantity = "q" if np.size(table.entries) > world.mdp.states else "values"
+    numbers = readings.read_numbers(table, world, readings.Reading(quantity, "", "top"))
+    return tuple(map(tuple, numbers.reshape(np.shape(table.entries)).tolist()))
 
 
 @pytest.mark.parametrize(
@@ -42,6 +47,9 @@ def read_numbers(text, world=WORLD):
         "0  0.5\n1  -1\n2  NaN\n3  2\n4  3\n5  0\ndtype: float64",
         "```text\n0.5 -1 #\n2 3 0\n```",
         "Values after sweep 3 (gamma = 0.9):\n0.5 -1 #\n2 3 0\nConverged in 12 sweeps",
+        "{0: 0.5, 1: -1, 3: 2, 4: 3, 5: 0}",
+        "{(0, 0): np.float64(0.5), (0, 1): -1, (1, 0): 2, (1, 1): 3, (1, 2): 0}",
+        "V[0] = 0.5\nV[1] = -1\nV[3] = 2\nV[4] = 3\nV[5] = 0",
         "Sweep 3\n[[0.5 -1 nan]\n [2 3 0]]",
     ],
 )
@@ -72,7 +80,13 @@ def test_comma_resolved_by_other_entries(text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", [".1 .2 .3 .4\n5 6 7 8", "state up down left right\n0 .4 .2 .1 .3\n1 8 6 5 7"]
+    "text",
+    [
+        ".1 .2 .3 .4\n5 6 7 8",
+        "state up down left right\n0 .4 .2 .1 .3\n1 8 6 5 7",
+        "N S W E\n.4 .2 .1 .3\n8 6 5 7",
+        "{0: array([.1, .2, .3, .4]), 1: array([5, 6, 7, 8])}",
+    ],
 )
 def test_q_table(text):
     assert read_numbers(text, World(("S.",))) == ((".1", ".2", ".3", ".4"), ("5", "6", "7", "8"))
