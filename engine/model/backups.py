@@ -70,8 +70,3 @@ def can_make(mdp: MDP, move_mask: MoveArray) -> ActionStateArray:
 def can_enter(mdp: MDP, state_mask: StateArray) -> ActionStateArray:
     """Whether an action continues in a state in `state_mask` with positive probability."""
     return expect_next(mdp, state_mask) > 0
-
-
-def find_min_probability(mdp: MDP) -> float:
-    """The smallest positive probability of a move."""
-    return float(mdp.probability[mdp.probability > 0].min())

@@ -85,6 +85,7 @@ class MDP(Displayable):
     choice_mask: ActionStateArray = field(init=False)  # available actions of decision states
     active_mask: StateArray = field(init=False)  # false where the value is 0 by definition
     has_single_reward: bool = field(init=False)  # one nonzero reward, only on termination
+    min_probability: float = field(init=False)  # the smallest positive one of a move
 
     def __post_init__(self) -> None:
         set_field = partial(object.__setattr__, self)
@@ -104,6 +105,9 @@ class MDP(Displayable):
         rewards = self.reward[has_reward]
         is_single = (rewards == rewards[:1]).all() and self.terminated[has_reward].all()
         set_field("has_single_reward", bool(is_single))
+        set_field(
+            "min_probability", float(self.probability.min(where=self.probability > 0, initial=1))
+        )
 
     @staticmethod
     def from_table(P: Any, start: Any = None, goals: Any = None) -> MDP:  # noqa: N803

@@ -21,7 +21,7 @@ from ..model.arrays import (
     MoveArray,
     StateArray,
 )
-from ..model.backups import can_enter, expect_next, find_min_probability
+from ..model.backups import can_enter, expect_next
 from ..model.mdp import MDP
 from ..model.precision import ILL_CONDITIONED_GAMMA, ROUNDING_NOISE, TIE_TOLERANCE, TINY
 from .discounted import ShiftedRewards, compute_optimal_q, run_sweeps
@@ -54,7 +54,7 @@ def count_required_digits(
     has_rare_slips = (
         not mdp.is_deterministic
         and mdp.states <= _MAX_RARE_SLIP_STATES
-        and gamma * find_min_probability(mdp) < _RARE_PROBABILITY
+        and gamma * mdp.min_probability < _RARE_PROBABILITY
     )
     is_ill_conditioned = gamma >= ILL_CONDITIONED_GAMMA
     if gamma == 0 or (mdp.has_single_reward and not (is_ill_conditioned or has_rare_slips)):

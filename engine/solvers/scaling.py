@@ -7,7 +7,7 @@ import numpy as np
 
 from ..markov.chain import ActionEvaluator
 from ..model.arrays import ActionStateArray
-from ..model.backups import expect_next, find_min_probability
+from ..model.backups import expect_next
 from ..model.precision import HUGE
 from .discounted import compute_optimal_q, find_maze_actions
 
@@ -35,7 +35,7 @@ def compute_scaled_q(
         maze_actions = evaluator.actions = find_maze_actions(mdp, reward)
     q = scaled_q = compute_optimal_q(evaluator, reward)
     true_q, scaled_reward = np.ldexp(q, -exponent), abs(reward)
-    unresolved, decay = mdp.active_mask, gamma * find_min_probability(mdp)
+    unresolved, decay = mdp.active_mask, gamma * mdp.min_probability
     while gamma > 0:
         values = np.maximum.reduce(q)
         magnitude = abs(values)
