@@ -74,11 +74,22 @@ class WorldEnv(gymnasium.Env[int, int]):
 
     def _render_image(self, row: int, column: int) -> Array:
         world, cell_size = self.world, max(4, min(48, 640 // max(self.world.shape)))
-        floors = {"floor": COLORS["zero"], "start": COLORS["line"]}
-        fills = (get_tile_color(t.role, t.reward) or floors[t.role] for t in world.layout.tiles)
+        floors = {"floor": COLORS["zero"], "start": COLORS["line"], "ice": COLORS["ice"]}
+        fills = (
+            get_tile_color(t.role, t.reward) or floors["ice" if t.slip else t.role]
+            for t in world.layout.tiles
+        )
         palette = np.array(list(map(split_channels, fills)), np.uint8)
         image = palette[world.cells.reshape(world.shape)].repeat(cell_size, 0).repeat(cell_size, 1)
         image[::cell_size] = image[:, ::cell_size] = split_channels(COLORS["background"])
+        ink, half = split_channels(COLORS["ink"]), max(cell_size // 24, 1)
+        for wall_row, wall_column, side in world.walls:
+            bottom, right = (wall_row + 1) * cell_size, (wall_column + 1) * cell_size
+            height, width = (cell_size, 0) if side == "right" else (0, cell_size)
+            image[
+                max(bottom - height - half, 0) : bottom + half,
+                max(right - width - half, 0) : right + half,
+            ] = ink
         offset = np.arange(cell_size) - (cell_size - 1) / 2
         disc = np.hypot(offset[:, None], offset) < cell_size / 3
         cell = image[row * cell_size :, column * cell_size :][:cell_size, :cell_size]

@@ -13,6 +13,7 @@ _TILES = {
     "wall": (N_("Wall"), ""),
     "floor": (N_("Floor"), ""),
     "start": (N_("Start"), "S"),
+    "ice": (N_("Ice"), ""),
 }
 _COMMON_BRUSH_COUNT = 5
 

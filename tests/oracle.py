@@ -27,10 +27,16 @@ def build_transition_table(world):
     """For each state and action, a list of (probability, next state or None, reward)."""
     height, width = world.shape
     step, bump = convert_to_fraction(world.step), convert_to_fraction(world.bump)
-    if isinstance(world.slip, Slip):
-        slips = [convert_to_fraction(probability) for probability in world.slip]
-    else:
-        slips = [convert_to_fraction(world.slip) / 2, convert_to_fraction(world.slip) / 2, 0, 0]
+    walls = {
+        frozenset([(row, column), (row + (side == "down"), column + (side == "right"))])
+        for row, column, side in world.walls
+    }
+
+    def get_slips(cell):
+        slip = world.slip if get_tile(cell).slip is None else get_tile(cell).slip
+        if isinstance(slip, Slip):
+            return [convert_to_fraction(probability) for probability in slip]
+        return [convert_to_fraction(slip) / 2, convert_to_fraction(slip) / 2, 0, 0]
 
     def get_tile(cell):
         return world.legend[world.rows[cell[0]][cell[1]]]
@@ -40,24 +46,29 @@ def build_transition_table(world):
             return step if get_tile(cell).kind == "floor" else 0
         return convert_to_fraction(get_tile(cell).reward)
 
-    def is_open(row, column):
-        return 0 <= row < height and 0 <= column < width and get_tile((row, column)).kind != "wall"
+    def is_open(cell, row, column):
+        is_inside = 0 <= row < height and 0 <= column < width
+        is_walled = frozenset([cell, (row, column)]) in walls
+        return is_inside and not is_walled and get_tile((row, column)).kind != "wall"
 
-    def get_successor(cell):
-        row, column = get_tile(cell).to or cell
-        return None if get_tile(cell).kind == "terminal" else row * width + column
+    def list_successors(cell, reward):
+        if get_tile(cell).kind == "terminal":
+            return [(1, None, reward)]
+        to = get_tile(cell).to or cell
+        cells = to if isinstance(to[0], tuple) else [to]
+        return [(Fraction(1, len(cells)), row * width + column, reward) for row, column in cells]
 
     def apply_move(cell, direction, wind):
         (row, column), (down, right) = cell, direction
         down -= wind
-        column += right * is_open(row, column + right)
+        column += right * is_open(cell, row, column + right)
         for _ in range(abs(down)):
-            if is_open(row + down // abs(down), column):
+            if is_open((row, column), row + down // abs(down), column):
                 row += down // abs(down)
         blocked = (row, column) == cell and (down, right) != (0, 0)
         if world.pay == "leave":
-            return row * width + column, get_reward(cell) + bump * blocked
-        return get_successor((row, column)), step + bump if blocked else get_reward((row, column))
+            return [(1, row * width + column, get_reward(cell) + bump * blocked)]
+        return list_successors((row, column), step + bump if blocked else get_reward((row, column)))
 
     def list_winds(column):
         wind, noise = world.wind[column] if world.wind else 0, convert_to_fraction(world.wind_noise)
@@ -65,7 +76,7 @@ def build_transition_table(world):
             [(1 - noise, wind), (noise / 2, wind + 1), (noise / 2, wind - 1)] if wind else [(1, 0)]
         )
 
-    def list_directions(action):
+    def list_directions(action, slips):
         if action == world.moves:
             return [(1, (0, 0))]
         direction, angle = DIRECTIONS[action], 360 // world.moves
@@ -75,13 +86,14 @@ def build_transition_table(world):
     def list_outcomes(cell, action):
         if get_tile(cell).kind != "floor":
             is_state = world.pay == "leave" and get_tile(cell).kind != "wall"
-            return [(1, get_successor(cell), get_reward(cell)) if is_state else (1, None, 0)]
+            return list_successors(cell, get_reward(cell)) if is_state else [(1, None, 0)]
         if action == world.moves and world.stay is True:
-            return [(1, *apply_move(cell, (0, 0), 0))]
+            return apply_move(cell, (0, 0), 0)
         return [
-            (p * q, *apply_move(cell, direction, wind))
-            for p, direction in list_directions(action)
+            (p * q * share, successor, reward)
+            for p, direction in list_directions(action, get_slips(cell))
             for q, wind in list_winds(cell[1])
+            for share, successor, reward in apply_move(cell, direction, wind)
             if p * q
         ]
 
@@ -151,10 +163,14 @@ def generate_worlds(draw, side=4, rewards=(-10.0, -1.0, -0.04, 0.0, 0.5, 1.0, 3.
     """Small worlds that use every rule."""
     height, width = draw(st.integers(1, side)), draw(st.integers(2, side))
     reward = st.sampled_from(rewards)
-    symbols = st.sampled_from("......S#HGXJ")
+    symbols = st.sampled_from("......S#HGXJIID")
     cells = draw(st.lists(symbols, min_size=height * width, max_size=height * width))
     target = draw(st.integers(0, len(cells) - 1))
-    cells[target] = "."
+    other = draw(st.integers(0, len(cells) - 1))
+    cells[target] = cells[other] = "."
+    targets = divmod(target, width), divmod(other, width), divmod(other, width)
+    sides = st.sampled_from(["left", "down", "right", "up"])
+    walls = st.tuples(st.integers(0, height - 1), st.integers(0, width - 1), sides)
     winds = st.lists(st.integers(-1, 2), min_size=width, max_size=width).map(tuple)
     return World(
         tuple("".join(cells[i : i + width]) for i in range(0, len(cells), width)),
@@ -162,7 +178,9 @@ def generate_worlds(draw, side=4, rewards=(-10.0, -1.0, -0.04, 0.0, 0.5, 1.0, 3.
             "H": Tile("terminal", draw(reward)),
             "G": Tile("terminal", draw(reward)),
             "X": Tile("floor", draw(reward)),
-            "J": Tile("jump", draw(reward), divmod(target, width)),
+            "J": Tile("jump", draw(reward), draw(st.sampled_from([targets[0], targets]))),
+            "I": Tile("floor", slip=draw(st.sampled_from([0.5, 2 / 3, 1.0, *UNEVEN_SLIPS]))),
+            "D": Tile("floor", slip=0.0),
         },
         step=draw(st.just(0.0) | reward),
         bump=draw(st.just(0.0) | reward),
@@ -175,4 +193,5 @@ def generate_worlds(draw, side=4, rewards=(-10.0, -1.0, -0.04, 0.0, 0.5, 1.0, 3.
         wind=draw(st.just(()) | winds),
         moves=draw(st.sampled_from([4, 4, 8])),
         wind_noise=draw(st.sampled_from([0.0, 0.0, 2 / 3, 1.0])),
+        walls=draw(st.lists(walls, max_size=4)),
     )

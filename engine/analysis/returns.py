@@ -132,7 +132,7 @@ def _find_rewarding_state(problem: MDP | World, mdp: MDP, move: int) -> int:
     jump_cells = [
         cell
         for cell, symbol in enumerate("".join(problem.rows))
-        if legend[symbol].to == divmod(target, width)
+        if divmod(target, width) in legend[symbol].targets
         and legend[symbol].reward == mdp.reward.item(move)
     ]
     return min(

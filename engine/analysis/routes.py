@@ -77,6 +77,19 @@ def get_intended_move(mdp: MDP, state: int, action: int) -> int:
     return candidates[len(candidates) // 2]
 
 
+def _merge_moves(mdp: MDP, state: int, action: int) -> list[tuple[float, int]]:
+    """On a grid, moves that end alike are one, which the intended move stands for if it can."""
+    moves = mdp.moves.list_moves(state, action)
+    if mdp.table_index is not None:
+        return moves
+    intended = get_intended_move(mdp, state, action)
+    merged = {mdp.next_state.item(intended): (0.0, intended)}
+    for probability, move in moves:
+        total, first = merged.get(next_state := mdp.next_state.item(move), (0.0, move))
+        merged[next_state] = total + probability, first
+    return [pair for pair in merged.values() if pair[0]]
+
+
 def _follow_intended_moves(mdp: MDP, action_mask: StateActionArray, state: int) -> Route:
     states, actions, visited = [state], list[int](), set()
     while state not in visited:
@@ -114,7 +127,7 @@ def _find_most_probable_path(mdp: MDP, action_mask: StateActionArray, start: int
         if state in predecessors:
             continue
         predecessors[state] = previous, move
-        for probability, move in mdp.moves.list_moves(state, chosen[state]):
+        for probability, move in _merge_moves(mdp, state, chosen[state]):
             successor, is_success = mdp.successor.item(move), mdp.success_mask.item(move)
             if is_success or not (successor == mdp.states or successor in predecessors):
                 total = round(length - math.log(probability), 9)

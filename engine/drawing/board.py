@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..model.arrays import Array
-from ..model.layout import GridLayout, TileLabel
+from ..model.layout import GridLayout, ThinWall, TileLabel
 from . import svg
 from .numbers import format_cell, format_percent, format_signed
 from .route_shape import MAX_OUTLINED_CELLS, RouteShape, build_route_shape
@@ -44,6 +44,13 @@ class Board:
         return SIDE * complex(width, height + 0.4 * any(self.layout.wind)) + _AXIS * (1 + 1j)
 
 
+def trace_walls(walls: Sequence[ThinWall]) -> str:
+    """An SVG path along the thin walls, in cell widths."""
+    return "".join(
+        f"M{column + 1} {row + 1}{'v' if side == 'right' else 'h'}-1" for row, column, side in walls
+    )
+
+
 class BoardPainter:
     def __init__(self, board: Board, scale: Scale) -> None:
         layout = board.layout
@@ -63,6 +70,8 @@ class BoardPainter:
             fill = get_tile_color(tile.role, tile.reward)
             parts += self._draw_tile(state, tile, fill) if fill else self._draw_floor(state, tile)
         parts += self._draw_route()
+        if walls := trace_walls(board.layout.walls):
+            parts.append(svg.stroke_path(walls, 0, SIDE, COLORS["ink"], CELL["wallWidth"]))
         for state in () if board.marked is None else np.flatnonzero(board.marked).tolist():
             parts.append(svg.draw_dashed_box(self._get_point(state), _INNER, COLORS["error"]))
         for state, weight in board.highlights:
@@ -139,6 +148,14 @@ class BoardPainter:
             yield self._draw_answer_box(center)
         else:
             yield self._draw_number(value, center, ink)
+        if tile.slip is not None:
+            yield svg.stroke_path(
+                SHAPES["ice" if tile.slip else "dry"],
+                center,
+                SIDE,
+                COLORS["ice" if tile.slip else "muted"],
+                CELL["iceWidth"],
+            )
         on_discs = {action for _x, _y, source, action in self.route.discs if source == state}
         for mask, color in ((board.action_mask, ink), (board.hints, COLORS["inspected"])):
             actions = set() if mask is None else set(np.flatnonzero(mask[state]).tolist())

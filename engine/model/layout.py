@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 from .arrays import Array
 
+type ThinWall = tuple[int, int, str]  # a row, a column, and "right" or "down"
+
 
 class TileLabel(NamedTuple):
     symbol: str
     role: str  # "floor", "start", "wall", "hole", "goal" or "jump"
     reward: float | None = None
-    target: int | None = None  # of a jump
+    targets: tuple[int, ...] = ()  # of a jump
+    slip: float | None = None  # the total probability, if the tile has its own
 
 
 class GridLayout(NamedTuple):
@@ -19,6 +22,7 @@ class GridLayout(NamedTuple):
     wind: tuple[int, ...] = ()
     name: str = ""
     has_terminal_values: bool = False
+    walls: tuple[ThinWall, ...] = ()
 
     def list_tiles(self) -> list[TileLabel]:
         """The tile of each state."""

@@ -1,6 +1,7 @@
 """Conversion of a world's fields to their immutable forms, and their validation."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from types import MappingProxyType
 from typing import Any
@@ -12,6 +13,7 @@ from ..model.tables import MAX_REWARD
 from ..validation import format_value
 from .maps.symbols import check_rectangular, check_symbols
 from .motion import ROUNDING_ERROR, Slip
+from .thin_walls import convert_walls
 from .tiles import (
     BUILT_IN_TILES,
     MAX_CELLS,
@@ -23,6 +25,7 @@ from .tiles import (
 from .toml_files import normalize_keys
 
 MAX_TILES = 100
+MAX_MOVES, MAX_CELL_MOVES = 500, 30_000_000  # for one cell, and for all cells
 MAX_TEXT_LENGTHS = {"name": 200, "about": 2000}
 
 
@@ -44,6 +47,7 @@ def convert_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
         "tiles": tiles,
         "wind": wind,
         "slip": _convert_slip(fields["slip"]),
+        "walls": convert_walls(fields["walls"], len(rows), len(rows[0])),
     }
 
 
@@ -55,6 +59,16 @@ def check_number(key: str, value: Any, low: float = -MAX_REWARD, high: float = M
             low=low,
             high=high,
             value=format_value(value),
+        )
+
+
+def check_move_count(move_count: int, cell_count: int) -> None:
+    if move_count > (limit := min(MAX_MOVES, MAX_CELL_MOVES // cell_count)):
+        raise WorldError(
+            "The tiles' slips and jump targets combine into {count:,} outcomes of a move; "
+            "the limit on this map is {limit:,}. Use fewer different slips, or fewer targets.",
+            count=move_count,
+            limit=limit,
         )
 
 
@@ -91,17 +105,18 @@ def _check_scalars(fields: Mapping[str, Any]) -> None:
         raise WorldError('pay must be "enter" or "leave", not {value}.', value=format_value(pay))
 
 
-def _convert_slip(slip: Any) -> float | Slip:
+def _convert_slip(slip: Any, name: str = "slip") -> float | Slip:
     if isinstance(slip, Mapping):
-        slip = Slip(**normalize_keys(slip, Slip._fields, "slip"))
+        slip = Slip(**normalize_keys(slip, Slip._fields, name))
     if not isinstance(slip, Slip):
-        check_number("slip", slip, 0, 1)
+        check_number(name, slip, 0, 1)
         return slip
     for key, probability in slip._asdict().items():
-        check_number(f"slip.{key}", probability, 0, 1)
+        check_number(f"{name}.{key}", probability, 0, 1)
     if slip.total > 1 + ROUNDING_ERROR:
         raise WorldError(
-            "The probabilities in slip sum to {total}; expected at most 1.",
+            "The probabilities in {key} sum to {total}; expected at most 1.",
+            key=name,
             total=f"{slip.total:.15g}",
         )
     return Slip(*map(float, slip))
@@ -158,7 +173,10 @@ def _convert_tiles(tiles: Any) -> Mapping[str, Tile]:
                 symbol=format_value(symbol),
                 reserved=" ".join(RESERVED_CHARACTERS),
             )
-    return MappingProxyType(dict(tiles))
+    slips = {
+        s: _convert_slip(t.slip, f"tiles.{s}.slip") for s, t in tiles.items() if t.slip is not None
+    }
+    return MappingProxyType({**tiles, **{s: replace(tiles[s], slip=slips[s]) for s in slips}})
 
 
 def _check_tile(symbol: str, tile: Tile) -> None:
@@ -173,6 +191,8 @@ def _check_tile(symbol: str, tile: Tile) -> None:
         check_number(f"tiles.{symbol}.reward", tile.reward)
     if tile.to is not None and tile.kind != "jump":
         raise WorldError("Tile {symbol}: only a jump has the key `to`.", symbol=symbol)
+    if tile.slip is not None and tile.kind != "floor":
+        raise WorldError("Tile {symbol}: only a floor has the key `slip`.", symbol=symbol)
     if tile.goal is not None and (tile.kind != "terminal" or not isinstance(tile.goal, bool)):
         raise WorldError(
             "Tile {symbol}: only a terminal has the key `goal`, which is true or false.",
@@ -181,11 +201,22 @@ def _check_tile(symbol: str, tile: Tile) -> None:
 
 
 def _check_jump(symbol: str, tile: Tile, rows: Sequence[str], legend: Mapping[str, Tile]) -> None:
-    if not isinstance(tile.to, tuple) or len(tile.to) != 2 or not all(map(is_integer, tile.to)):
+    if tile.to == ():
+        raise WorldError("Tile {symbol}: the list of targets in `to` is empty.", symbol=symbol)
+    cells = tile.targets if isinstance(tile.to, tuple) else ()
+    if not cells or not all(len(cell) == 2 and all(map(is_integer, cell)) for cell in cells):
         raise WorldError(
-            "Tile {symbol}: a jump needs to = [row, column], in integers.", symbol=symbol
+            "Tile {symbol}: a jump needs to = [row, column] in integers, or a list of such cells.",
+            symbol=symbol,
         )
-    row, column = map(int, tile.to)
+    check_move_count(len(cells), 1)
+    for row, column in cells:
+        _check_target(symbol, int(row), int(column), rows, legend)
+
+
+def _check_target(
+    symbol: str, row: int, column: int, rows: Sequence[str], legend: Mapping[str, Tile]
+) -> None:
     target = {"symbol": symbol, "row": format_value(row), "column": format_value(column)}
     if not (0 <= row < len(rows) and 0 <= column < len(rows[0])):
         raise WorldError(

@@ -1,20 +1,25 @@
 """Changes to a world. Each function returns a new one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import WorldError
+from ..model.layout import ThinWall
 from ..validation import check_integer, check_type, check_unit_interval, format_value
 from .checks import check_number
+from .motion import Slip
+from .thin_walls import convert_walls
 from .tiles import BUILT_IN_TILES, ROLE_SYMBOLS, SPARE_SYMBOLS, Tile, check_size, get_tile_role
 from .world import World
 
+_ICE = Tile("floor", slip=0.5)
+
 
 def paint(world: World, states: ArrayLike | Iterable[int], brush: str | Tile) -> World:
-    """Paint cells with "floor", "wall", "hole", "goal", "start" or a Tile.
+    """Paint cells with "floor", "wall", "hole", "goal", "start", "ice" or a Tile.
 
     `states` is a state, several states, or a boolean mask of shape (S,) or (height, width).
     Painting starts removes the previous ones. The target of a jump stays floor.
@@ -30,12 +35,51 @@ def paint(world: World, states: ArrayLike | Iterable[int], brush: str | Tile) ->
         cells = [floor if cell == "S" else cell for cell in cells]
     if world.legend[symbol].kind != "floor" and any(tile.to for tile in world.tiles.values()):
         remaining = {cell for state, cell in enumerate(cells) if state not in selected} | {symbol}
-        jumps = [tile.to for key, tile in world.tiles.items() if tile.to and key in remaining]
-        selected -= {row * width + column for row, column in jumps}
+        jumps = [tile for key, tile in world.tiles.items() if key in remaining]
+        selected -= {row * width + column for tile in jumps for row, column in tile.targets}
     for state in selected:
         cells[state] = symbol
     rows = ["".join(cells[start : start + width]) for start in range(0, len(cells), width)]
     return _replace_rows(world, rows, world.wind)
+
+
+def paint_walls(world: World, walls: Sequence[ThinWall], is_erased: bool = False) -> World:
+    """Add thin walls, each (row, column, side), or erase them."""
+    given = convert_walls(walls, *world.shape)
+    return replace(
+        world, walls=tuple({*world.walls} - {*given}) if is_erased else world.walls + given
+    )
+
+
+def list_ice_symbols(world: World) -> list[str]:
+    """The tiles that have a slip of their own, except dry ones. I is ice even at a slip of 0."""
+    own = (symbol for symbol, tile in world.tiles.items() if tile.slip is not None)
+    return [symbol for symbol in own if symbol == "I" or world.get_slip(symbol).total]
+
+
+def get_varied_slip(world: World) -> Slip:
+    """The slip that `vary_slip` changes: that of the ice on the map, or else the world's."""
+    symbols = _list_painted_ice(world)
+    return world.get_slip(symbols[0]) if symbols else world.slip_probabilities
+
+
+def vary_slip(world: World, sideways: float) -> World:
+    """Set the sideways probability of `get_varied_slip`, in its ratio of left to right."""
+    slip = get_varied_slip(world)
+    share = slip.left / (slip.left + slip.right) if slip.left or slip.right else 0.5
+    slip = slip._replace(left=sideways * share, right=sideways * (1 - share))
+    if symbols := _list_painted_ice(world):
+        return set_tile_slip(world, symbols, slip)
+    return replace(world, slip=slip)
+
+
+def set_tile_slip(world: World, symbols: Iterable[str], slip: float | Slip) -> World:
+    tiles = {symbol: replace(world.tiles[symbol], slip=slip) for symbol in symbols}
+    return replace(world, tiles={**world.tiles, **tiles})
+
+
+def _list_painted_ice(world: World) -> list[str]:
+    return [symbol for symbol in list_ice_symbols(world) if symbol in "".join(world.rows)]
 
 
 def clear_world(world: World) -> World:
@@ -44,7 +88,7 @@ def clear_world(world: World) -> World:
     Returns a new `World`. Raises ValueError if `world` is not one.
     """
     check_type("world", world, World)
-    return replace(paint(world, np.ones(world.shape, bool), "floor"), name="", about="")
+    return replace(paint(world, np.ones(world.shape, bool), "floor"), name="", about="", walls=())
 
 
 def resize(world: World, height: int, width: int) -> World:
@@ -57,6 +101,7 @@ def resize(world: World, height: int, width: int) -> World:
     height, width = _convert_shape(height, width)
     world, floor = resolve_brush(world, "floor")
     rows = [row[:width].ljust(width, floor) for row in (world.rows + ("",) * height)[:height]]
+    world = replace(world, walls=tuple(w for w in world.walls if w[0] < height and w[1] < width))
     return _replace_rows(world, rows, (world.wind + (0,) * width)[:width] if world.wind else ())
 
 
@@ -112,10 +157,18 @@ def resolve_brush(world: World, brush: str | Tile) -> tuple[World, str]:
     if isinstance(brush, Tile):
         matches = [key for key, tile in world.legend.items() if tile == brush and key not in "SG"]
         return (world, matches[0]) if matches else _add_tile(world, brush)
+    if brush == "ice":
+        if symbols := [
+            key for key in list_ice_symbols(world) if key != "S" and world.tiles[key].reward is None
+        ]:
+            return world, symbols[0]
+        if "I" in world.tiles:
+            return _add_tile(world, _ICE)
+        return replace(world, tiles={**world.tiles, "I": _ICE}), "I"
     if not isinstance(brush, str) or brush not in ROLE_SYMBOLS:
         raise WorldError(
             "brush must be a Tile or one of {roles}, not {value}.",
-            roles=", ".join(ROLE_SYMBOLS),
+            roles=", ".join([*ROLE_SYMBOLS, "ice"]),
             value=format_value(brush),
         )
     symbol = ROLE_SYMBOLS[brush]

@@ -1,6 +1,10 @@
 """The actions of a world, and the moves that slip and wind turn them into."""
 
-from math import fsum
+from bisect import bisect
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate, chain, pairwise
+from math import fsum, isclose
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -39,8 +43,46 @@ class Slip(NamedTuple):
 
 
 class Move(NamedTuple):
-    direction: Direction
+    """One outcome of an action, in all cells at once."""
+
+    directions: tuple[Direction, ...]  # one for each of the world's slips
     gust: int | None  # added to a wind other than 0; None for a move that wind does not affect
+
+
+def convert_slip(slip: float | Slip) -> Slip:
+    """A number is split evenly between left and right."""
+    return slip if isinstance(slip, Slip) else Slip(slip / 2, slip / 2)
+
+
+def couple_outcomes[T](
+    distributions: Sequence[Sequence[tuple[T, float]]],
+) -> list[tuple[tuple[T, ...], float]]:
+    """One distribution over tuples, whose i-th entries have the i-th of `distributions`.
+
+    One uniform number selects from all of them, so the outcomes add up and do not multiply. This
+    lets cells with different rules share their moves, which keeps a backup one matrix product.
+    """
+    if len(distributions) == 1:
+        return [((outcome,), probability) for outcome, probability in distributions[0]]
+    bounds = []
+    for distribution in distributions:
+        totals = list(accumulate(_convert_to_fraction(p) for _, p in distribution))
+        bounds.append([total / totals[-1] for total in totals])
+    return [
+        (
+            tuple(
+                one[bisect(ends, low)][0] for one, ends in zip(distributions, bounds, strict=True)
+            ),
+            float(high - low),
+        )
+        for low, high in pairwise(sorted({Fraction(0), *chain(*bounds)}))
+    ]
+
+
+def _convert_to_fraction(probability: float) -> Fraction:
+    """The simple fraction that a float stands for, so that equal bounds leave no sliver."""
+    fraction = Fraction(probability).limit_denominator(10**6)
+    return fraction if isclose(fraction, probability, rel_tol=1e-14) else Fraction(probability)
 
 
 def get_action_names(moves: int, stay: bool | str) -> tuple[str, ...]:
@@ -48,12 +90,12 @@ def get_action_names(moves: int, stay: bool | str) -> tuple[str, ...]:
 
 
 def build_moves(
-    moves: int, stay: bool | Literal["drift"], slip: Slip, wind_noise: float
+    moves: int, stay: bool | Literal["drift"], slips: Sequence[Slip], wind_noise: float
 ) -> tuple[list[Move], Array]:
     """The M moves, and their (A, M) probabilities. Move a is the one that action a intends."""
-    intended = [Move(DIRECTIONS[name], 0) for name in get_action_names(moves, stay)]
+    intended = [Move((DIRECTIONS[name],) * len(slips), 0) for name in get_action_names(moves, stay)]
     if stay is True:
-        intended[-1] = Move((0, 0), None)
+        intended[-1] = intended[-1]._replace(gust=None)
     gusts = {0: 1 - wind_noise, 1: wind_noise / 2, -1: wind_noise / 2}
 
     columns = {move: np.zeros(len(intended)) for move in intended}
@@ -61,11 +103,13 @@ def build_moves(
         if move.gust is None:
             columns[move][action] = 1
             continue
-        turns = _list_turns(action, moves, slip) if action < moves else [(move.direction, 1.0)]
-        for direction, turn_probability in turns:
+        turns = [(move.directions, 1.0)]
+        if action < moves:
+            turns = couple_outcomes([_list_turns(action, moves, slip) for slip in slips])
+        for directions, turn_probability in turns:
             for gust, gust_probability in gusts.items():
                 if probability := turn_probability * gust_probability:
-                    column = columns.setdefault(Move(direction, gust), np.zeros(len(intended)))
+                    column = columns.setdefault(Move(directions, gust), np.zeros(len(intended)))
                     column[action] = probability
     return list(columns), np.stack(list(columns.values()), axis=1)
 

@@ -16,7 +16,7 @@ from .toml_files import CURLY_QUOTES, build_quote_error, check_length, normalize
 FORMAT_VERSION = 1
 SCALAR_KEYS = (
     *("name", "about", "gamma", "step", "moves", "slip"),
-    *("bump", "stay", "pay", "wind", "wind_noise"),
+    *("bump", "stay", "pay", "wind", "wind_noise", "walls"),
 )
 _KEYS = ("format", *SCALAR_KEYS, "map", "tiles")
 _CURLY_LIST = re.compile(rf"\[\s*+[{CURLY_QUOTES}]")
@@ -104,12 +104,12 @@ def _find_code(text: str) -> Code | None:
     start = find_list_start(text)
     if start is None or text[:start].rstrip(" \t=").endswith("reward_schedule"):
         return parse_named_lake(text)
-    return None if _is_wind(text, start) else parse_code(text, start)
+    return None if _is_key(text, start) else parse_code(text, start)
 
 
-def _is_wind(text: str, list_start: int) -> bool:
+def _is_key(text: str, list_start: int) -> bool:
     """Whether the list is a key of a world file that lacks its map."""
-    return text[:list_start].rstrip(" \t=").lower().endswith("wind")
+    return text[:list_start].rstrip(" \t=").lower().endswith(("wind", "walls"))
 
 
 def _check_version(version: object) -> None:
@@ -134,7 +134,7 @@ def _read_tile(symbol: str, entry: object) -> Tile:
             symbol=format_value(symbol),
             example='{ kind = "floor", reward = -1 }',
         )
-    keys = normalize_keys(entry, ("kind", "reward", "to", "goal"), f"tiles.{symbol}")
+    keys = normalize_keys(entry, ("kind", "reward", "to", "goal", "slip"), f"tiles.{symbol}")
     keys = _lower_values(keys, "kind")
     built_in = BUILT_IN_TILES.get(symbol)
     if built_in and keys.setdefault("kind", built_in.kind) == built_in.kind:

@@ -1,26 +1,30 @@
 """The transition rules of a world, which turn its cells and moves into an MDP."""
 
+from functools import cache
+
 import numpy as np
 
 from ..model.arrays import Array
 from ..model.layout import GridLayout
 from ..model.mdp import MDP
-from .motion import Move
+from .motion import Direction, Move, couple_outcomes
 
 
 def build_mdp(
     layout: GridLayout,
     *,
     rewards: list[float],
+    slip_indices: list[int],
     moves: list[Move],
     probability: Array,
     step: float,
     bump: float,
     pay: str,
 ) -> MDP:
-    """`rewards` has an entry for each of the layout's tiles."""
-    cells, wind, roles = layout.cells, layout.wind, [tile.role for tile in layout.tiles]
-    jump_targets = [-1 if tile.target is None else tile.target for tile in layout.tiles]
+    """For each of the layout's tiles, `rewards` has its reward, and `slip_indices` the index of
+    its direction in a move.
+    """
+    cells, roles = layout.cells, [tile.role for tile in layout.tiles]
     states, tile_indices = np.arange(cells.size), cells.ravel()
 
     def has_role(*names: str) -> Array:
@@ -28,18 +32,31 @@ def build_mdp(
 
     floor, wall, terminal = has_role("floor", "start"), has_role("wall"), has_role("goal", "hole")
     cell_reward = np.array(rewards).take(tile_indices)
-    jump_target = np.array(jump_targets).take(tile_indices)
-    after_jump = np.where(jump_target < 0, states, jump_target)
-
-    destination, blocked = _compute_destinations(wall.reshape(cells.shape), moves, wind)
+    slip_index = np.array(slip_indices).take(tile_indices)
+    destination, blocked = _compute_destinations(
+        layout, wall.reshape(cells.shape), moves, slip_index
+    )
     if pay == "enter":
-        next_state, terminated = after_jump[destination], terminal[destination] | ~floor
+        terminated = terminal[destination] | ~floor
         reward = np.where(blocked, step + bump, cell_reward[destination]) * floor
-        np.copyto(next_state, states, where=~floor)
     else:
-        next_state = np.where(floor, destination, after_jump)
-        terminated = np.broadcast_to(wall | terminal, next_state.shape)
+        terminated = np.broadcast_to(wall | terminal, destination.shape)
         reward = (cell_reward + bump * (blocked & floor)) * ~wall
+
+    # Each move is repeated for each landing, which is one choice of a target for every jump.
+    landings, next_states = list_landings(layout), []
+    for targets, _ in landings:
+        jump_target = np.array(targets).take(tile_indices)
+        after_jump = np.where(jump_target < 0, states, jump_target)
+        if pay == "enter":
+            next_states.append(np.where(floor, after_jump[destination], states))
+        else:
+            next_states.append(np.where(floor, destination, after_jump))
+    next_state = next_states[0]
+    if len(landings) > 1:
+        probability = np.hstack([probability * share for _, share in landings])
+        next_state = np.vstack(next_states)
+        terminated, reward = (np.tile(array, (len(landings), 1)) for array in (terminated, reward))
     reward += 0.0  # no negative zeros
 
     is_start = has_role("start") if has_role("start").any() else floor
@@ -60,8 +77,19 @@ def build_mdp(
     )
 
 
+def list_landings(layout: GridLayout) -> list[tuple[tuple[int, ...], float]]:
+    """The target of each tile, which is −1 if it is no jump, and the probability of that choice."""
+    targets = [
+        tile.targets if tile.targets and index in layout.cells else (-1,)
+        for index, tile in enumerate(layout.tiles)
+    ]
+    if max(map(len, targets)) == 1:
+        return [(tuple(target for (target,) in targets), 1.0)]
+    return couple_outcomes([[(target, 1 / len(one)) for target in one] for one in targets])
+
+
 def _compute_destinations(
-    wall: Array, moves: list[Move], wind_by_column: tuple[int, ...]
+    layout: GridLayout, wall: Array, moves: list[Move], slip_index: Array
 ) -> tuple[Array, Array]:
     """The cell in which each move ends, and whether it was blocked. Both are (M, S).
 
@@ -70,17 +98,34 @@ def _compute_destinations(
     height, width = wall.shape
     row, column = np.indices(wall.shape, dtype=np.int32)
     state = row * width + column
-    min_row = np.maximum.accumulate(np.where(wall, row + 1, 0), axis=0)
-    max_row = np.minimum.accumulate(np.where(wall, row - 1, height - 1)[::-1], axis=0)[::-1]
-    wind = np.array(wind_by_column or 0, np.int32)
+    thin = {"right": np.zeros(wall.shape, bool), "down": np.zeros(wall.shape, bool)}
+    for wall_row, wall_column, side in layout.walls:
+        thin[side][wall_row, wall_column] = True
+    top = np.where(wall, row + 1, row * np.roll(thin["down"], 1, axis=0))
+    bottom = np.where(wall, row - 1, np.where(thin["down"], row, height - 1))
+    min_row = np.maximum.accumulate(top, axis=0)
+    max_row = np.minimum.accumulate(bottom[::-1], axis=0)[::-1]
+    wind = np.array(layout.wind or 0, np.int32)
 
-    destination = np.empty((len(moves), height, width), np.intp)
-    blocked = np.empty(destination.shape, bool)
-    for m, ((down, right), gust) in enumerate(moves):
+    @cache
+    def follow_direction(direction: Direction, gust: int | None) -> tuple[Array, Array]:
+        down, right = direction
         net_down = down if gust is None else down - wind - gust * np.sign(wind)
         neighbour = row * width + np.clip(column + right, 0, width - 1)
-        neighbour = np.where(wall.take(neighbour), state, neighbour)
+        is_closed = wall.take(neighbour) | thin["right"].take(np.minimum(state, neighbour))
+        neighbour = np.where(is_closed, state, neighbour)
         new_row = np.clip(row + net_down, min_row.take(neighbour), max_row.take(neighbour))
-        destination[m] = np.where(wall, state, neighbour + (new_row - row) * width)
-        blocked[m] = (destination[m] == state) & ((right != 0) | (net_down != 0))
-    return destination.reshape(len(moves), -1), blocked.reshape(len(moves), -1)
+        end = np.where(wall, state, neighbour + (new_row - row) * width)
+        return end.ravel(), ((end == state) & ((right != 0) | (net_down != 0))).ravel()
+
+    destination = np.empty((len(moves), wall.size), np.intp)
+    blocked = np.empty(destination.shape, bool)
+    for m, (directions, gust) in enumerate(moves):
+        destination[m], blocked[m] = follow_direction(directions[0], gust)
+        for index, direction in enumerate(directions):
+            if direction != directions[0]:
+                for array, own in zip(
+                    (destination, blocked), follow_direction(direction, gust), strict=True
+                ):
+                    np.copyto(array[m], own, where=slip_index == index)
+    return destination, blocked

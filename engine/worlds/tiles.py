@@ -4,8 +4,12 @@ import string
 from collections.abc import Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
+from typing import Any
 
 from ..errors import WorldError
+from .motion import Slip
+
+type Cell = tuple[int, int]  # a row and a column
 
 MAX_CELLS = 1_000_000
 TILE_KINDS = ("floor", "wall", "terminal", "jump")
@@ -19,22 +23,31 @@ class Tile:
     Args:
         kind: "floor", "wall", "terminal" or "jump".
         reward: By default the world's `step` for a floor, and otherwise 0.
-        to: A jump's (row, column).
+        to: A jump's (row, column), or several such cells, which are equally likely.
         goal: Whether a terminal is a goal or a hole. By default it is a goal if its symbol is G
             or its reward is positive.
+        slip: A floor's own slip, which replaces the world's for the moves that start there.
 
     A `World` checks its tiles, and raises `WorldError` for an invalid one.
     """
 
     kind: str
     reward: float | None = None
-    to: tuple[int, int] | None = None
+    to: Cell | tuple[Cell, ...] | None = None
     goal: bool | None = None
+    slip: float | Slip | None = None
 
     def __post_init__(self) -> None:
         given: object = self.to
-        if isinstance(given, list):
-            object.__setattr__(self, "to", tuple(given))
+        if isinstance(given, list | tuple):
+            cells = tuple(tuple(one) if isinstance(one, list) else one for one in given)
+            object.__setattr__(self, "to", cells)
+
+    @property
+    def targets(self) -> tuple[Cell, ...]:
+        """The cells on which a jump may land; none for another tile."""
+        to: Any = self.to or ()
+        return to if all(isinstance(one, tuple) for one in to) else (to,)
 
 
 BUILT_IN_TILES: Mapping[str, Tile] = MappingProxyType(

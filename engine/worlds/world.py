@@ -10,14 +10,14 @@ import numpy as np
 
 from ..drawing.display import draw_layout
 from ..model.arrays import Array
-from ..model.layout import GridLayout, TileLabel
+from ..model.layout import GridLayout, ThinWall, TileLabel
 from ..model.mdp import MDP
 from ..validation import format_value
-from .checks import convert_fields
+from .checks import check_move_count, convert_fields
 from .maps.symbols import Legend
-from .motion import DIRECTIONS, Direction, Slip, build_moves, get_action_names
+from .motion import DIRECTIONS, Direction, Move, Slip, build_moves, convert_slip, get_action_names
 from .reader import SCALAR_KEYS, MapReading, parse_fields
-from .rules import build_mdp
+from .rules import build_mdp, list_landings
 from .tiles import BUILT_IN_TILES, Tile, get_tile_role
 from .toml_files import read_text
 from .writer import format_world_file
@@ -40,6 +40,7 @@ class World:
         pay: "enter" or "leave": when a cell gives its reward.
         wind, wind_noise: Cells upwards for each column, and the probability that this varies by 1.
         moves: 4, or 8 for king's moves.
+        walls: Thin walls, each (row, column, side). A side is "left", "down", "right" or "up".
 
     Raises:
         WorldError: A field is invalid.
@@ -62,9 +63,13 @@ class World:
     wind: tuple[int, ...] = ()
     moves: int = 4
     wind_noise: float = 0.0
+    walls: tuple[ThinWall, ...] = ()
 
     def __post_init__(self) -> None:
         vars(self).update(convert_fields(vars(self)))
+        if any(tile.slip is not None or len(tile.targets) > 1 for tile in self.tiles.values()):
+            move_count = len(self._build_moves()[1]) * len(list_landings(self.layout))
+            check_move_count(move_count, self.cells.size)
 
     def __reduce__(self) -> tuple[type[World], tuple[Any, ...]]:
         """Pickle the fields alone, without the cached MDP."""
@@ -106,11 +111,11 @@ class World:
     @cached_property
     def mdp(self) -> MDP:
         """This world's `MDP`. A cell's state is row · width + column."""
-        wind_noise = self.wind_noise if any(self.wind) else 0.0
-        moves, probability = build_moves(self.moves, self.stay, self.slip_probabilities, wind_noise)
+        slip_indices, moves, probability = self._build_moves()
         return build_mdp(
             self.layout,
             rewards=[float(self.get_reward(symbol)) for symbol in self.legend],
+            slip_indices=slip_indices,
             moves=moves,
             probability=probability,
             step=self.step,
@@ -118,16 +123,37 @@ class World:
             pay=self.pay,
         )
 
+    def _build_moves(self) -> tuple[list[int], list[Move], Array]:
+        """The index of each tile's slip among those on the map, and the result of `build_moves`."""
+        symbols = "".join(self.rows)
+        slips = {
+            s: self.get_slip(s)
+            for s, t in self.legend.items()
+            if t.kind == "floor" and s in symbols
+        }
+        distinct = list(dict.fromkeys(slips.values())) or [self.slip_probabilities]
+        indices = [distinct.index(slips[s]) if s in slips else 0 for s in self.legend]
+        wind_noise = self.wind_noise if any(self.wind) else 0.0
+        return indices, *build_moves(self.moves, self.stay, distinct, wind_noise)
+
     @property
     def layout(self) -> GridLayout:
         """What a drawing needs to know of this world."""
         width, directions = self.shape[1], self.action_directions
         tiles = tuple(
-            TileLabel(s, get_tile_role(s, t), t.reward, t.to[0] * width + t.to[1] if t.to else None)
-            for s, t in self.legend.items()
+            TileLabel(
+                symbol,
+                get_tile_role(symbol, tile),
+                tile.reward,
+                tuple(row * width + column for row, column in tile.targets),
+                None if tile.slip is None else convert_slip(tile.slip).total,
+            )
+            for symbol, tile in self.legend.items()
         )
         cells = self.cells.reshape(self.shape)
-        return GridLayout(cells, tiles, directions, self.wind, self.name, self.pay == "leave")
+        return GridLayout(
+            cells, tiles, directions, self.wind, self.name, self.pay == "leave", self.walls
+        )
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -152,7 +178,7 @@ class World:
     @property
     def slip_probabilities(self) -> Slip:
         """`slip` as a table. A number is split evenly between left and right."""
-        return self.slip if isinstance(self.slip, Slip) else Slip(self.slip / 2, self.slip / 2)
+        return convert_slip(self.slip)
 
     @cached_property
     def cells(self) -> Array:
@@ -171,6 +197,11 @@ class World:
         if tile.reward is not None:
             return tile.reward
         return self.step if tile.kind == "floor" else 0.0
+
+    def get_slip(self, symbol: str) -> Slip:
+        """The slip of the moves that start on the tile `symbol`: its own, or else the world's."""
+        own = self.legend[symbol].slip
+        return convert_slip(self.slip if own is None else own)
 
     def get_role(self, symbol: str) -> str:
         """One of "floor", "start", "wall", "hole", "goal" and "jump"."""

@@ -2,18 +2,22 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from itertools import batched
 from typing import Any
 
 from .motion import Slip
 from .reader import FORMAT_VERSION
 from .tiles import Tile
 
+_WALLS_PER_LINE = 4
+
 
 def format_world_file(
     scalars: Mapping[str, Any], rows: Sequence[str], tiles: Mapping[str, Tile]
 ) -> str:
     lines = [f"format = {FORMAT_VERSION}"]
-    lines += [f"{key} = {_format_value(value)}" for key, value in scalars.items()]
+    for key, value in scalars.items():
+        lines.append(f"{key} = {(_format_walls if key == 'walls' else _format_value)(value)}")
     lines += ['map = """', *rows, '"""']
     if tiles:
         lines += ["", "[tiles]"]
@@ -30,6 +34,11 @@ def _format_table(table: Mapping[str, Any]) -> str:
 
 def _format_value(value: Any) -> str:
     return _format_table(value._asdict()) if isinstance(value, Slip) else format_scalar(value)
+
+
+def _format_walls(walls: Sequence[Any]) -> str:
+    lines = [format_scalar(some)[1:-1] for some in batched(walls, _WALLS_PER_LINE, strict=False)]
+    return f"[{lines[0]}]" if len(lines) == 1 else f"[\n  {',\n  '.join(lines)},\n]"
 
 
 def format_scalar(value: Any) -> str:

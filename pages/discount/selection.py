@@ -16,7 +16,7 @@ from ...viewmodel.formatting import format_number, format_setting
 from ...viewmodel.messages import N_, _, translate_text
 from ...viewmodel.registry import Parameter
 from ...viewmodel.results.dial import DialSetup, get_dial_range
-from ...viewmodel.state.rules import get_rule
+from ...viewmodel.state.rules import get_dial_value
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.state.settings import DIALS, SETTINGS
 
@@ -127,7 +127,7 @@ def create_selection(state: SessionState) -> Selection:
             setup = replace(setup, world=replace(world, step=min(largest, MAX_REWARD)))
     low, high = get_dial_range(dial := setup.build_dial())
     value = settings.gamma if dial.name == "gamma" else settings.left
-    value = min(max(get_rule(world, dial.name) if value is None else value, low), high)
+    value = min(max(get_dial_value(world, dial.name) if value is None else value, low), high)
     second = None if settings.right is None else min(max(settings.right, low), high)
     return Selection(setup, dial, None, float(value), second)
 

@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from ...viewmodel.formatting import format_number
 from ...viewmodel.messages import _, translate_text
+from ...viewmodel.payload.arrows import has_slipped
 from ...viewmodel.payload.blocks import build_button, build_group, build_table, build_text
 from ...viewmodel.payload.picture import ACTIONS, PictureData, create_empty_panel
 from ...viewmodel.payload.run_picture import describe_setup
@@ -104,7 +105,7 @@ def _describe_walk(state: SessionState, control: ManualControl, states_move: boo
     if not transition:
         return _("Move with the arrow keys or these buttons, or tap a cell to move towards it.")
     sentences = [describe_move(state.world, transition)] * states_move
-    if transition.next_state != mdp.next_state[transition.action, transition.state]:
+    if has_slipped(state.world, transition.state, transition.action, transition.next_state):
         sentences.append(_("You slipped."))
     if transition.terminated:
         is_goal = mdp.goal[transition.next_state]

@@ -66,7 +66,10 @@ def paint_cells(state: SessionState, event: Event) -> None:
     else:
         tile = brush["role"]
     world, stages = _get_paint_base(state)
-    painted = editing.paint(world, states, tile)
+    painted = editing.paint(world, states, tile) if states else world
+    if "walls" in event:  # a stroke along the borders between cells
+        walls = [(r, c, side) for r, c, side in event["walls"] if r < height and c < width]
+        painted = editing.paint_walls(painted, walls, is_erased=tile != "wall")
     if painted != world:
         _edit_while_learning(state, painted, stages)
     if tile in ("wall", "hole", "goal") or brush.get("ends"):
@@ -162,5 +165,6 @@ def make_random_map(state: SessionState, _event: Event) -> None:
     if old != state.random_map:  # maps that nobody painted would crowd out those that were
         state.remember_world()
     tiles = {s: tile for s, tile in old.tiles.items() if s in "GH" and tile.kind == "terminal"}
-    state.edit_world(replace(old, rows=new.rows, name=new.name, about="", tiles=tiles, wind=()))
+    world = replace(old, rows=new.rows, name=new.name, about="", tiles=tiles, wind=(), walls=())
+    state.edit_world(world)
     state.random_map = state.world

@@ -32,7 +32,8 @@ class RouteTie(NamedTuple):
 
 def create_route_tie(world: World, seed: int) -> RouteTie:
     """On `world` without its slips. A `seed` other than 0 varies the goals' rewards."""
-    world, generator = replace(world, slip=0.0, wind_noise=0.0), Random(seed)
+    tiles = {symbol: replace(tile, slip=None) for symbol, tile in world.tiles.items()}
+    world, generator = replace(world, tiles=tiles, slip=0.0, wind_noise=0.0), Random(seed)
     goals = [symbol for symbol in world.legend if world.get_role(symbol) == "goal"]
     for _draw in range(_MAX_DRAWS if seed else 1):
         varied = world

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...engine.analysis.exercises import Exercise
 from ...engine.analysis.exercises.episodes import EpisodeExercise, UpdateExercise
+from ...engine.worlds.motion import Slip
 from ...engine.worlds.world import World
 from ..messages import _
 from .notation import format_actions, format_cells, format_given, format_probability
@@ -22,7 +23,7 @@ def list_rules(exercise: Exercise) -> list[str]:
     if isinstance(exercise, UpdateExercise):
         rules.append(_("The step size is α = {alpha}.", alpha=format_given(exercise.alpha)))
     # A listed episode shows where each move ends, so it needs no probabilities.
-    if world.slip_probabilities.total:
+    if any(world.get_slip(symbol).total for symbol in set("".join(world.rows))):
         rules.append(_("A move can slip, so s′ is not always in the direction of the action."))
     if any(world.wind):
         rules.append(_("Wind can push the agent, so s′ is not always next to s."))
@@ -39,9 +40,7 @@ def list_world_rules(world: World) -> list[str]:
     return [*_list_motion_rules(world), *_list_reward_rules(world)]
 
 
-def _list_motion_rules(world: World) -> Iterator[str]:
-    slip, has_wind, angle = world.slip_probabilities, any(world.wind), 360 // world.moves
-    yield _("The actions are {actions}.", actions=format_actions(world, range(world.mdp.actions)))
+def _list_slip_rules(slip: Slip, angle: int) -> Iterator[str]:
     if slip.total:
         intended = format_probability(round(1 - slip.total, 15))
         yield _("A move goes as intended with probability {p}.", p=intended)
@@ -59,6 +58,24 @@ def _list_motion_rules(world: World) -> Iterator[str]:
         yield _("It goes the opposite way with probability {p}.", p=back)
     if slip.none:
         yield _("With probability {p}, the agent makes no move of its own.", p=none)
+
+
+def _list_motion_rules(world: World) -> Iterator[str]:
+    has_wind, angle, own_slips = any(world.wind), 360 // world.moves, dict[Slip, list[int]]()
+    yield _("The actions are {actions}.", actions=format_actions(world, range(world.mdp.actions)))
+    yield from _list_slip_rules(world.slip_probabilities, angle)
+    for state, symbol in enumerate("".join(world.rows)):
+        if (slip := world.get_slip(symbol)) != world.slip_probabilities:
+            own_slips.setdefault(slip, []).append(state)
+    for slip, states in own_slips.items():
+        cells = format_cells(world, *states)
+        if not slip.total:
+            yield _("A move from {cells} never slips.", cells=cells)
+            continue
+        yield _(
+            "These cells are ice, with their own rule for a move from them: {cells}.", cells=cells
+        )
+        yield from _list_slip_rules(slip, angle)
     if has_wind:
         yield _(
             "The wind of the column where a step starts is added to the move. "
@@ -74,20 +91,22 @@ def _list_motion_rules(world: World) -> Iterator[str]:
     if world.stay:
         yield (
             _("The action • makes no move, and never slips.")
-            if slip.total
+            if world.slip_probabilities.total or own_slips
             else _("The action • makes no move.")
         )
     if world.stay and has_wind:
         yield _("Wind acts on it too.") if world.stay == "drift" else _("Wind does not act on it.")
     if has_walls := any(tile.role == "wall" for tile in world.layout.list_tiles()):
         yield _("The hatched cells are walls.")
+    if world.walls:
+        yield _("A thick line between two cells is a wall, from both sides.")
     if has_wind or world.moves == 8:
         yield _(
             "The agent goes sideways first, and then up or down by the net number of cells. "
             "Each part stops before a wall or the edge. Only the cell where the agent ends counts. "
             "A move is blocked if it should change the cell and does not."
         )
-    elif has_walls:
+    elif has_walls or world.walls:
         yield _("A move into a wall or off the map is blocked: the agent stays in its cell.")
     else:
         yield _("A move off the map is blocked: the agent stays in its cell.")
@@ -107,8 +126,10 @@ def _list_reward_rules(world: World) -> Iterator[str]:
             continue
         cells, has_floor_reward = format_cells(world, *states), has_floor_reward or is_floor
         yield _("The reward is {reward} for {cells}.", reward=format_given(reward), cells=cells)
-        if tile.target is not None:
-            target = format_cells(world, tile.target)
+        if tile.targets:
+            target = format_cells(world, *tile.targets)
+            if len(tile.targets) > 1:
+                target = _("one of {cells}, each with equal probability", cells=target)
             if is_on_entry:
                 yield _(
                     "A move that ends there puts the agent in {cell}, which is then s′.",

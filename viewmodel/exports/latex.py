@@ -8,6 +8,7 @@ from string import Template
 
 from ...engine.drawing.board import MAX_LABELLED_CELLS, Board
 from ...engine.drawing.numbers import format_cell
+from ...engine.model.layout import GridLayout
 from ..messages import _, current_language, translate_text
 from ..payload.legend import QUANTITIES
 from .boards import Drawing, build_board
@@ -36,6 +37,9 @@ _ESCAPES = str.maketrans(
     | {character: f"${command}$" for character, command in _MATH.items()}
 )
 _WALL = r"\rule{1.5ex}{1.5ex}"
+_ICE = r"$^{\ast}$"
+_RIGHT_WALL = r"\hspace{\tabcolsep}\vrule width 2pt"
+_LOWER_WALL = r"\omit\leaders\hrule height 1.6pt\hfill\kern0pt"
 _MAX_INLINE_ARROWS = 4
 _CJK_CHARACTER = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
 # TeX measures the grids, so a table also fits the document that it is pasted into.
@@ -75,12 +79,13 @@ def write_latex(source: ExportSource) -> str:
             limit = f"{MAX_LABELLED_CELLS:,}"
             raise ValueError(_("A figure holds at most {limit} cells.", limit=limit))
         caption = " · ".join([drawing.picture.caption, *board.titles, *names])
+        if any(tile.slip for tile in board.layout.list_tiles()):
+            caption += f" · {_('A star marks ice')}"
         numbers, arrows = _list_cells(board, drawing.scale.decimals)
-        width = board.layout.cells.shape[1]
         tables.append(
             _TABLE.substitute(
-                numbers=_format_tabular(numbers, width),
-                arrows=_format_tabular(arrows, width),
+                numbers=_format_tabular(numbers, board.layout),
+                arrows=_format_tabular(arrows, board.layout),
                 caption=escape_latex(caption).replace(" = ", "~=~"),
             )
         )
@@ -118,7 +123,7 @@ def _list_cells(board: Board, decimals: int | None) -> tuple[list[str], list[str
             number = rf"\begin{{tabular}}{{@{{}}c@{{~}}r@{{}}}}{r' \\ '.join(rows)}\end{{tabular}}"
         numbers.append(_WALL if tile.role == "wall" else number)
         if tile.role in ("floor", "start"):
-            arrows.append(_format_arrows(commands))
+            arrows.append(_format_arrows(commands) + _ICE * bool(tile.slip))
         else:
             arrows.append(_WALL if tile.role == "wall" else escape_latex(tile.symbol))
     return numbers, arrows
@@ -132,8 +137,19 @@ def _format_arrows(commands: list[str]) -> str:
     return rf"$\begin{{array}}{{@{{}}c@{{}}}}{rows}\end{{array}}$"
 
 
-def _format_tabular(cells: list[str], width: int) -> str:
-    rows = "".join(
-        " & ".join(row) + " \\\\ \\hline\n" for row in batched(cells, width, strict=True)
-    )
-    return f"\\begin{{tabular}}{{|{'c|' * width}}}\n\\hline\n{rows}\\end{{tabular}}"
+def _format_tabular(cells: list[str], layout: GridLayout) -> str:
+    """A thin wall is a thick rule: after its cell, or in a row of rules under it."""
+    width, walls, rows = layout.cells.shape[1], set(layout.walls), []
+    for row, texts in enumerate(batched(cells, width, strict=True)):
+        entries = (
+            rf"\multicolumn{{1}}{{{'|' * (not column)}c@{{{_RIGHT_WALL}}}}}{{{text}}}"
+            if (row, column, "right") in walls
+            else text
+            for column, text in enumerate(texts)
+        )
+        rows.append(" & ".join(entries) + r" \\")
+        if any(below := [(row, column, "down") in walls for column in range(width)]):
+            rules = (_LOWER_WALL if has_wall else r"\omit" for has_wall in below)
+            rows[-1] += rf" {' & '.join(rules)} \cr"
+    lines = "".join(f"{row} \\hline\n" for row in rows)
+    return f"\\begin{{tabular}}{{|{'c|' * width}}}\n\\hline\n{lines}\\end{{tabular}}"

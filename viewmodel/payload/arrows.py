@@ -49,6 +49,8 @@ def describe_outcome(world: World, state: int, outcome: Outcome, is_slip: bool) 
         return _("ends the episode")
     if outcome.terminated:
         return _("reaches a goal") if world.mdp.goal[target] else _("falls into a hole")
+    if any(target in tile.targets[1:] for tile in world.layout.tiles):  # it may be a jump's choice
+        return _("lands on {cell}", cell=format_cell_name(target, width))
     if target == state:
         return _("slips, and stays") if is_slip and not any(world.wind) else _("stays")
     offset = find_offset(world, state, target)
@@ -56,6 +58,13 @@ def describe_outcome(world: World, state: int, outcome: Outcome, is_slip: bool) 
         return _("lands on {cell}", cell=format_cell_name(target, width))
     name = translate_text(ACTIONS[world.action_names[world.action_directions.index(offset)]][0])
     return _(N_("slips {direction}") if is_slip else N_("moves {direction}"), direction=name)
+
+
+def has_slipped(world: World, state: int, action: int, next_state: int) -> bool:
+    """A jump that lands on another of its targets is no slip."""
+    intended = world.mdp.next_state.item(get_intended_move(world.mdp, state, action))
+    landings = (set(tile.targets) for tile in world.layout.tiles)
+    return next_state != intended and not any({intended, next_state} <= one for one in landings)
 
 
 def find_offset(world: World, state: int, target: int) -> tuple[int, int]:

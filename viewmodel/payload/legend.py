@@ -10,6 +10,7 @@ from ..formatting import format_cell_name, format_number, format_signed
 from ..messages import N_, _, translate_text
 from .panel import PanelData
 
+_MAX_NAMED_TARGETS = 4
 MAX_SYMBOL_COUNT = 3  # with the colour bar, four entries
 # In order of importance. A picture may give a symbol a label of its own.
 _LABELS = {
@@ -89,6 +90,12 @@ def describe_rules(world: World) -> list[str]:
             else N_("A move slips with probability {probability}.")
         )
         sentences.append(_(message, probability=format_number(slip.total)))
+    symbols, width = "".join(world.rows), world.shape[1]
+    own = {tile.slip for tile in world.layout.tiles if tile.symbol in symbols} - {None}
+    if icy := _(", ").join(map(format_number, sorted(filter(None, own)))):
+        sentences.append(_("On ice, a move slips with probability {probability}.", probability=icy))
+    if slip.total and 0 in own:
+        sentences.append(_("A move from a dotted cell never slips."))
     if world.step:
         sentences.append(_("A step's reward is {reward}.", reward=format_signed(world.step)))
     if world.bump and world.pay == "enter":  # a cell's own reward is not paid
@@ -98,12 +105,16 @@ def describe_rules(world: World) -> list[str]:
         sentences.append(_("A blocked move adds {reward}.", reward=format_signed(world.bump)))
     if any(world.wind):
         sentences.append(_("The wind under a column pushes the agent."))
-    symbols, width = "".join(world.rows), world.shape[1]
     jumps = {s: tile for s, tile in world.tiles.items() if tile.to and s in symbols}
     for tile in list(jumps.values())[:3]:
-        target = tile.to[0] * width + tile.to[1] if tile.to else 0
-        name = "S" if symbols[target] == "S" else format_cell_name(target, width)
-        reward = format_signed(tile.reward or 0)
+        targets = [row * width + column for row, column in tile.targets]
+        names = ["S" if symbols[one] == "S" else format_cell_name(one, width) for one in targets]
+        name, reward = names[0], format_signed(tile.reward or 0)
+        if len(names) > 1:
+            cells = _(", ").join(names[:_MAX_NAMED_TARGETS]) + "…" * (
+                len(names) > _MAX_NAMED_TARGETS
+            )
+            name = _("one of {cells}, at random", cells=cells)
         sentences.append(
             _("The {reward} tile sends the agent to {cell}.", reward=reward, cell=name)
         )

@@ -103,7 +103,7 @@ def encode_world(world: World) -> types.World:
             symbol=symbol,
             role=cast(Any, world.get_role(symbol)),
             reward=tile.reward,
-            target=tile.to[0] * width + tile.to[1] if tile.to else None,
+            target=None,
         )
         for symbol, tile in world.legend.items()
     ]

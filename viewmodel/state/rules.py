@@ -8,6 +8,7 @@ from typing import Any
 from ...engine.model.tables import MAX_REWARD
 from ...engine.validation import format_value
 from ...engine.worlds import editing
+from ...engine.worlds.motion import Slip
 from ...engine.worlds.world import World
 from ..messages import N_, _
 from ..registry import Parameter
@@ -44,6 +45,13 @@ MOTION_RULES = (
         0.0,
         step=0.05,
         help=N_("The probability that a move goes sideways."),
+    ),
+    Parameter(
+        "ice",
+        N_("Slip on ice"),
+        0.0,
+        step=0.05,
+        help=N_("The probability that a move from an ice cell goes sideways."),
     ),
     Parameter(
         "wind_noise",
@@ -84,6 +92,9 @@ def get_rule(world: World, name: str) -> Any:
             return float(resolved.get_reward(symbol))
         case "slip":
             return slip.left + slip.right
+        case "ice":
+            resolved, symbol = editing.resolve_brush(world, name)
+            return sum(resolved.get_slip(symbol)[:2])
         case "moves":
             return str(world.moves)
         case "stay":
@@ -101,8 +112,11 @@ def apply_rule(world: World, name: str, value: Any) -> World:
         case "goal" | "hole":
             return editing.set_reward(*editing.resolve_brush(world, name), value)
         case "slip":
-            sideways = slip._replace(left=value / 2, right=value / 2)
-            return replace(world, slip=sideways if slip.back or slip.none else value)
+            return replace(world, slip=_set_sideways(slip, value))
+        case "ice":
+            world, symbol = editing.resolve_brush(world, name)
+            ice_slip = _set_sideways(world.get_slip(symbol), value)
+            return editing.set_tile_slip(world, [symbol], ice_slip)
         case "moves":
             return replace(world, moves=int(value))
         case "stay":
@@ -110,6 +124,16 @@ def apply_rule(world: World, name: str, value: Any) -> World:
         case _ if name in slip._fields:
             return replace(world, slip=slip._replace(**{name: value}))
     return replace(world, **{name: value})
+
+
+def get_dial_value(world: World, name: str) -> float:
+    """Where Discount's "step" or "slip" stands in this world."""
+    return sum(editing.get_varied_slip(world)[:2]) if name == "slip" else world.step
+
+
+def _set_sideways(slip: Slip, probability: float) -> float | Slip:
+    sideways = slip._replace(left=probability / 2, right=probability / 2)
+    return sideways if slip.back or slip.none else probability
 
 
 def _parse_wind(text: str) -> tuple[int, ...]:

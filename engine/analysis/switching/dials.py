@@ -1,4 +1,4 @@
-"""A dial: a family of problems with one real parameter."""
+"""A family of problems with one real parameter."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -9,6 +9,7 @@ from ...model.arrays import Array
 from ...model.mdp import MDP, check_mdp
 from ...model.tables import MAX_REWARD
 from ...validation import check_type, check_unit_interval, format_value
+from ...worlds.editing import get_varied_slip, vary_slip
 from ...worlds.world import World
 
 type DialName = Literal["gamma", "step", "slip"]
@@ -33,8 +34,9 @@ class Dial:
     def of(world: World, name: str, gamma: float) -> Dial:
         """The dial for "gamma", or for "step" or "slip" at a fixed γ.
 
-        "slip" is the sideways slip. The world keeps its `back` and `none`, and its ratio of `left`
-        to `right`. Raises ValueError for any other `name`, or for an invalid `world` or `gamma`.
+        "slip" is the sideways slip of the map's ice, or of the world if it has none. It keeps its
+        `back` and `none`, and its ratio of `left` to `right`. Raises ValueError for any other
+        `name`, or for an invalid `world` or `gamma`.
         """
         check_type("world", world, World, " For an MDP, use Dial.gamma(mdp).")
         check_unit_interval("gamma", gamma)
@@ -42,7 +44,7 @@ class Dial:
             case "gamma":
                 return Dial.gamma(world.mdp)
             case "slip":
-                slip = world.slip_probabilities
+                slip = get_varied_slip(world)
                 limit = max(1 - slip.back - slip.none, 0)
                 return Dial("slip", 0.001 * limit, 0.999 * limit, world, float(gamma))
             case "step":
@@ -62,10 +64,7 @@ class Dial:
         if isinstance(self.source, MDP):
             return self.source, value
         if self.name == "slip":
-            slip = self.source.slip_probabilities
-            share = slip.left / (slip.left + slip.right) if slip.left or slip.right else 0.5
-            slip = slip._replace(left=value * share, right=value * (1 - share))
-            return replace(self.source, slip=slip).mdp, self.fixed_gamma
+            return vary_slip(self.source, value).mdp, self.fixed_gamma
         return replace(self.source, step=value).mdp, self.fixed_gamma
 
     def sample_values(self, count: int) -> Array:

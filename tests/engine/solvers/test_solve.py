@@ -129,11 +129,12 @@ def test_scaling_rewards_keeps_optimal_actions(world, gamma, scale):
 def test_mirrored_world_has_mirrored_actions(world, gamma):
     (height, width), jump = world.shape, world.tiles["J"]
     world = replace(world, tiles={**world.tiles, "G": Tile("terminal", 1.0)})
-    tiles = {**world.tiles, "J": replace(jump, to=(jump.to[0], width - 1 - jump.to[1]))}
+    slip, ice = (one._replace(left=one.right, right=one.left) for one in map(world.get_slip, ".I"))
+    targets = tuple((row, width - 1 - column) for row, column in jump.targets)
+    tiles = {**world.tiles, "J": replace(jump, to=targets), "I": Tile("floor", slip=ice)}
     rows = tuple(row[::-1] for row in world.rows)
-    slip = world.slip_probabilities
-    slip = slip._replace(left=slip.right, right=slip.left)
-    mirrored = replace(world, rows=rows, tiles=tiles, wind=world.wind[::-1], slip=slip)
+    walls = [(r, width - 1 - c, side.replace("right", "left")) for r, c, side in world.walls]
+    mirrored = replace(world, rows=rows, tiles=tiles, wind=world.wind[::-1], slip=slip, walls=walls)
     best = solve(mirrored.mdp, gamma).best.reshape(height, width, -1)[:, ::-1]
     directions = world.action_directions
     best = best[:, :, [directions.index((down, -right)) for down, right in directions]]

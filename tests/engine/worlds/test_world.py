@@ -34,8 +34,11 @@ def test_transitions_match_oracle(world):
 
 @given(oracle.generate_worlds())
 def test_first_moves_are_intended_ones(world):
-    intended = replace(world, slip=0, wind_noise=0).mdp
-    assert np.array_equal(world.mdp.next_state[: world.mdp.actions], intended.next_state)
+    tiles = {symbol: replace(tile, slip=None) for symbol, tile in world.tiles.items()}
+    intended = replace(world, tiles=tiles, slip=0, wind_noise=0).mdp
+    assert np.array_equal(
+        world.mdp.next_state[: world.mdp.actions], intended.next_state[: world.mdp.actions]
+    )
 
 
 def test_action_names_and_directions():
