@@ -88,8 +88,8 @@ def pass_wrong_shape(mdp, gamma):
     yield mdp.start.reshape(3, 3)
 
 
-def yield_q(mdp, gamma):
-    yield mdp.compute_q(np.zeros(mdp.states), gamma)
+def yield_too_many(mdp, gamma):
+    yield np.zeros(mdp.states + 1)
 
 
 def yield_nan(mdp, gamma):
@@ -115,7 +115,7 @@ def add_rewards(mdp, gamma):
         (return_values, "returned without yielding", "return np.zeros"),
         (return_nothing, "returned without yielding", "mdp.compute_q("),
         (pass_wrong_shape, "raised ValueError", "yield mdp.start"),
-        (yield_q, "yielded an array of size 16, but this world has 4", "yield mdp.compute_q"),
+        (yield_too_many, "yielded an array of size 5, but this world has 4", "yield np.zeros"),
         (yield_nan, "yielded values that are not numbers", "yield np.full"),
         (accumulate_values, "diverge", "yield values"),
         (add_rewards, "diverge", "yield np.full"),
@@ -162,6 +162,12 @@ def test_learner_goes_on_after_episodes_that_change_nothing():
     assert driver.panel["captions"][-1] == "Iteration 34"
     assert driver.get_values().tolist() == [0.5] * 4
     assert driver.enter_value("Show", "q").panel["q"] is not None
+
+
+def test_q_may_have_its_actions_first():
+    world = engine.World.parse("S.G")
+    driver = WidgetDriver(Playground(world, values=[world.mdp.compute_q(np.zeros(3), 0.9)]))
+    assert driver.get_values().tolist() == [0, 1, 0]
 
 
 def record_cliff():

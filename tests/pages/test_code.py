@@ -80,7 +80,8 @@ def test_button_opens_world_in_which_mistake_acts():
 def test_numbers_that_are_not_finite_are_shown(name, number):
     source = ASSIGNMENTS[name].solution.replace("r + gamma", f"{number} + gamma")
     source = source.replace("while True", "for k in range(3)")
-    assert "writes a wrong value" in CodeDriver(name).submit_program(source).text
+    driver = CodeDriver(name).submit_program(source)
+    assert "wrong value" in driver.text or "stopped at line 7." in driver.text  # no greedy action
 
 
 @pytest.mark.parametrize(

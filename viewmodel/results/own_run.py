@@ -27,7 +27,7 @@ from .run_result import MAX_TIMELINE_CELLS, build_track
 
 MAX_STEPS, MAX_Q_STEPS = 2000, 20_000
 _STEP_SECONDS = 0.005
-_MAX_MAGNITUDE = 1e100
+MAX_MAGNITUDE = 1e100
 _THETA, _MAX_UNCHANGED_STEPS = 1e-6, 1000
 
 type OwnAlgorithm = Callable[[MDP, float], Iterable[Any]]
@@ -49,7 +49,7 @@ class OwnRun(PlannerRun):
     def diverges(self) -> bool:
         """Whether the error has grown in both halves of the run, and the run did not settle."""
         errors, middle = self.trace.errors, self.track.find_index(self.step_count // 2)
-        is_cut_off = self.step_count >= MAX_STEPS or max(errors, default=0) > _MAX_MAGNITUDE / 2
+        is_cut_off = self.step_count >= MAX_STEPS or max(errors, default=0) > MAX_MAGNITUDE / 2
         return is_cut_off and bool(errors) and errors[-1] > 1.5 * errors[middle] > 1.5 * errors[0]
 
 
@@ -93,6 +93,8 @@ def _end_when_settled(tables: Iterable[Any], mdp: MDP, gamma: float) -> Iterator
     unchanged: list[Array] = []
     has_changed = False
     arrays = (table.values if isinstance(table, AnyFrame) else table for table in tables)
+    transposed = (mdp.actions, mdp.states) if mdp.actions != mdp.states else None  # compute_q's
+    arrays = (np.transpose(one) if np.shape(one) == transposed else one for one in arrays)
     for step, frame in enumerate(wrap_values(arrays)):
         values, is_v = frame.values, len(frame.values) == mdp.states
         if frame.residual >= _THETA:
@@ -134,7 +136,7 @@ def compute_own_run(
                 break
             is_empty = False
             yield array
-            if abs(array[np.isfinite(array)]).max(initial=0) > _MAX_MAGNITUDE:
+            if abs(array[np.isfinite(array)]).max(initial=0) > MAX_MAGNITUDE:
                 break
         if is_empty:
             failures.append(OwnFailure("returned", find_line(source)))

@@ -19,7 +19,7 @@ from ..registry import change_parameters
 from ..state.settings import Settings
 from ..tasks import Report
 from .learner_run import CurveRecorder, LearnerRun, choose_episodes
-from .own_run import OwnRun, measure_own_frames
+from .own_run import MAX_MAGNITUDE, OwnRun, measure_own_frames
 from .run_result import MAX_TIMELINE_CELLS, build_track
 from .snapshot import convert_frame
 
@@ -45,8 +45,22 @@ def check_recordings(
         return
     with np.errstate(all="ignore"):  # a wrong program's numbers may overflow
         diagnosis = diagnose_runs(recordings)
-        run = measure_recording(*recordings[0])
+        setup, recording = recordings[0]
+        run = measure_recording(setup, _limit_magnitudes(recording))
     yield Report(1.0, CheckedProgram(run, diagnosis))
+
+
+def _limit_magnitudes(recording: Recording) -> Recording:
+    """A number that is about to overflow is drawn as infinite, so that a colour scale exists."""
+
+    def limit_values(values: Array) -> Array:
+        return np.where(abs(values) > MAX_MAGNITUDE, values * np.inf, values)
+
+    if not isinstance(recording, UpdateRecording):
+        return replace(recording, values=limit_values(recording.values))
+    writes = recording.writes.copy()
+    writes["value"] = limit_values(writes["value"])
+    return replace(recording, initial=limit_values(recording.initial), writes=writes)
 
 
 def measure_recording(program: ProgramSetup, recording: Recording) -> OwnRun | RecordedRun | None:
