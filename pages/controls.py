@@ -18,7 +18,7 @@ from ..viewmodel.payload.blocks import (
 from ..viewmodel.payload.run_picture import describe_world, translate_world_name
 from ..viewmodel.payload.types import Block, Control, Event, Option
 from ..viewmodel.registry import ALGORITHMS, Algorithm
-from ..viewmodel.results.dial import DialSetup, create_bands_task
+from ..viewmodel.results.dial import create_slider_task
 from ..viewmodel.state import world_library
 from ..viewmodel.state.session_state import SessionState
 from ..viewmodel.state.settings import SETTINGS, VIEWS, Settings
@@ -127,7 +127,7 @@ def build_gamma_slider(state: SessionState) -> Control:
     """With a colour for each route, once the search has found that there are several."""
     slider = build_slider(SETTINGS["gamma"], state.settings.gamma)
     if state.world.mdp.start.any():
-        task = create_bands_task(DialSetup(state.world, "gamma"), is_background=True)
+        task = create_slider_task(state.world, state.settings.gamma)
         search = state.jobs.request_job(task).result
         if search and len(bands := search.items) > 1:
             slider["bands"] = [(band.low, band.high, index) for index, band in enumerate(bands)]

@@ -90,7 +90,7 @@ def _request_search(
 ) -> tuple[SearchProgress[Band] | None, list[float]]:
     """The bands so far; and, if the user has asked for them, the switches of every cell."""
     setup, is_quick = selection.setup, tasks.has_quick_search(state.world.mdp)
-    first = state.jobs.request_job(tasks.create_bands_task(setup, not is_quick)).result
+    first = state.jobs.request_job(tasks.create_bands_task(setup, selection.value)).result
     has_neighbours = first and first.items and first.items[-1].low > selection.value
     if not (is_quick or has_neighbours or (first and first.is_finished)):
         label, arguments = N_("Searching for the routes…"), (setup, selection.value)

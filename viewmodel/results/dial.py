@@ -15,7 +15,7 @@ from ...engine.analysis.switching.band_values import (
     compute_optimal_policy,
     evaluate_band,
 )
-from ...engine.analysis.switching.bands import Band, collect_bands, search_bands
+from ...engine.analysis.switching.bands import Band, collect_bands, estimate_bands, search_bands
 from ...engine.analysis.switching.dials import Dial
 from ...engine.analysis.switching.nearby import search_nearby_bands
 from ...engine.analysis.switching.switches import (
@@ -32,11 +32,14 @@ from ...engine.model.mdp import MDP
 from ...engine.solvers.solution import solve
 from ...engine.worlds.world import World
 from ..messages import N_
+from ..state.settings import SETTINGS
 from ..tasks import Report, Task, Throttle, compute_fraction
 from .reference import is_light_problem
 from .run_result import NO_ROUTE, find_route
 
 _MAX_QUICK_STATES = 150
+_MAX_COMPLETE_SLIDER_STATES = 40
+_HIGH_GAMMA = 0.999
 
 
 class SingleStartDial(Dial):
@@ -97,20 +100,37 @@ def _publish_search[Result](
     yield Report(1.0, result)
 
 
-def create_bands_task(setup: DialSetup, is_background: bool) -> Task[SearchProgress[Band]]:
-    """The γ slider's marks and the Discount page share this search."""
-    label = "" if is_background else N_("Searching for the routes…")
-    is_light = is_light_problem(setup.world.mdp, gamma=1)
-    return Task(compute_bands, (setup,), label, is_light, is_background)
+def create_bands_task(setup: DialSetup, gamma: float) -> Task[SearchProgress[Band]]:
+    """Discount's search. A sampled one takes long above `_HIGH_GAMMA`, so it waits for such a γ."""
+    mdp = setup.world.mdp
+    is_quick, is_light = has_quick_search(mdp), is_light_problem(mdp, gamma=1)
+    is_cut = not is_quick and setup.name == "gamma" and gamma <= _HIGH_GAMMA
+    label = N_("Searching for the routes…") * is_quick
+    return Task(compute_bands, (setup, is_cut), label, is_light, is_background=not is_quick)
+
+
+def create_slider_task(world: World, gamma: float) -> Task[SearchProgress[Band]]:
+    """The γ slider's colours follow every stroke, so the complete search is only for small maps."""
+    setup = DialSetup(world, "gamma")
+    if world.mdp.states <= _MAX_COMPLETE_SLIDER_STATES or world.mdp.is_deterministic:
+        return replace(create_bands_task(setup, gamma), label="", is_background=True)
+    return Task(compute_slider_bands, (setup, gamma <= _HIGH_GAMMA), is_background=True)
+
+
+def compute_slider_bands(setup: DialSetup, is_cut: bool) -> Iterator[Report[SearchProgress[Band]]]:
+    dial = setup.build_dial()
+    high = _HIGH_GAMMA if is_cut else dial.high
+    values = sorted({min(stop, high) for stop in SETTINGS["gamma"].stops if stop})
+    yield from _publish_search(dial, ((step.high, step) for step in estimate_bands(dial, values)))
 
 
 def has_quick_search(mdp: MDP) -> bool:
     return mdp.states <= _MAX_QUICK_STATES or mdp.is_deterministic
 
 
-def compute_bands(setup: DialSetup) -> Iterator[Report[SearchProgress[Band]]]:
+def compute_bands(setup: DialSetup, is_cut: bool) -> Iterator[Report[SearchProgress[Band]]]:
     """The first search, which is sampled where the complete one would take seconds."""
-    dial = setup.build_dial()
+    dial = replace(setup.build_dial(), high=_HIGH_GAMMA) if is_cut else setup.build_dial()
     search = search_bands(dial, exhaustive=None if has_quick_search(setup.world.mdp) else False)
     yield from _publish_search(dial, ((step.high, step) for step in search))
 

@@ -1,6 +1,6 @@
 """A dial divided into bands, one for each optimal route from the start."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ...errors import NoLimitError
@@ -9,12 +9,13 @@ from ...model.mdp import MDP
 from ...solvers.solution import solve
 from ..routes import Route, route
 from .dials import Dial, check_dial
-from .scan import SearchEvent, list_samples, scan_dial
+from .scan import SearchEvent, list_samples, scan_dial, solve_sample
 from .switches import SAMPLE_COUNT, SearchProgress, are_simultaneous, generate_events
 
 # A complete search visits every switch of every state. These sizes keep that to seconds.
 _MAX_EXHAUSTIVE_STATES = {"gamma": 1024, "step": 144, "slip": 0}
 _MAX_FINE_SCAN_STATES = 400
+_COARSE_STRIDE = 12
 
 
 @dataclass(frozen=True)
@@ -93,12 +94,40 @@ def _append_band(dial: Dial, bands: tuple[Band, ...], high: float) -> tuple[Band
     low = bands[-1].high if bands else dial.low
     mdp, greedy_mask = solve_at(dial, (low + high) / 2)
     new_route = route(mdp, greedy_mask)
-    if bands:
-        old_route = bands[-1].route
-        are_direct = all(path.terminated and not path.slips for path in (old_route, new_route))
-        if old_route == new_route or (are_direct and old_route.is_allowed_by(mdp, greedy_mask)):
-            return (*bands[:-1], replace(bands[-1], high=high))
+    if bands and _is_route_kept(bands[-1].route, new_route, mdp, greedy_mask):
+        return (*bands[:-1], replace(bands[-1], high=high))
     return (*bands, Band(low, high, new_route))
+
+
+def _is_route_kept(old: Route, new: Route, mdp: MDP, greedy_mask: StateActionArray) -> bool:
+    """Of several tied routes, a band keeps its own."""
+    are_direct = all(path.terminated and not path.slips for path in (old, new))
+    return old == new or (are_direct and old.is_allowed_by(mdp, greedy_mask))
+
+
+def estimate_bands(dial: Dial, values: Sequence[float]) -> Iterator[SearchProgress[Band]]:
+    """The bands as far as `values` resolve them, for a slider, in steps of one solve each.
+
+    Every `_COARSE_STRIDE`-th value is solved, and then those between two whose routes differ.
+    """
+    nearby, solved = None, dict[int, tuple[MDP, StateActionArray, Route]]()
+    bands: tuple[Band, ...] = ()
+    last, index = len(values) - 1, -1
+    stack = [last, *reversed(range(0, last, _COARSE_STRIDE))]
+    while stack:
+        if (end := stack[-1]) not in solved:
+            nearby = solve_sample(dial, values[end], nearby)
+            mask = (nearby.greedy_mask & nearby.mdp.choice_mask).T
+            solved[end] = nearby.mdp, mask, route(nearby.mdp, mask)
+        mdp, mask, new_route = solved[end]
+        if bands and _is_route_kept(bands[-1].route, new_route, mdp, mask):
+            bands, index = (*bands[:-1], replace(bands[-1], high=values[end])), stack.pop()
+        elif end == index + 1:
+            low = bands[-1].high if bands else dial.low
+            bands, index = (*bands, Band(low, values[end], new_route)), stack.pop()
+        else:
+            stack.append((index + end) // 2)
+        yield SearchProgress(bands, dial.low, values[index], not stack, False)
 
 
 def solve_at(dial: Dial, value: float) -> tuple[MDP, StateActionArray]:

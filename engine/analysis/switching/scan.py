@@ -75,9 +75,9 @@ def scan_dial(
 ) -> Iterator[SearchEvent]:
     """Events in ascending order. `select_states` restricts the switches to a policy's states."""
     first, *others = samples
-    low = _solve_sample(dial, first, None)
+    low = solve_sample(dial, first, None)
     for value in others:
-        current_actions, end = low.greedy_mask, _solve_sample(dial, value, low)
+        current_actions, end = low.greedy_mask, solve_sample(dial, value, low)
         is_certified = dial.name == "step" and not select_states and low.has_limit and end.has_limit
         while (overtaken := ~(current_actions & end.greedy_mask).any(axis=0)).any():
             watched = end.mdp.decision_mask & (select_states is None)
@@ -126,7 +126,7 @@ def _bracket_switch(
         if not is_inside or len(margins) > _MAX_SECANT_STEPS:
             value = (low.value + high.value) / 2
         inset = 0.45 * resolution
-        sample = _solve_sample(dial, min(max(value, low.value + inset), high.value - inset), low)
+        sample = solve_sample(dial, min(max(value, low.value + inset), high.value - inset), low)
         margins.append((sample.value, margin := sample.compute_margin(current_actions)))
         candidates = candidates | (watched & (margin > _TOLERANCE))
         if (has_crossed := candidates & (margin > 0)).any():
@@ -136,7 +136,7 @@ def _bracket_switch(
         yield low, high, switched
 
 
-def _solve_sample(dial: Dial, value: float, nearby: _Sample | None) -> _Sample:
+def solve_sample(dial: Dial, value: float, nearby: _Sample | None) -> _Sample:
     mdp, gamma = dial.build_problem(value)
     actions = nearby.action_gap.argmin(axis=0) if nearby else None
     try:

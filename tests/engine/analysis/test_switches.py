@@ -11,6 +11,7 @@ from pytest import approx
 from gridsweep import engine
 from gridsweep.engine import Dial, World, preset, route_bands, solve, switch_points
 from gridsweep.engine.analysis.switching.band_values import evaluate_band
+from gridsweep.engine.analysis.switching.bands import estimate_bands
 from gridsweep.engine.analysis.switching.continuation import find_first_positive
 from gridsweep.engine.analysis.switching.series import AdvantageSeries
 from tests.oracle import generate_worlds
@@ -162,3 +163,16 @@ def test_sampled_bands_cover_whole_gamma_range():
     dial = Dial.gamma(replace(engine.random_world(33, 33, 0.12, seed=77), slip=0.2).mdp)
     bands = route_bands(replace(dial, low=0.9999))
     assert (bands[-1].high, len(bands) > 1) == (dial.high, True)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_estimated_bands_agree_with_complete_search(seed):
+    mdp = replace(engine.random_world(7, 7, seed=seed), slip=0.3).mdp
+    dial, values = engine.Dial.gamma(mdp), np.linspace(0.01, 0.99, 99).tolist()
+    *_steps, last = estimate_bands(dial, values)
+    exact = engine.route_bands(dial)
+    assert last.is_finished and last.items[-1].high == 0.99
+    for band in last.items:
+        assert band.route == next(one.route for one in exact if one.low < band.high <= one.high)
+    for band in last.items[1:]:
+        assert any(band.low <= one.low <= band.low + 0.0101 for one in exact)
