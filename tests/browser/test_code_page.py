@@ -23,7 +23,7 @@ def test_programs_run_in_browser(app):
     assert app.list_accessibility_violations() == []
     app.click_cell(0, 0)  # a hole, after which the program runs again
     expect(app.board).to_have_attribute("aria-label", re.compile("Row 0: hole"))
-    expect(app.page.get_by_test_id("frame-label")).to_have_text("Episode 200")
+    expect(app.page.get_by_test_id("frame-label")).to_have_text("Episode 100")
     app.press_button("More")
     app.press_button("Reset")
     app.page.evaluate("localStorage.clear()")

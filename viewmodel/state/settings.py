@@ -135,7 +135,7 @@ class Settings:
     program_alpha: float = _copy_setting("alpha", 0.2)
     program_epsilon: float = _copy_setting("epsilon", 0.1)
     program_theta: float = _copy_setting("theta", 1e-4, symbol="θ", help="", low=1e-12)
-    program_episodes: int = _copy_setting("episodes", 200, high=5000)
+    program_episodes: int = _copy_setting("episodes", 100, high=5000)
 
     scale: float = _define_setting(
         1.0, N_("Multiply rewards by a"), 0.1, 100, step=0.5
