@@ -59,6 +59,7 @@ CAUSES = {
     ),
     "wrong_sign": Sentence("Your update has a wrong sign."),
     "wrong_step_size": Sentence("Your update has the right target, but another step size."),
+    "wrong_discount": Sentence("Your update has the right form, but another γ than the given one."),
     "wrong_entry": Sentence(
         "This entry belongs to another state or action than the step's. "
         "Check the indices, and that the state advances with s = s′."
@@ -96,7 +97,10 @@ CAUSES = {
     "max_from_zero": Sentence("Your maximum starts at 0, so it is never negative. Start it at −∞."),
     "skipped_action": Sentence("Your loop over the actions leaves out at least one of them."),
     "ignored_policy": Sentence("Your sum does not weight each action by π(a | s)."),
-    "wrong_improvement": Sentence("This action is not greedy for your values."),
+    "wrong_improvement": Sentence(
+        "This action is not greedy for your values. Check that each q is r + γ V(s′) summed from "
+        "0, and that the search for the largest starts at −∞."
+    ),
     "stopped_early": Sentence(
         "One more sweep would still change this value. Check the stopping test: old = V makes no "
         "copy, so use V.copy(), and Δ must be the largest absolute change over all states."

@@ -193,7 +193,8 @@ def diagnose_policy_iteration(setup: ProgramSetup, recording: SweepRecording) ->
         q = table.compute_q(backup, v, v, 0)
         tolerance = margin + _ROUNDING * abs(v).max()
         is_greedy = abs(q - backup.reduce_actions(q, None, v)[:, None]) <= tolerance
-        is_greedy |= (backup.cause == "max_from_zero") & (q.max(axis=1, keepdims=True) <= 0)
+        if backup.cause == "max_from_zero":  # where no action exceeds 0, the first one stays
+            is_greedy[q.max(axis=1) <= 0, 0] = True
         return (policy > 0) & ~is_greedy & planner.mdp.decision_mask[:, None]
 
     def list_evaluated(index: int) -> list[Array]:

@@ -4,7 +4,7 @@ An update is judged on the table that the program itself had, so one mistake doe
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
 
@@ -279,6 +279,13 @@ def _find_mistake(updates: _Updates, algorithm: str, fit: Fit) -> _Mistake | Non
         return _blame_part(updates, rule, right, fit)
     if (t.new == t.old)[fit.is_wrong].all():
         return _Mistake("missing_update", first, alpha, [])
+    if updates.alpha and fit.next_value[first]:
+        target = t.old[first] + (t.new[first] - t.old[first]) / alpha
+        other = replace(updates, gamma=round((target - t.reward[first]) / fit.next_value[first], 4))
+        if 0 <= other.gamma <= 1 and not other.fit_rule(right).is_wrong.any():
+            return _Mistake(
+                "wrong_discount", first, alpha, other.list_terms(right, fit, first, alpha)
+            )
     free = _Updates(t, updates.gamma, None, updates.table_type).fit_rule(right)
     if not free.is_wrong.any():
         implied = free.alpha[fit.is_wrong & (abs(t.new - t.old) > 1e-3 * abs(t.old))]

@@ -196,6 +196,7 @@ LEARNERS = [
     ("no_exploration", SARSA, "< epsilon", "< 0"),
     ("wrong_exploration", Q_LEARNING, "np.argmax(row)", "np.argmin(row)"),
     ("missing_update", Q_LEARNING, "            future =", "            if terminated: break\n            future ="),
+    ("wrong_discount", Q_LEARNING, "gamma * future", "0.99 * future"),
     ("unknown", Q_LEARNING, "r + gamma", "2 * r + gamma"),
 ]  # fmt: skip
 PROGRAMS = [
@@ -338,7 +339,10 @@ def test_recorded_loop(index, case):
     recording = record_cliff(function, list(TABLES.values())[index % len(TABLES)]())
     diagnosis = diagnose_updates(recording, algorithm, gamma=0.9, alpha=0.3, epsilon=0.2)
     assert (diagnosis.cause, diagnosis.is_correct) == (case[0], not case[0]), diagnosis.message
-    if not any(name in str(case[0]) for name in ("exploration", "epsilon", "step_size", "unknown")):
+    if not any(
+        name in str(case[0])
+        for name in ("exploration", "epsilon", "step_size", "wrong_discount", "unknown")
+    ):
         inferred = diagnose_updates(recording, algorithm, gamma=0.9)
         assert inferred.cause == case[0], inferred.message
 
