@@ -166,6 +166,7 @@ export interface World {
   height: number;
   width: number;
   cells: Uint8Array;
+  walls: Uint8Array;
   tiles: Tile[];
   wind: number[];
   directions: [number, number][];
@@ -175,7 +176,7 @@ export interface Tile {
   symbol: string;
   role: TileRole;
   reward: number | null;
-  target: number | null;
+  slip: number | null;
 }
 export interface Route {
   states: number[];

@@ -23,6 +23,7 @@ import { drawAgent, markEntry, outlineCell } from "./render/overlays.ts";
 import { drawPicture, fitPicture, isCenterFree } from "./render/picture.ts";
 import { Renderer } from "./render/renderer.ts";
 import { createColorMap, type Theme } from "./render/theme.ts";
+import { type Border, highlightBorder } from "./render/walls.ts";
 import type { SlideView } from "./slide.ts";
 
 export const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
@@ -34,10 +35,14 @@ export interface Hit {
   /** The fractional row and column. */
   cell: number[];
   state?: number;
+  /** The border that the brush would paint, in place of the cell. */
+  border?: Border;
 }
 
 export interface Stroke extends BoardEvent {
   cells: number[][];
+  /** Present in a stroke along borders. */
+  walls?: Border[];
 }
 
 /** What the stage needs from the board. */
@@ -51,6 +56,7 @@ export interface StageContext {
   readonly strings: Strings;
   readonly theme: Theme;
   readonly payload?: Payload;
+  readonly paint?: Record<string, unknown>;
   refreshTheme(): void;
   waitUntilIdle(): Promise<void>;
 }
@@ -271,14 +277,21 @@ export class Stage {
 
   #drawHover(renderer: Renderer, layout: Layout): void {
     const { strings, theme } = this.context;
-    const { panelIndex = 0, state } = this.hover ?? {};
+    const { panelIndex = 0, state, border } = this.hover ?? {};
     const [grid, frame] = [layout.grids[panelIndex], this.#frames[panelIndex]];
     const isShown = state !== undefined && !this.stroke && state < frame?.tiles.length;
     this.#tooltip.hidden = !isShown;
     if (!isShown) return;
-    if (this.canvas.matches(":focus")) outlineCell(renderer, grid, state, theme.colors.inspected);
+    const [role, hasCursor] = [this.context.paint?.role, this.canvas.matches(":focus")];
+    if (border) highlightBorder(renderer, grid, border);
+    else if (hasCursor || role === "wall")
+      outlineCell(renderer, grid, state, theme.colors.inspected);
     const position = describePosition(state, grid.world, strings);
-    this.#tooltip.textContent = `${position}: ${describeCell(frame, state, strings)}`;
+    const keys =
+      hasCursor && (role === "wall" || role === "floor") ? `. ${strings.borderKeys}` : "";
+    this.#tooltip.textContent = border
+      ? strings[role === "wall" ? "drawThinWall" : "eraseThinWall"]
+      : `${position}: ${describeCell(frame, state, strings)}${keys}`;
     const [x, y] = grid.getPoint(state, 0, -0.5);
     const percent = (100 * x) / layout.width;
     this.#tooltip.style.cssText = `left: ${percent}%; top: ${y}px; translate: ${-percent}% -105%`;

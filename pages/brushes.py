@@ -15,13 +15,12 @@ _TILES = {
     "start": (N_("Start"), "S"),
     "ice": (N_("Ice"), ""),
 }
-_COMMON_BRUSH_COUNT = 5
 
 # A name, a label, a sign, what it paints, and its fields.
 type _Entry = tuple[str, str, str, dict[str, str | int] | None, list[BrushField]]
 
 
-def _build_brushes(entries: Sequence[_Entry]) -> list[Brush]:
+def _build_brushes(entries: Sequence[_Entry], common_count: int) -> list[Brush]:
     """The later ones are under More."""
     inspect = "inspect", _("Inspect only"), "", None, list[BrushField]()
     return [
@@ -31,7 +30,7 @@ def _build_brushes(entries: Sequence[_Entry]) -> list[Brush]:
             sign=sign,
             paint=paint,
             fields=fields,
-            isRare=i >= _COMMON_BRUSH_COUNT,
+            isRare=i >= common_count,
         )
         for i, (name, label, sign, paint, fields) in enumerate([*entries, inspect])
     ]
@@ -47,7 +46,7 @@ def list_tile_brushes() -> list[Brush]:
         for role, (label, sign) in _TILES.items()
     ]
     entries.append(("reward", _("Reward tile"), "±", {"role": "floor"}, fields))
-    return _build_brushes(entries)
+    return _build_brushes(entries, len(_TILES))
 
 
 def list_arrow_brushes(world: World) -> list[Brush]:
@@ -63,4 +62,4 @@ def list_arrow_brushes(world: World) -> list[Brush]:
     ]
     entries.append(("any", _("Any"), "✣", {"action": -1}, []))
     entries.append(("mix", _("Unequal probabilities"), "%", {}, weights))
-    return _build_brushes(entries)
+    return _build_brushes(entries, 5)

@@ -72,9 +72,9 @@ export class BrushBar {
 
 function drawCursor({ name, sign }: Brush, theme: Theme): string {
   const renderer = new Renderer(createCanvas(CURSOR_SIZE, CURSOR_SIZE), theme);
-  const { ink, background, tileInk, tileLine, pit, hole, goal, wall, positive } = theme.colors;
+  const { ink, background, tileInk, tileLine, pit, hole, goal, wall, positive, ice } = theme.colors;
   const [center, unit, border] = [[22, 22], [36, 0], { color: background, width: 1.5 }];
-  const fill = { hole, goal, wall, floor: positive }[name] ?? background;
+  const fill = { hole, goal, wall, floor: positive, ice }[name] ?? background;
   renderer.drawBox(
     center,
     [18, 18],

@@ -1,4 +1,5 @@
 // The keyboard, and a presenter's clicker, which sends Page Up and Page Down or the arrows.
+import { findBorder } from "../render/walls.ts";
 import type { InputTarget } from "./input-target.ts";
 
 const ARROW_KEYS = ["ArrowLeft", "ArrowDown", "ArrowRight", "ArrowUp"];
@@ -8,6 +9,7 @@ const ARROW_OFFSETS = [
   [0, 1],
   [-1, 0],
 ];
+const BORDER_KEYS = ["a", "s", "d", "w"]; // in the order of the arrow keys
 const TEXT_FIELDS = "textarea, input:is([type=text], [type=number]), [contenteditable]";
 const HOST_MENUS = "[role=dialog] *, [role=menu] *";
 
@@ -70,11 +72,23 @@ function findCommand(board: InputTarget, event: KeyboardEvent, target: HTMLEleme
       else board.inspectState(state);
     };
   }
+  const side = BORDER_KEYS.indexOf(key.toLowerCase());
+  if (target === stage.canvas && side >= 0) return () => paintBorder(board, ARROW_OFFSETS[side]);
   if (key === "Enter" && target.matches?.("[type=checkbox]")) return () => target.click();
   // Up and Down stay with a control that the keyboard has focused, so that it remains operable.
   const isVertical = key === "ArrowUp" || key === "ArrowDown";
   if (isVertical && board.isKeyboardFocus && target.matches?.("select, input")) return false;
   return findPlaybackCommand(board, key);
+}
+
+/** Draw or erase the thin wall on one side of the keyboard's cursor. */
+function paintBorder(board: InputTarget, offset: number[]): void {
+  const { stage, paint } = board;
+  stage.moveCursor([0, 0]);
+  if (!stage.hover || !(paint?.role === "wall" || paint?.role === "floor")) return;
+  const middle = stage.hover.cell.map((start, axis) => start + 0.5 + offset[axis] / 2);
+  const border = findBorder(stage.hover.grid.world, middle, 0.1);
+  if (border) board.sendEvent({ kind: "paint_cells", brush: paint, cells: [], walls: [border] });
 }
 
 /** To the next frame; or on Discount, to the next route. */

@@ -8,6 +8,7 @@ import {
   renderMessage,
   type Strings,
 } from "./format.ts";
+import { type Border, hasWall, setWalls } from "./walls.ts";
 
 export const MARKED_BIT = 1 << 15;
 export const ACTION_BITS = MARKED_BIT - 1;
@@ -19,6 +20,7 @@ export interface Frame {
   index: number;
   world: World;
   tiles: Tile[];
+  walls: Uint8Array;
   values: Float64Array;
   /** The values that set the tints, which blend from one frame to the next. */
   tints: Float64Array;
@@ -63,6 +65,7 @@ export function selectFrame(
     index,
     world,
     tiles: strokes.length ? [...listTiles(world)] : listTiles(world),
+    walls: world.walls,
     values,
     q,
     tints: values,
@@ -79,12 +82,17 @@ export function selectFrame(
 function previewStroke(frame: Frame, stroke: BoardEvent): void {
   const { height, width, tiles } = frame.world;
   const { action, role } = stroke.brush as Record<string, number | undefined>;
+  if (stroke.walls) {
+    frame.walls = setWalls(frame.walls, width, stroke.walls as Border[], String(role) === "wall");
+  }
   for (const [row, column] of stroke.cells as number[][]) {
     if (row >= height || column >= width) continue;
     const state = row * width + column;
     if (action !== undefined) frame.actionMasks[state] = action < 0 ? 0 : 1 << action;
     if (role === undefined) continue;
-    const tile = { symbol: "", role: String(role) as TileRole, reward: null, target: null };
+    const isIce = String(role) === "ice";
+    const shownRole = (isIce ? "floor" : String(role)) as TileRole;
+    const tile = { symbol: "", role: shownRole, reward: null, slip: isIce ? 1 : null };
     const symbol = { hole: "H", goal: "G" }[String(role)];
     frame.tiles[state] = tiles.find((other) => other.symbol === symbol) ?? tile;
   }
@@ -101,6 +109,18 @@ export function describePosition(state: number, world: World, strings: Strings):
 }
 
 export function describeCell(frame: Frame, state: number, strings: Strings, digits = 5): string {
+  const [{ slip }, { world }] = [frame.tiles[state], frame];
+  const [row, column] = [Math.floor(state / world.width), state % world.width];
+  const rules = [
+    slip !== null && (slip ? strings.ice : strings.dry),
+    hasWall(world, [row, column, "right"]) && strings.wallRight,
+    hasWall(world, [row, column, "down"]) && strings.wallBelow,
+  ].filter(Boolean);
+  const content = describeContent(frame, state, strings, digits);
+  return rules.length ? `${content} (${rules.join("; ")})` : content;
+}
+
+function describeContent(frame: Frame, state: number, strings: Strings, digits: number): string {
   const { role, reward } = frame.tiles[state];
   const [value, { actionNames }] = [frame.values[state], frame.world];
   if (role === "wall") return strings.wall;

@@ -4,12 +4,14 @@ import { drawAnnotations } from "./annotations.ts";
 import { CellPainter } from "./cells.ts";
 import type { Frame } from "./frame.ts";
 import { type Grid, MIN_SHAPE_CELL_SIZE } from "./grid.ts";
+import { drawSurfaces } from "./ice.ts";
 import { type Layout, layOutPicture } from "./layout.ts";
 import { drawLegend, measureLegendHeight } from "./legend.ts";
 import { drawAgent, drawAims, drawAxes, drawHighlights, drawMarks, drawRoute } from "./overlays.ts";
 import type { Renderer } from "./renderer.ts";
 import { createColorMap, getMethodColor, getRouteColorName } from "./theme.ts";
 import { drawWalk } from "./walk.ts";
+import { drawWalls } from "./walls.ts";
 
 export function fitPicture(renderer: Renderer, picture: Picture, width: number, height: number) {
   const legendHeight = measureLegendHeight(renderer, picture, width);
@@ -34,12 +36,15 @@ export function drawPicture(
     else if (frames.length > 1) drawCaptions(renderer, grid, frame);
     drawAxes(renderer, grid, !card && colorIndex === null);
     new CellPainter(renderer, grid, frame, picture.scale, colorMap).drawCells();
+    drawSurfaces(renderer, grid, frame.tiles);
     drawMarks(renderer, grid, frame);
+    // An outline in ink would look like one more thin wall.
     const routeColor = card
       ? theme.colors[getRouteColorName(card.colorIndex)]
-      : getMethodColor(theme, colorIndex, "ink");
+      : getMethodColor(theme, colorIndex, frame.walls.some(Boolean) ? "muted" : "ink");
     if (walk) drawWalk(renderer, grid, walk, frame.index, routeColor);
     if (!frame.q) drawRoute(renderer, grid, frame.route, routeColor);
+    drawWalls(renderer, grid, frame.walls);
     if (card) drawAims(renderer, grid, frame, routeColor);
     annotateGrid?.(index);
     if (highlights) drawHighlights(renderer, grid, highlights[frame.index]);

@@ -2,9 +2,11 @@
 import type { Route, World } from "../payload.ts";
 import { listTiles } from "./frame.ts";
 import { Grid } from "./grid.ts";
+import { drawSurfaces } from "./ice.ts";
 import { drawRoute } from "./overlays.ts";
 import { createCanvas, Renderer } from "./renderer.ts";
 import { CELL, getTileShade, type Theme } from "./theme.ts";
+import { drawWalls } from "./walls.ts";
 
 const [WIDTH, HEIGHT, PIXEL_RATIO] = [104, 74, 4];
 
@@ -51,5 +53,7 @@ function drawWorld(renderer: Renderer, world: World, route: Route | null): void 
     const border = { color: ink, width: size / 12 };
     if (tile.role === "start") renderer.fillCircle(center, size * 0.22, background, border);
   }
+  drawSurfaces(renderer, grid, listTiles(world));
   if (route) drawRoute(renderer, grid, route, ink);
+  drawWalls(renderer, grid, world.walls);
 }

@@ -59,8 +59,10 @@ def show_homework(state: SessionState, page: PageContent) -> None:
         ]
     if not (target := _find_target(state, page)):
         return
-    page.drawer.append(build_text(_describe_target(target, settings.shown_view), "quiet"))
-    if not state.homework.strip():
+    is_empty = not state.homework.strip()
+    sentences = [_describe_target(target), _describe_format(world, settings.shown_view) * is_empty]
+    page.drawer.append(build_text(" ".join(sentences).strip(), "quiet"))
+    if is_empty:
         return
     try:
         table = parse_table(state.homework, world)
@@ -68,7 +70,7 @@ def show_homework(state: SessionState, page: PageContent) -> None:
         page.drawer.append(build_text(str(error), "error"))
         return
     is_light = world.mdp.states <= _MAX_LIGHT_STATES and (target.step or 0) <= 100
-    arguments = target, table, tuple(state.worksheet.get("reading", {}).items())
+    arguments = target, table, tuple(state.homework_reading.items())
     job = state.jobs.request_job(Task(check_table, arguments, N_("Checking…"), is_light))
     if not (verdict := job.result):
         return
@@ -122,8 +124,7 @@ def _find_target(state: SessionState, page: PageContent) -> Target | None:
     return Target(screen.setup, None if is_exact else screen.step)
 
 
-def _describe_target(target: Target, view: str) -> str:
-    world = target.setup.final_world
+def _describe_target(target: Target) -> str:
     if target.step is not None:
         text = _(
             "Your table is compared with {setup}, at k = {k}.",
@@ -138,11 +139,14 @@ def _describe_target(target: Target, view: str) -> str:
         text = _(
             "Your table is compared with the optimum. For one sweep, go to it on the timeline."
         )
+    return text
+
+
+def _describe_format(world: World, view: str) -> str:
+    if view != "q":
+        return _("Write one line for each row of the map, and # for a wall.")
     actions = format_actions(world, range(world.mdp.actions))
-    if view == "q":
-        hint = _("For Q, write one line for each cell, in the order {actions}.", actions=actions)
-        return f"{text} {hint}"
-    return f"{text} {_('Write one line for each row of the map, and # for a wall.')}"
+    return _("For Q, write one line for each cell, in the order {actions}.", actions=actions)
 
 
 def _show_result(

@@ -14,13 +14,13 @@ _MAX_HOMEWORK_LENGTH = 1_000_000
 def check_homework(state: SessionState, event: Event) -> None:
     if len(text := str(event["value"])) > _MAX_HOMEWORK_LENGTH:
         raise ValueError(_("The app reads at most 1 MB of text. The Python engine takes more."))
-    state.homework, state.worksheet["reading"] = text, {}
+    state.homework, state.homework_reading = text, {}
 
 
 @register_handler
 def set_homework_reading(state: SessionState, event: Event) -> None:
     option = READING_OPTIONS[event["name"]]
-    state.worksheet.setdefault("reading", {})[option.name] = option.validate_value(event["value"])
+    state.homework_reading[option.name] = option.validate_value(event["value"])
 
 
 @register_handler

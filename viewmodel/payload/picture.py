@@ -100,17 +100,18 @@ def encode_world(world: World) -> types.World:
     height, width = world.shape
     tiles = [
         types.Tile(
-            symbol=symbol,
-            role=cast(Any, world.get_role(symbol)),
-            reward=tile.reward,
-            target=None,
+            symbol=tile.symbol, role=cast(Any, tile.role), reward=tile.reward, slip=tile.slip
         )
-        for symbol, tile in world.legend.items()
+        for tile in world.layout.tiles
     ]
+    walls = np.zeros(height * width, np.uint8)
+    for row, column, side in world.walls:
+        walls[row * width + column] |= 1 if side == "right" else 2
     return types.World(
         height=height,
         width=width,
         cells=world.cells.astype(np.uint8),
+        walls=walls,
         tiles=tiles,
         wind=world.wind,
         directions=world.action_directions,

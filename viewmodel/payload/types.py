@@ -32,13 +32,14 @@ class Tile(TypedDict):
     symbol: str
     role: TileRole
     reward: float | None
-    target: int | None
+    slip: float | None  # its own total probability, which makes it ice, or dry at 0
 
 
 class World(TypedDict):
     height: int
     width: int
     cells: Uint8Array
+    walls: Uint8Array  # for each cell: 1 for a thin wall on its right, plus 2 for one under it
     tiles: list[Tile]
     wind: Sequence[int]
     directions: Sequence[tuple[int, int]]  # the (row, column) offset of each action

@@ -16,7 +16,7 @@ from ..registry import RunSetup
 from ..tasks import JobQueue
 from .code_state import CodeState
 from .links import Link, encode_link
-from .rules import get_rule
+from .rules import get_dial_value
 from .settings import VIEW_SETTINGS, Settings, check_world_size, has_legible_q
 from .storage import BrowserStorage
 from .undo import Revision, UndoHistory
@@ -113,6 +113,7 @@ class SessionState:
     random_map: World | None = None  # the latest, which the next one must differ from
     is_presenting: bool = False  # a lesson
     homework: str = ""
+    homework_reading: dict[str, str] = field(default_factory=dict)  # the user's conventions
     worksheet: dict[str, Any] = field(default_factory=dict)  # the options that the user has set
     map_import: MapImport | None = None
     manual_control: ManualControl | None = None
@@ -184,7 +185,7 @@ class SessionState:
     def edit_world(self, world: World, **changes: Any) -> None:
         check_world_size(world)
         dial = self.settings.dial  # Discount's slider follows a new value of its rule
-        if dial != "gamma" and get_rule(world, dial) != get_rule(self.world, dial):
+        if dial != "gamma" and get_dial_value(world, dial) != get_dial_value(self.world, dial):
             changes["left"] = None
         self.change_settings(**{"stages": ()} | changes)
         self.world, self.before_resize = world, None
