@@ -256,7 +256,7 @@ def _convert_entries(result: Any) -> Array | None:
 
 def _has_values(values: Array, candidate: Any) -> bool:
     entries = _convert_entries(candidate)
-    return entries is not None and np.array_equal(entries.ravel(), values)
+    return entries is not None and np.array_equal(entries.ravel(), values, equal_nan=True)
 
 
 def _describe_result(result: Any) -> str:

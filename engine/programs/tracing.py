@@ -30,7 +30,8 @@ class StopProgram(BaseException):
 
 
 def is_program_code(code: CodeType) -> bool:
-    return not code.co_filename.startswith(_LIBRARY_PREFIXES)
+    name = code.co_filename  # numpy's Cython files have relative names
+    return not (name.startswith(_LIBRARY_PREFIXES) or name.endswith((".pyx", ".pxd", ".pxi")))
 
 
 def find_program_frame(frame: FrameType | None) -> FrameType | None:

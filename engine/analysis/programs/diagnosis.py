@@ -138,8 +138,8 @@ def _diagnose_learner(
             diagnosis = diagnose_monte_carlo(recording, gamma, alpha, notation)
         else:
             diagnosis = diagnose_td(recording, algorithm, gamma, alpha, notation)
-    final = recording.build_table(len(recording.steps))
-    is_unchanged = np.array_equal(np.nan_to_num(recording.initial), np.nan_to_num(final))
+    is_zero = not (recording.writes["value"].any() or np.nan_to_num(recording.initial).any())
+    is_unchanged = is_zero or not len(recording.writes)
     if is_unchanged and diagnosis.cause not in (None, "integer_table"):
         advice = Sentence("Check that it updates this table in place, and not a copy.")
         is_reward = diagnosis.cause == "missing_reward"  # which keeps a table of zeros as it is

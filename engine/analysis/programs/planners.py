@@ -214,6 +214,7 @@ def diagnose_policy_iteration(setup: ProgramSetup, recording: SweepRecording) ->
         """Actions say less than numbers, so a mistake is named only if no other gives them too."""
         results = [*zip(values, policies, strict=True)][first:][:_MAX_COMPARED_SWEEPS]
         uniform = np.ones_like(policies[0])
+        is_varied = policies[-1][planner.mdp.decision_mask].any(axis=0).sum() > 1
         causes = {
             str(backup.cause)
             for backup in list_mistaken_backups(False)
@@ -222,7 +223,7 @@ def diagnose_policy_iteration(setup: ProgramSetup, recording: SweepRecording) ->
             and mask_not_greedy(backup, values[first], uniform).sum()
             > planner.mdp.decision_mask.sum() * 2
         }
-        return causes.pop() if len(causes) == 1 else "wrong_improvement"
+        return causes.pop() if len(causes) == 1 and is_varied else "wrong_improvement"
 
     is_suboptimal = planner.mask_residual(RIGHT_BACKUP, values[-1], None)
     if not (is_suboptimal.any() or mask_not_greedy(RIGHT_BACKUP, values[-1], policies[-1]).any()):

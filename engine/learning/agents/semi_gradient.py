@@ -12,7 +12,7 @@ import numpy as np
 from ...model.arrays import Array
 from ...model.mdp import MDP
 from ..checks import Fixed
-from ..features import convert_features, fit_table
+from ..features import LinearTable, convert_features, fit_table
 from ..target_table import TargetWeights
 from ..updates import Experience, Row, Update, V
 from .q_learning import QLearning
@@ -21,6 +21,13 @@ from .td_prediction import TDPrediction
 DIVERGENCE_FACTOR = 100  # leaves room for extrapolation, and for an overshoot that dies down
 
 type LinearAgent = SemiGradientTD | SemiGradientQLearning
+
+
+def replace_table(agent: LinearAgent, mdp: MDP) -> tuple[LinearTable, TabularBound]:
+    """Give the agent the weights that fit its initial table best."""
+    initial = np.array(agent.table)
+    agent.table = table = fit_table(agent.features, initial, mdp.active_mask)  # type: ignore[assignment]
+    return table, TabularBound(initial)
 
 
 def apply_gradient_step(
@@ -68,9 +75,7 @@ class SemiGradientTD(TDPrediction):
     def __post_init__(self, mdp: MDP) -> None:
         self.features = convert_features(self.features, mdp)
         super().__post_init__(mdp)
-        self.bound = TabularBound(initial := np.array(self.table))
-        self.linear_table = fit_table(self.features, initial, mdp.active_mask)
-        self.table = self.linear_table  # type: ignore[assignment]
+        self.linear_table, self.bound = replace_table(self, mdp)
 
     def learn(self, experience: Experience) -> None:
         if self.n_steps > 1:
@@ -106,9 +111,7 @@ class SemiGradientQLearning(QLearning):
     def __post_init__(self, mdp: MDP) -> None:
         self.features = convert_features(self.features, mdp)
         super().__post_init__(mdp)
-        self.bound = TabularBound(initial := np.array(self.table))
-        self.linear_table = fit_table(self.features, initial, mdp.active_mask)
-        self.table = self.linear_table  # type: ignore[assignment]
+        self.linear_table, self.bound = replace_table(self, mdp)
         self.target_weights = TargetWeights(self.linear_table)
         self.rows: tuple[Row | None, Row | None] = None, None  # before the latest update
 

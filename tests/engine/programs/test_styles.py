@@ -390,6 +390,7 @@ def test_observations_may_be_tuples():
     ("source", "texts", "cause", "line_text", "message"),
     [
         (Q_LEARNING, ("Q[s2]", "Q[s2 + 99]"), "exception", "future =", "IndexError"),
+        (Q_LEARNING, ("max(Q[s2])", "np.random.choice([])"), "exception", "future =", "ValueError"),
         (Q_LEARNING, ("env.step(a)", "env.step(7)"), "exception", "env.step", "from 0 to 3"),
         (Q_LEARNING, ("terminated or truncated", "False"), "step_after_end", "env.step", "env.reset"),
         (Q_LEARNING, ("for episode in range(episodes)", "while True"), "endless_loop", "env.reset", "not end"),
