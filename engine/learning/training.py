@@ -154,8 +154,8 @@ class TrainingSession:
             next_action = None
             if agent.needs_next_action and not terminated:
                 next_action = agent.select_action(next_state)
-            agent.latest_step = step = state, action, reward, next_state, terminated, next_action
-            agent.observe_transition(*step)
+            agent.latest_step = state, action, reward, next_state, terminated, next_action
+            agent.observe_transition(state, action, reward, next_state, terminated, next_action)
 
             visits[state] += 1
             rewards.append(reward)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -130,10 +131,14 @@ def _tabulate_assignments(text: str, world: World) -> str:
 
 
 def _split_lines(lines: list[str]) -> Iterator[list[str]]:
+    """A line with as many commas as most lines of a CSV file is one, whatever its cells hold."""
+    csv_counts = Counter(line.count(",") for line in lines if "," in line and " " not in line)
     for line in lines:
         line = line.strip(" ")
         if separator := next((sign for sign in "\t|;" if sign in line), None):
             yield split_cells(line, separator)
+        elif 2 * csv_counts[line.count(",")] > len(lines):
+            yield split_cells(line, ",")
         elif re.search(r"[^,\s]\s+[^,\s]", re.sub(r'"[^"]*"', "_", line)) and not re.search(
             r", .*,", line
         ):

@@ -4,27 +4,23 @@ A truncated episode has no complete returns. G then starts from the estimate of 
 which stands for the rewards that were cut off.
 """
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 from ...validation import check_flag
 from ..agent import ControlAgent, PredictionAgent
-from ..backups import get_column, get_next_value
-from ..updates import Experience
+from ..backups import get_next_value
+from ..updates import Experience, V
 
 
 def learn_from_returns(agent: MonteCarloAgent, g: float) -> None:
     """The loop over an episode's returns, for V or for Q. `g` is the return after its last step."""
     table, episode = agent.table, agent.episode
-    entries = [(step[0], get_column(agent, step[1])) for step in episode]
-    earlier_visits = Counter(entries)
+    entries = [(step[0], step[1] if agent.learns_q else V) for step in episode]
+    first_times = {entry: t for t, entry in reversed(list(enumerate(entries)))}
     for t in reversed(range(len(episode))):
-        state, column = entry = entries[t]
-        reward = episode[t][2]
-        next_g, g = g, reward + agent.gamma * g
-        earlier_visits[entry] -= 1
-        old = table[state][column]
-        if not (agent.first_visit and earlier_visits[entry]):
+        (state, column), reward = entries[t], episode[t][2]
+        old, next_g, g = table[state][column], g, reward + agent.gamma * g
+        if not agent.first_visit or first_times[state, column] == t:
             alpha = agent.count_update(state, column)
             table[state][column] = old + alpha * (g - old)
             agent.record_update(episode[t], column, old, alpha, next_g, next_state=None, time=t)

@@ -99,6 +99,7 @@ def test_q_table(text):
         ("7 2 3\n4 five 6", "row 1, column 1 is 'five'"),
         ("1,125\t1,250\t\n1\t2\t3", "could mean 1.125 or 1125"),
         ("[1 2 ... 5 6]", "Print all of them"),
+        ("state,value\n0,about 1\n1,2\n3,4\n4,5", "row 0, column 0 is 'about 1'"),
         ("[]", "found 0"),
         ("1 2 3", "found 3"),
         ("L U L\nD R", "found 5"),
