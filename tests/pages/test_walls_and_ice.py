@@ -1,8 +1,11 @@
 import re
+import tomllib
 
 import pytest
 
 from gridsweep import engine
+from gridsweep.engine.worlds.reader import read_table
+from gridsweep.viewmodel.lessons.writer import capture_screen, format_lesson
 from tests.driver import Driver
 
 WORLD = """walls = [[0, 0, "right"], [0, 1, "down"]]
@@ -54,3 +57,9 @@ def test_exports_keep_walls_and_ice():
     assert all(text in driver.export_file("latex") for text in (r"\vrule", r"\hrule", r"\ast"))
     exec(driver.export_file("python"), variables := {})
     assert variables["world"] == engine.World.parse(WORLD)
+
+
+def test_lesson_keeps_every_rule():
+    world = engine.World.parse(WORLD.replace("slip = 0.4", "slip = { back = 0.4 }"))
+    table = tomllib.loads(format_lesson({"title": "A"}, [capture_screen(Driver(world).state)]))
+    assert engine.World(**read_table(table["slides"][0]["world"])[0]) == world
