@@ -10,6 +10,7 @@ import { TintBlender } from "./render/blend.ts";
 import { Capture } from "./render/capture.ts";
 import type { Strings } from "./render/format.ts";
 import {
+  ACTION_BITS,
   describeCell,
   describeFrame,
   describePosition,
@@ -210,7 +211,16 @@ export class Stage {
 
     const [renderer, layout] = this.#prepareCanvas(picture);
     const [grid] = layout.grids;
-    drawPicture(renderer, layout, picture, this.#frames, (index) =>
+    // The route and the greedy arrows would overlap the outcome arrows of the inspector's action.
+    const frames = this.inspector.hasPointedAction
+      ? this.#frames.map((frame) => ({
+          ...frame,
+          route: { states: [], shape: null },
+          actionMasks: frame.actionMasks.map((mask) => mask & ~ACTION_BITS),
+          previousMasks: null,
+        }))
+      : this.#frames;
+    drawPicture(renderer, layout, picture, frames, (index) =>
       this.#drawInspected(renderer, layout.grids[index], picture, index),
     );
     context.slide.fitText();

@@ -43,6 +43,10 @@ export class InspectorView {
 
   constructor(readonly onPoint: () => void) {}
 
+  get hasPointedAction(): boolean {
+    return this.#pointedAction !== undefined;
+  }
+
   showFrame(inspector: Inspector, scene: InspectorScene): InspectedCells {
     const [shown, { index }, { theme }] = [this.#shown, scene.frame, scene];
     const layout = inspector.layouts[inspector.layoutIndices[index]];

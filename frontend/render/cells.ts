@@ -11,7 +11,8 @@ import { CELL, type ColorMap, getTileShade, MIN_FONT_SIZE, SHAPES } from "./them
 const MIN_ARROW_CELL_SIZE = 13;
 const MIN_CARD_ARROW_CELL_SIZE = 52; // a small card shows only its route's actions
 const MIN_ICON_CELL_SIZE = 30;
-const ANNOTATED_DIGITS = 0.19; // of a cell, which leaves room for an example's arrows
+/** Of a cell, which leaves room for an example's arrows. */
+const ANNOTATED = { digits: 0.19, qDigitsWidth: 0.26 };
 /** Of a cell, for digits that would otherwise be dropped. Arrows then move to the edge. */
 const TIGHT = { digitsWidth: 0.68, arrowReach: 0.41, arrowLength: 0.12 };
 
@@ -64,13 +65,14 @@ export class CellPainter {
   /** The largest size at which every number fits; with fewer decimals, if none is legible. */
   #chooseDigits(): void {
     const { frame, scale, renderer } = this;
+    const hasArrows = Boolean(frame.panel.annotations?.arrows.length);
     const numbers = new Set(frame.q ?? frame.values).add(0);
     const fitDigits = (decimals: number | null, maxWidth: number) => {
       const texts = new Set([...numbers].flatMap((value) => formatCell(value, decimals)));
       // The scale's ends count too, so that the size stays the same from frame to frame.
       texts.add(formatCell(0.9 * (scale.low || scale.high), decimals)[0]);
       const width = Math.max(...[...texts].map((text) => renderer.measureText(text)));
-      const digits = frame.panel.annotations?.arrows.length ? ANNOTATED_DIGITS : CELL.digits;
+      const { digits } = hasArrows ? ANNOTATED : CELL;
       const maxSize = (frame.q ? CELL.qDigits : digits) / (decimals === null ? 1.35 : 1);
       const preferred = Math.max(this.#size * maxSize, MIN_FONT_SIZE);
       const size = Math.min(preferred, (this.#size * maxWidth) / width);
@@ -78,7 +80,7 @@ export class CellPainter {
       this.#fontSize = size >= MIN_FONT_SIZE ? size : 0;
       return this.#fontSize;
     };
-    if (frame.q) fitDigits(scale.decimals, CELL.qDigitsWidth);
+    if (frame.q) fitDigits(scale.decimals, (hasArrows ? ANNOTATED : CELL).qDigitsWidth);
     if (frame.q || fitDigits(scale.decimals, CELL.digitsWidth)) return;
     this.#geometry = TIGHT;
     const candidates = frame.panel.card ? [scale.minDecimals] : [scale.decimals, scale.minDecimals];
