@@ -1,9 +1,9 @@
 """The live board as a notebook widget. It needs the `notebook` extra."""
 
 from collections.abc import Iterable
-from importlib.resources import files
 from typing import Any
 
+from ..hosts.plotly_script import PLOTLY_PATH
 from ..pages.session import Session, check_request
 from ..viewmodel.exports.static_preview import build_static_preview
 from ..viewmodel.payload.codec import encode_message
@@ -125,8 +125,7 @@ class Playground(anywidget.AnyWidget):
     def _answer_message(self, _widget: Any, message: dict[str, Any], _buffers: Any) -> None:
         """See frontend/transport/notebook.ts."""
         if "request" not in message:
-            plotly = files("plotly") / "package_data" / "plotly.min.js"
-            self.send({"id": message["id"]}, [plotly.read_bytes()])
+            self.send({"id": message["id"]}, [PLOTLY_PATH.read_bytes()])
             return
         request = check_request(message["request"])
         if request["clientId"] not in self._sessions:

@@ -10,6 +10,7 @@ import {
 } from "./controls/dom.ts";
 import type { InputTarget } from "./controls/input-target.ts";
 import { listenToKeyboard } from "./controls/keyboard.ts";
+import { fitMenus } from "./controls/menu_width.ts";
 import { PointerInput } from "./controls/pointer.ts";
 import { TimelineView } from "./controls/timeline.ts";
 import { printHandout } from "./handout.ts";
@@ -101,6 +102,8 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     addEventListener("storage", refreshDraft, { signal });
     const refreshTheme = () => this.refreshTheme();
     document.fonts.addEventListener("loadingdone", refreshTheme, { signal });
+    document.fonts.addEventListener("loadingdone", () => fitMenus(this.root), { signal });
+    this.root.addEventListener("change", () => fitMenus(this.root));
     // The root's colour has a transition, so that any host's change of theme fires this event.
     this.root.ontransitionend = (event) => event.target === this.root && refreshTheme();
   }
@@ -221,6 +224,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     }
     this.#showPicture(picture, payload, isSamePage);
     if (payload.results && !this.pendingEvents.length) this.#showAwaitedResult();
+    fitMenus(this.root);
     this.stage.drawNow(); // even for the same picture, since the inspector may have changed
     const { animation, download, program } = payload;
     if (program) this.code?.showProgram(program);

@@ -34,15 +34,17 @@ jobs:
     if: needs.check.outputs.build-type == 'workflow'
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v6
-      - uses: actions/setup-python@v6
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version-file: .python-version
-      - uses: actions/setup-node@v6
+      - uses: actions/setup-node@v7
         with:
           node-version-file: package.json
-      - run: python -m pip install -r requirements.txt
+      - run: python -m pip install -r requirements.txt playwright
       - run: scripts/build-site public
+      - name: Load the site in the runner's Chrome
+        run: python -m tests.browser.check_site public
       - uses: actions/upload-pages-artifact@v5
         with:
           path: public

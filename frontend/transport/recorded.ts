@@ -4,8 +4,10 @@ import type { Host, Request } from "./client.ts";
 
 export interface Recording {
   payload: Payload;
-  /** One for each state. */
+  /** One for each state, or none. */
   inspectors: Inspector[];
+  /** On the site, the entries that a link must have for this to be its picture. */
+  link: Record<string, unknown> | null;
 }
 
 export class RecordedHost implements Host {
@@ -20,7 +22,9 @@ export class RecordedHost implements Host {
     for (const { number, kind, name, value } of events) {
       this.#appliedCount = number;
       if (kind !== "set_value" || typeof value !== "number") continue;
-      if (name === "cell") payload.inspector = { version: `${value}`, content: inspectors[value] };
+      if (name === "cell" && value in inspectors) {
+        payload.inspector = { version: `${value}`, content: inspectors[value] };
+      }
       if (name === "frame" && payload.timeline) payload.timeline.step = value;
     }
     return {

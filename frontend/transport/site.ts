@@ -4,7 +4,7 @@ import { createElement } from "../controls/dom.ts";
 import type { Reply } from "../payload.ts";
 import type { Host, Request } from "./client.ts";
 import { decodeMessage } from "./codec.ts";
-import { RecordedHost } from "./recorded.ts";
+import { RecordedHost, type Recording } from "./recorded.ts";
 
 const POLL_DELAY_MS = 40;
 
@@ -40,6 +40,28 @@ function chooseLanguage(languages: string[]): string {
   return candidates.find((tag) => languages.includes(tag)) ?? languages[0];
 }
 
+/** The JSON data in a link's `w`. See viewmodel/state/links.py. */
+function unpackLink(text: string): Promise<Record<string, unknown>> {
+  const bytes = Uint8Array.fromBase64(text.split(".")[1], { alphabet: "base64url" });
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(stream).json();
+}
+
+/** The screen that hosts/site/opening.py recorded for this URL, if its link changes nothing. */
+async function fetchOpening(site: Site, language: string): Promise<RecordedHost | undefined> {
+  const fields = new URLSearchParams(`${location.hash.slice(1)}&${location.search.slice(1)}`);
+  const { page = "playground", lesson = "", slide = "1", w } = Object.fromEntries(fields);
+  const name = encodeURIComponent(`opening-${language}-${page}-${lesson}-${slide}.bin`);
+  const response = await fetch(`${site.appDirectory}/${name}`);
+  if (!response.ok) return undefined;
+  const recording = decodeMessage<Recording>(await response.bytes());
+  const link = w ? await unpackLink(w) : recording.link;
+  const isRecorded = Object.entries(recording.link ?? {}).every(
+    ([key, value]) => JSON.stringify(link?.[key]) === JSON.stringify(value),
+  );
+  return isRecorded ? new RecordedHost(recording) : undefined;
+}
+
 export class SiteHost implements Host {
   readonly ownsPage = true;
   readonly status = createElement("div", { id: "loading", role: "status" });
@@ -61,14 +83,9 @@ export class SiteHost implements Host {
     const language = chooseLanguage(Object.keys(site.strings));
     this.#strings = site.strings[language];
     document.documentElement.lang = language;
-    const isLink = /[?#&](w|page)=/.test(location.search + location.hash);
-    if (!isLink) {
-      this.#opening = fetch(`${site.appDirectory}/opening-${language}.bin`)
-        .then(async (response) => new RecordedHost(decodeMessage(await response.bytes())))
-        .catch(() => undefined); // Python draws the same world
-    }
+    this.#opening = fetchOpening(site, language).catch(() => undefined); // Python draws it later
     // The opening gets the bandwidth first.
-    void Promise.resolve(this.#opening).then(() => this.#startWorker());
+    void this.#opening.then(() => this.#startWorker());
   }
 
   async exchange(request: Request): Promise<Reply> {

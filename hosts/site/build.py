@@ -27,9 +27,8 @@ _STATIC = Path(__file__).parent / "static"
 _CODE_BUNDLES = ("editor.js", "program-worker.js")
 _RECORD_OPENINGS = """
 import pathlib, sys
-from gridsweep.hosts.site.opening import record_opening
-for language in sys.argv[2:]:
-    pathlib.Path(sys.argv[1], f"opening-{language}.bin").write_bytes(record_opening(language))
+from gridsweep.hosts.site.opening import write_openings
+write_openings(pathlib.Path(sys.argv[1]))
 """
 
 
@@ -88,7 +87,7 @@ def _write_app(app: Path, source: Path, runtime: Path) -> None:
             archive.write(path, path.relative_to(source))
     compile_archives(runtime, app / "source.zip")
     # In the staged source, so that the recorded World menu lists the course's worlds.
-    command = [sys.executable, "-E", "-c", _RECORD_OPENINGS, str(app), *LANGUAGES]
+    command = [sys.executable, "-E", "-c", _RECORD_OPENINGS, str(app)]
     subprocess.run(command, cwd=source, check=True)
     for name in ("board.js", "icon.svg", *_CODE_BUNDLES):
         shutil.copy(ASSETS / name, app)
@@ -109,7 +108,9 @@ def _write_pages(site: Path, app: Path, runtime: Path) -> None:
     for page in PAGES:
         (site / page).mkdir()
         _fill_template("redirect.html", site / page / "index.html", page)
-    paths = [path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file()]
+    # Offline, a slide waits for Python: its recording is not worth every visitor's download.
+    files = [path for path in site.rglob("*") if not path.match("opening-*-lessons-*")]
+    paths = [path.relative_to(site).as_posix() for path in files if path.is_file()]
     urls = sorted(f"./{path.removesuffix('index.html')}" for path in paths)
     _fill_template("service-worker.js", site / "service-worker.js", urls)
 

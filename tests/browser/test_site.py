@@ -8,16 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 from gridsweep import engine
+from gridsweep.pages.session import Session
+from gridsweep.viewmodel.events import apply_event
 from gridsweep.viewmodel.registry import ALGORITHMS
-from tests.browser import code_page
+from tests.browser import code_page, webkit
+from tests.browser.check_site import wait_for_python
 from tests.browser.driver import ROOT, App
 from tests.browser.static_server import serve_directory
 from tests.driver import Driver, build_fragment
-
-
-def wait_for_python(app):
-    app.page.wait_for_selector('[data-status="full"][data-pending="0"]', timeout=120_000)
-    app.wait_for_frames()
 
 
 class LoadingApp(App):
@@ -136,3 +134,32 @@ def test_programs_run_on_site(page, server):
     code_page.check_faulty_programs(app)
     page.evaluate("localStorage.clear()")
     code_page.check_assignments(app)
+
+
+def test_webkit_paints_and_runs_program(server):
+    with webkit.launch_webkit() as browser:
+        webkit.check_painting(browser, server.site_url)
+        webkit.check_program(browser, server.site_url)
+
+
+@pytest.mark.parametrize("fragment", ["#page=discount", "#page=lessons&lesson=ice&slide=2"])
+def test_link_is_drawn_before_python_loads(page, server, fragment):
+    session = Session()
+    apply_event(session.state, {"kind": "open_url", "value": fragment})
+    expected_title = session.build_payload()["title"]
+    server.wasm_gate.clear()
+    for url in (fragment, session.state.url):
+        page.goto("about:blank")
+        page.goto(server.site_url + url)
+        expect(page.locator("canvas[data-run]")).to_be_visible()
+        expect(page).to_have_title(expected_title)
+    server.wasm_gate.set()
+
+
+def test_link_with_other_world_shows_no_recording(page, server):
+    server.wasm_gate.clear()
+    with page.expect_request("**/worker.js"):  # which follows the recording's check
+        page.goto(server.site_url + build_fragment("bridge", "discount"))
+    page.wait_for_timeout(300)
+    expect(page.locator("canvas[data-run]")).to_have_count(0)
+    server.wasm_gate.set()

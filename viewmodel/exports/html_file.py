@@ -62,10 +62,10 @@ def write_html_file(source: ExportSource) -> str:
         frame_count = int(0.7 * frame_count * available_bytes / len(recording))
 
 
-def encode_recording(payload: Payload, inspectors: list[Inspector]) -> bytes:
-    """For frontend/transport/recorded.ts. `inspectors` has an entry for each state."""
+def encode_recording(payload: Payload, inspectors: list[Inspector], link: object = None) -> bytes:
+    """For `Recording` in frontend/transport/recorded.ts."""
     rounded = [one | {"numbers": _round_numbers(one["numbers"])} for one in inspectors]
-    return encode_message({"payload": payload, "inspectors": rounded})
+    return encode_message({"payload": payload, "inspectors": rounded, "link": link})
 
 
 def _pack_bytes(data: bytes) -> str:

@@ -45,7 +45,7 @@ def encode_link(link: Link) -> str:
 
 
 def decode_link(text: str) -> Link:
-    version, content = _unpack_content(text)
+    version, content = unpack_link(text)
     match {"lesson": {}} | content if isinstance(content, dict) else None:
         case {"world": str(world_text), "settings": dict(values), "lesson": dict(lesson)}:
             try:
@@ -112,7 +112,8 @@ def is_continuation(earlier: World, later: World) -> bool:
     return is_same_shape and bool(earlier.mdp.start.any() and later.mdp.start.any())
 
 
-def _unpack_content(text: str) -> tuple[str, Any]:
+def unpack_link(text: str) -> tuple[str, Any]:
+    """The link's version and its JSON data."""
     if len(text) > MAX_LENGTH:
         raise ValueError(
             _("The link is longer than the limit of {limit} characters.", limit=f"{MAX_LENGTH:,}")
