@@ -99,6 +99,11 @@ def compare_sites(browser: Any, urls: dict[str, str]) -> None:
         print_row(name, *load)
 
 
+def compare_links(browser: Any, url: str) -> None:
+    fragments = ("", "#page=discount", "#page=lessons&lesson=ice&slide=2")
+    compare_sites(browser, {fragment or "opening": f"{url}/{fragment}" for fragment in fragments})
+
+
 def run_benchmarks() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sites", nargs="*", type=Path, help="other builds of the site, to compare")
@@ -119,6 +124,7 @@ def run_benchmarks() -> None:
                 print_row(size, *edits, *moves)
             others = {str(path): stack.enter_context(serve_directory(path)).url for path in paths}
             compare_sites(browser, {"this checkout": site.url} | others)
+            compare_links(browser, site.url)
             print_header("site: idle edit, ms", "edit during a job")
             print_row(*measure_busy_edits(browser, site.url))
 

@@ -40,7 +40,7 @@ def build_own_run_page(
         result, version, setup = job.result, job.version, state.setup
     run = create_view(result) if isinstance(result, OwnRun | RecordedRun) else None
     # A recording of V does not say which policy it estimates, so it has no exact values.
-    is_recorded, last = isinstance(result, RecordedRun), run and run.result.last_frame
+    is_recorded, last = isinstance(result, RecordedRun), run.result.last_frame if run else None
     has_q = last is not None and (isinstance(last, QFrame) or (is_recorded and last.q is not None))
     has_target = has_q or not is_recorded
     view = "q" if has_q and state.settings.view == "q" else "exact" if has_target else "values"

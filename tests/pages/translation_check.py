@@ -5,6 +5,7 @@ import re
 NAMES = re.compile(
     r"gridsweep|Gymnasium|FrozenLake|Python|Sutton|Barto|Russell|Norvig|English|SARSA|Dyna|Softmax"
     r"|MDP\.from_table|MDP|DQN|^more$|SVG|PNG|CSV|HTML|LaTeX|max|\{\w+\}|</?sup>"
+    r"|Escape|Tab|npm|Node\.js|pip|UTF-8"
 )
 SHOWN_KEYS = {
     *("text", "label", "help", "title", "group", "description", "header", "rows", "lines"),
