@@ -68,4 +68,4 @@ def check_program(browser, url):
     keys = ActionChains(browser).key_down(Keys.CONTROL).send_keys(Keys.ENTER)
     keys.key_up(Keys.CONTROL).perform()
     read_verdict = "return document.querySelector('[data-testid=verdict]')?.textContent ?? ''"
-    wait_until(browser, lambda: "Your program is right" in browser.execute_script(read_verdict))
+    wait_until(browser, lambda: "This program is right" in browser.execute_script(read_verdict))
