@@ -49,7 +49,10 @@ def describe_diagnosis(
     diagnosis: ProgramDiagnosis, shown: ProgramSetup, is_own: bool
 ) -> list[Block]:
     style = {True: "right", False: "wrong", None: ""}[diagnosis.is_correct]
-    headline, details = _translate(diagnosis.headline), list(map(_translate, diagnosis.details))
+    headline, details = (
+        _translate_sentence(diagnosis.headline),
+        list(map(_translate_sentence, diagnosis.details)),
+    )
     if diagnosis.is_correct and not is_own:
         headline = _("This program is right. Now write your own, under Your code.")
     blocks: list[Block] = []
@@ -59,7 +62,7 @@ def describe_diagnosis(
         event = {"kind": "open_checker_world", "index": index}
         blocks.append(build_button("checker-world", _("Open that world"), event, style="small"))
     checks = [
-        build_text(f"{_CHECK_SIGNS[check.status]} {_translate(check.label)}", check.status)
+        build_text(f"{_CHECK_SIGNS[check.status]} {_translate_sentence(check.label)}", check.status)
         for check in diagnosis.checks
     ]
     return [
@@ -96,5 +99,5 @@ def _build_calculation(calculation: Calculation, label: str) -> InspectorLine:
     return build_line("sum", [token for term in terms for token in term], result, label=label)
 
 
-def _translate(sentence: Sentence) -> str:
+def _translate_sentence(sentence: Sentence) -> str:
     return translate_text(sentence.template).format(**sentence.fields)

@@ -38,10 +38,10 @@ RIGHT_BACKUP = Backup()
 def list_mistaken_backups(has_policy: bool) -> list[Backup]:
     """The most common first. Each may also leave out the test of `terminated`."""
 
-    def weigh(q: Array, policy: Array | None) -> Array:
+    def weight_by_policy(q: Array, policy: Array | None) -> Array:
         return q * np.asarray(policy)
 
-    def define(cause: str, reduction: str, function: Callable[..., Array]) -> Backup:
+    def define_backup(cause: str, reduction: str, function: Callable[..., Array]) -> Backup:
         return Backup(cause, reduce_actions=function, reduction=reduction)
 
     backups = [
@@ -59,30 +59,42 @@ def list_mistaken_backups(has_policy: bool) -> list[Backup]:
         Backup("first_outcome_only", outcomes="first"),
         Backup("first_outcome_only", "{r} + {g} × {v}", lambda p, r, g, v: r + g * v, "first"),
         Backup("accumulated_actions", accumulates_actions=True),
-        define("integer_table", "int({right})", lambda *a: np.trunc(_reduce_rightly(*a))),
-        define("accumulated_sweeps", "{old} + {right}", lambda *a: a[2] + _reduce_rightly(*a)),
+        define_backup("integer_table", "int({right})", lambda *a: np.trunc(_reduce_rightly(*a))),
+        define_backup(
+            "accumulated_sweeps", "{old} + {right}", lambda *a: a[2] + _reduce_rightly(*a)
+        ),
     ]
     if has_policy:
-        last_action = define("last_outcome_only", "…", lambda q, pi, _: weigh(q, pi)[:, -1])
+        last_action = define_backup(
+            "last_outcome_only", "…", lambda q, pi, _: weight_by_policy(q, pi)[:, -1]
+        )
         backups += [
             last_action,
             last_action._replace(outcomes="last"),
-            define("ignored_policy", "sum({all})", lambda q, *_: q.sum(axis=1)),
-            define("ignored_policy", "mean({all})", lambda q, *_: q.mean(axis=1)),
-            define("ignored_policy", "max({all})", lambda q, *_: q.max(axis=1)),
-            define("skipped_action", "…", lambda q, pi, _: weigh(q, pi)[:, :-1].sum(axis=1)),
-            define("skipped_action", "…", lambda q, pi, _: weigh(q, pi)[:, 1:].sum(axis=1)),
-            define("accumulated_states", "…", lambda q, pi, _: weigh(q, pi).sum(axis=1).cumsum()),
+            define_backup("ignored_policy", "sum({all})", lambda q, *_: q.sum(axis=1)),
+            define_backup("ignored_policy", "mean({all})", lambda q, *_: q.mean(axis=1)),
+            define_backup("ignored_policy", "max({all})", lambda q, *_: q.max(axis=1)),
+            define_backup(
+                "skipped_action", "…", lambda q, pi, _: weight_by_policy(q, pi)[:, :-1].sum(axis=1)
+            ),
+            define_backup(
+                "skipped_action", "…", lambda q, pi, _: weight_by_policy(q, pi)[:, 1:].sum(axis=1)
+            ),
+            define_backup(
+                "accumulated_states",
+                "…",
+                lambda q, pi, _: weight_by_policy(q, pi).sum(axis=1).cumsum(),
+            ),
         ]
     else:
         backups += [
-            define("max_from_zero", "max(0, {all})", lambda q, *_: q.max(axis=1, initial=0)),
-            define("argmax_for_max", "argmax({all})", lambda q, *_: q.argmax(axis=1)),
-            define("mean_for_max", "mean({all})", lambda q, *_: q.mean(axis=1)),
-            define("min_for_max", "min({all})", lambda q, *_: q.min(axis=1)),
-            define("skipped_action", "max({but_last})", lambda q, *_: q[:, :-1].max(axis=1)),
-            define("skipped_action", "max({but_first})", lambda q, *_: q[:, 1:].max(axis=1)),
-            define("skipped_action", "{last}", lambda q, *_: q[:, -1]),
+            define_backup("max_from_zero", "max(0, {all})", lambda q, *_: q.max(axis=1, initial=0)),
+            define_backup("argmax_for_max", "argmax({all})", lambda q, *_: q.argmax(axis=1)),
+            define_backup("mean_for_max", "mean({all})", lambda q, *_: q.mean(axis=1)),
+            define_backup("min_for_max", "min({all})", lambda q, *_: q.min(axis=1)),
+            define_backup("skipped_action", "max({but_last})", lambda q, *_: q[:, :-1].max(axis=1)),
+            define_backup("skipped_action", "max({but_first})", lambda q, *_: q[:, 1:].max(axis=1)),
+            define_backup("skipped_action", "{last}", lambda q, *_: q[:, -1]),
         ]
     unmasked = [backup._replace(ignores_termination=True) for backup in backups]
     return [Backup("missing_termination", ignores_termination=True), *backups, *unmasked]

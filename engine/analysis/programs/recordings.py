@@ -142,7 +142,7 @@ def dump_recording(recording: Recording) -> dict[str, Any]:
 
 def load_recording(data: Any, setup: ProgramSetup) -> Recording:
     """The recording of a run of `setup`, from `dump_recording`. Raises ValueError if it is not."""
-    _require(isinstance(data, dict), "its type")
+    _check_field(isinstance(data, dict), "its type")
     mdp, failure = setup.world.mdp, _read_failure(data.get("failure"))
     if not setup.is_learner:
         limit = get_max_sweeps(setup)
@@ -150,17 +150,19 @@ def load_recording(data: Any, setup: ProgramSetup) -> Recording:
         policy_type = np.dtype(("<f8", (mdp.states, mdp.actions)))
         policies = _read_array(data, "policies", policy_type, limit)
         has_policies, count = setup.algorithm == "policy_iteration", data.get("count")
-        _require(len(policies) == len(values) * has_policies, "policies")
-        _require(bool(np.allclose(policies.clip(0, 1).sum(axis=2), 1, atol=1e-4)), "policies")
-        _require(type(count) is int and min(count, limit) == len(values) and count < 2**31, "count")
-        _require(bool(count or failure), "count")
+        _check_field(len(policies) == len(values) * has_policies, "policies")
+        _check_field(bool(np.allclose(policies.clip(0, 1).sum(axis=2), 1, atol=1e-4)), "policies")
+        _check_field(
+            type(count) is int and min(count, limit) == len(values) and count < 2**31, "count"
+        )
+        _check_field(bool(count or failure), "count")
         is_generator, line = data.get("is_generator") is True, _read_line(data.get("line"))
         return SweepRecording(values, policies.clip(0, 1), count, is_generator, line, failure)
 
     initial = _read_array(data, "initial", np.dtype(("<f8", (setup.column_count,))), mdp.states)
     steps = _read_array(data, "steps", STEP, MAX_STEPS)
     writes = _read_array(data, "writes", WRITE, MAX_WRITES)
-    _require(len(initial) == mdp.states, "initial")
+    _check_field(len(initial) == mdp.states, "initial")
     for name, numbers, stop in (
         ("steps.state", steps["state"], mdp.states),
         ("steps.next_state", steps["next_state"], mdp.states),
@@ -176,12 +178,12 @@ def load_recording(data: Any, setup: ProgramSetup) -> Recording:
         ("writes.time", np.diff(writes["time"]), np.inf),
         ("writes.line", writes["line"], np.inf),
     ):
-        _require(bool(((numbers >= 0) & (numbers < stop)).all()), name)
+        _check_field(bool(((numbers >= 0) & (numbers < stop)).all()), name)
     is_complete = data.get("is_complete") is True
     return UpdateRecording(initial, steps, writes, setup.world.shape, "float", is_complete, failure)
 
 
-def _require(is_valid: bool, name: str) -> None:
+def _check_field(is_valid: bool, name: str) -> None:
     if not is_valid:
         raise ValueError(f"The recording does not fit its run: {name} is out of range.")
 
@@ -194,12 +196,12 @@ def _read_array(data: dict[str, Any], name: str, item_type: np.dtype[Any], limit
             f"not {format_value(text)}."
         )
     content = b64decode(text, validate=True)
-    _require(len(content) % item_type.itemsize == 0, f"the length of {name}")
+    _check_field(len(content) % item_type.itemsize == 0, f"the length of {name}")
     return np.frombuffer(content, item_type)
 
 
 def _read_line(line: Any) -> int | None:
-    _require(line is None or (type(line) is int and 0 < line < 2**31), "line")
+    _check_field(line is None or (type(line) is int and 0 < line < 2**31), "line")
     return line
 
 
