@@ -72,7 +72,8 @@ def build_code_page(state: SessionState) -> PageContent:
     page.toolbar = [controls.build_world_bar(state)]
     page.brushes, page.tools = list_tile_brushes(), controls.build_undo_buttons(state)
     page.options += _build_settings_button(state)
-    page.footer = [*_build_settings(state), *page.footer]
+    if "arguments" in state.expanded:  # the footer has no height for the settings and the chart
+        page.footer = [_build_settings(state), *page.footer * bool(page.inspector)]
     page.controls = [_build_bar(state, is_running=bool(missing)), *_build_more(state)]
     if code.tab == "algorithm":
         page.controls += _build_algorithm(assignment.name)
@@ -147,13 +148,11 @@ def _build_settings_button(state: SessionState) -> list[Block]:
     ]
 
 
-def _build_settings(state: SessionState) -> list[Block]:
-    if "arguments" not in state.expanded:
-        return []
+def _build_settings(state: SessionState) -> Block:
     inputs = [
         (build_slider if SETTINGS[name].stops else build_input)(
             SETTINGS[name], state.settings[name]
         )
         for name in _list_setting_names(state)
     ]
-    return [build_group("arguments", "arguments", inputs)]
+    return build_group("arguments", "arguments", inputs)

@@ -130,3 +130,10 @@ def test_saved_file_runs_under_plain_python():
     assignment = ASSIGNMENTS["sarsa"]
     command = [sys.executable, "-c", assignment.solution + assignment.main_block]
     assert "Your program is right" in subprocess.check_output(command, cwd=ROOT, text=True)
+
+
+def test_open_settings_replace_chart():
+    driver = CodeDriver("q_learning").submit_program(Q_LEARNING)
+    assert [block["kind"] for block in driver.payload["footer"]] == ["charts"]
+    driver.send_event("toggle_section", name="arguments")
+    assert [block["key"] for block in driver.payload["footer"]] == ["arguments"]
