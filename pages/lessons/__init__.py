@@ -2,7 +2,7 @@
 
 from ...viewmodel.code.assignments import load_assignments
 from ...viewmodel.events.lessons import load_slide
-from ...viewmodel.lessons.catalog import DRAFT, SHARED, TEXTBOOK
+from ...viewmodel.lessons.catalog import DRAFT, SHARED, TEXTBOOK, find_next_lesson
 from ...viewmodel.lessons.lesson import Lesson, Slide
 from ...viewmodel.messages import _, translate_error, translate_text
 from ...viewmodel.payload.blocks import build_button, build_group, build_text
@@ -104,7 +104,8 @@ def _build_actions(state: SessionState, lesson: Lesson, slide: Slide) -> list[Bl
     is_last &= bool(is_hidden) or work.line_count >= slide.count_lines(work.changes)
     label, event = _("Next"), {"kind": "press_next"}
     if is_last and work.name not in (DRAFT, SHARED):
-        label, event = _("Next lesson"), {"kind": "open_next_lesson"}
+        label = _("Next lesson") if find_next_lesson(work.name) else _("All lessons")
+        event = {"kind": "open_next_lesson"}
     style = (
         "spacer" if is_last and work.name in (DRAFT, SHARED) else "" if is_waiting else "primary"
     )

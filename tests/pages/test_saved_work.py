@@ -90,3 +90,11 @@ def test_damaged_storage_is_ignored(text):
         url="#page=lessons&lesson=return&slide=5", storage=dict.fromkeys(names, text)
     )
     assert not driver.send_event("open_lesson", value="draft").state.error
+
+
+def test_last_lesson_offers_no_next_lesson():
+    driver = open_lesson("challenges", 8)
+    assert driver.find_control("Next lesson") is None
+    button = next(block for block in driver.blocks if block.get("key") == "next")
+    assert button["label"] == "All lessons"
+    assert driver.send_event(**button["event"]).state.lesson.name == ""

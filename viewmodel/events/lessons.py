@@ -135,11 +135,8 @@ def open_lesson(state: SessionState, event: Event) -> None:
 
 @register_handler
 def open_next_lesson(state: SessionState, _event: Event) -> None:
-    """An optional lesson is skipped. After the last one comes the table of contents."""
-    lessons = [pair for _title, chapter in catalog.list_chapters() for pair in chapter.items()]
-    later = lessons[[name for name, _lesson in lessons].index(state.lesson.name) + 1 :]
-    names = (name for name, one in later if not (isinstance(one, Lesson) and one.cover.optional))
-    start_lesson(state, next(names, ""))
+    """After the last lesson comes the table of contents."""
+    start_lesson(state, catalog.find_next_lesson(state.lesson.name))
 
 
 @register_handler

@@ -37,6 +37,14 @@ def list_chapters() -> list[tuple[str, dict[str, Lesson | ValueError]]]:
     return [(key[1], chapters[key]) for key in sorted(chapters, key=lambda key: key[0])]
 
 
+def find_next_lesson(name: str) -> str:
+    """The name of the next lesson that is not optional, or "" if there is none."""
+    lessons = [pair for _title, chapter in list_chapters() for pair in chapter.items()]
+    later = lessons[[key for key, _lesson in lessons].index(name) + 1 :]
+    names = (key for key, one in later if not (isinstance(one, Lesson) and one.cover.optional))
+    return next(names, "")
+
+
 def load_lesson(name: str, source: str = "") -> Lesson:
     """From `source`, which is the text of a file, or else from the file called `name`."""
     if source or name == DRAFT:  # a new draft has a title and no slide
