@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from gridsweep.viewmodel.payload.figure import Figure
 from gridsweep.viewmodel.registry import ALGORITHMS, start_session
 from gridsweep.viewmodel.state.settings import Settings
 from tests.driver import Driver
@@ -168,3 +169,13 @@ def test_different_targets_are_not_ranked():
     assert "α" not in driver.text
     assert "behaviour ε = 0.2" in driver.panel["title"]
     assert "RMS error" in driver.press_button("Let all evaluate the optimal policy").text
+
+
+@pytest.mark.parametrize(("first", "shifts"), [(0, [0, 0, -18, -36]), (20, [0, 18, 36, 54])])
+def test_labels_of_equal_lines_are_stacked(first, shifts):
+    figure = Figure("reward", "episode")
+    for name in "abcd":
+        figure.add_line(name, range(10), [first, *[10] * 9], "@ink")
+    figure.label_lines()
+    assert [label["yshift"] for label in figure.annotations] == shifts
+    assert len({(label["yanchor"], label["yshift"]) for label in figure.annotations}) == 4

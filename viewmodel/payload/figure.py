@@ -21,6 +21,7 @@ INK, MUTED = "@ink", "@muted"
 SERIES_COUNT = 6
 ROUTE_COLOR_COUNT = 3
 _MAX_POINTS = 400
+_LABEL_HEIGHT_PX = 18
 _TITLE_SHARE = 0.24  # of the x axis, which its title takes at the right end
 
 
@@ -97,29 +98,47 @@ class Figure:
             self.y_axis["range"] = [floor, high + (high - floor) / 12]
 
     def label_lines(self) -> None:
-        """Name each line at its end, in place of a legend. Labels that would touch move apart."""
+        """Name each line at its end, in place of a legend. Labels that would touch are stacked."""
         ends = []
         for trace in (trace for trace in self.traces if trace["showlegend"]):
             trace["showlegend"] = False
             with np.errstate(divide="ignore", invalid="ignore"):
                 y = np.log10(trace["y"]) if self.is_logarithmic else trace["y"]
             if len(shown := np.flatnonzero(np.isfinite(y))):
-                tail = y[shown[-1 if self.is_logarithmic else -len(shown) // 5 :]]
+                tail = y[shown[-1 if self.is_logarithmic else -len(shown) // 3 :]]
                 ends.append((tail.mean(), trace["x"][shown[-1]], tail, y[shown], trace))
         if not ends:
             return
         values = np.concatenate([end[3] for end in ends])
         low, high = self.y_axis.get("range") or (values.min(), values.max())
-        floor, spacing = -np.inf, (high - low) / 7 or 1.0
-        for rank, (_y, x, tail, _values, trace) in enumerate(sorted(ends, key=lambda end: end[0])):
-            is_below = rank == 0 and len(ends) > 1 and tail.min() - spacing > low
-            y = max(np.clip(tail.min() - spacing if is_below else tail.max(), low, high), floor)
-            floor, is_early = y + spacing, x < max(end[1] for end in ends) / 2
-            fields = {"xanchor": "left" if is_early else "right", "bgcolor": "@panel/cc"}
-            y = 10**y if self.is_logarithmic else y
-            self.add_label(unescape(trace["name"]), x, y, trace["line"]["color"], **fields)
-        if "range" in self.y_axis:
-            self.y_axis["range"] = [low, float(max(high, floor))]
+        label_height = (high - low) / 5 or 1.0  # in data units, on the lowest chart
+        # Labels stack towards the middle of the axis, where the lines leave space.
+        sign = -1 if np.mean([end[0] for end in ends]) > (low + high) / 2 else 1
+        ends.sort(key=lambda end: sign * end[0])
+        stacks: list[tuple[float, bool, list[Any]]] = []  # y, is_above, and the labelled ends
+        for end in ends:
+            is_above = sign > 0 or not stacks
+            y, members = np.clip(end[2].max() if is_above else end[2].min(), low, high), [end]
+            if stacks and stacks[-1][1] == is_above:
+                last_y, _is_above, last_members = stacks[-1]
+                if sign * (y - last_y) < len(last_members) * label_height:
+                    y, members = sign * max(sign * y, sign * last_y), [*stacks.pop()[2], end]
+            stacks.append((y, is_above, members))
+        for y, is_above, members in stacks:
+            for index, (_y, x, _tail, _values, trace) in enumerate(members):
+                self.add_label(
+                    unescape(trace["name"]),
+                    x,
+                    10**y if self.is_logarithmic else y,
+                    trace["line"]["color"],
+                    xanchor="left" if x < max(end[1] for end in ends) / 2 else "right",
+                    yanchor="bottom" if is_above else "top",
+                    yshift=sign * index * _LABEL_HEIGHT_PX,
+                    borderpad=0,
+                    bgcolor="@panel/cc",
+                )
+        if "range" in self.y_axis and sign < 0:
+            self.y_axis["range"] = [low, float(max(high, stacks[0][0] + label_height))]
 
     def build_chart(self) -> Chart:
         traces = [dict(trace) for trace in self.traces]
