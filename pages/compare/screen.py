@@ -108,10 +108,12 @@ def _show_results(
     rows = [[label, *(column.get(label, "–") for column in columns)] for label in labels]
     table = build_table(_("The compared methods"), ["", *names], rows)
     table["colorIndices"] = list(range(len(runs)))
+    learners = [run for run in runs if isinstance(run, LearnerView)]
+    counts = (len(run.request_records(state.jobs, run_count)) for run in learners)
     note = ngettext(
         "* In the second half of the episodes, in {count} run.",
         "* In the second half of the episodes, in {count} runs.",
-        run_count,
+        min(counts, default=0),  # fewer than run_count while the runs are being computed
     )
     summary: list[Block] = [table] * bool(rows)
     summary += [build_text(note, "quiet")] * any(label.endswith("*") for label in labels)
