@@ -35,9 +35,13 @@ def describe_stop(submission: Submission) -> Block:
         submission.stop_cause, N_("Python failed while it ran the program.")
     )
     style = "" if submission.stop_cause == "stopped" else "wrong"
-    return build_verdict(
-        style, _(message, seconds=TIME_LIMIT_SECONDS), [_("You can run it again.")]
-    )
+    advice = _("You can run it again.")
+    if submission.stop_cause == "timeout":
+        advice = _(
+            "Check that each loop ends. A right program can also take this long: "
+            "then try a smaller world, a smaller γ or fewer episodes."
+        )
+    return build_verdict(style, _(message, seconds=TIME_LIMIT_SECONDS), [advice])
 
 
 def describe_gap(line: int) -> Block:
