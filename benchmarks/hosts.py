@@ -100,7 +100,7 @@ def compare_sites(browser: Any, urls: dict[str, str]) -> None:
 
 
 def compare_links(browser: Any, url: str) -> None:
-    fragments = ("", "#page=discount", "#page=lessons&lesson=ice&slide=2")
+    fragments = ("", "#page=discount", "#page=lessons&lesson=rewards&slide=2")
     compare_sites(browser, {fragment or "opening": f"{url}/{fragment}" for fragment in fragments})
 
 

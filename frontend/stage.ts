@@ -228,7 +228,10 @@ export class Stage {
     this.#drawHover(renderer, layout);
     this.#drawAnimation(renderer, layout, time);
 
-    canvas.ariaLabel = this.#frames.map((frame) => describeFrame(frame, strings)).join(" ");
+    const descriptions = this.#frames.map((frame) => describeFrame(frame, strings));
+    const sharedStep =
+      descriptions.length > 1 && this.heading.text ? [`${this.heading.text}.`] : [];
+    canvas.ariaLabel = [...sharedStep, ...descriptions].join(" ");
     for (const cursor of context.root.querySelectorAll<HTMLElement>(".charts .cursor")) {
       cursor.style.setProperty("--step", String(timeline.step));
     }

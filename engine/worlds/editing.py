@@ -59,7 +59,7 @@ def list_ice_symbols(world: World) -> list[str]:
 
 def get_varied_slip(world: World) -> Slip:
     """The slip that `vary_slip` changes: that of the ice on the map, or else the world's."""
-    symbols = _list_painted_ice(world)
+    symbols = list_painted_ice(world)
     return world.get_slip(symbols[0]) if symbols else world.slip_probabilities
 
 
@@ -68,7 +68,7 @@ def vary_slip(world: World, sideways: float) -> World:
     slip = get_varied_slip(world)
     share = slip.left / (slip.left + slip.right) if slip.left or slip.right else 0.5
     slip = slip._replace(left=sideways * share, right=sideways * (1 - share))
-    if symbols := _list_painted_ice(world):
+    if symbols := list_painted_ice(world):
         return set_tile_slip(world, symbols, slip)
     return replace(world, slip=slip)
 
@@ -78,7 +78,7 @@ def set_tile_slip(world: World, symbols: Iterable[str], slip: float | Slip) -> W
     return replace(world, tiles={**world.tiles, **tiles})
 
 
-def _list_painted_ice(world: World) -> list[str]:
+def list_painted_ice(world: World) -> list[str]:
     return [symbol for symbol in list_ice_symbols(world) if symbol in "".join(world.rows)]
 
 

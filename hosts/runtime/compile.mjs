@@ -18,7 +18,7 @@ def compile_archive():
             if is_unused or name.endswith((".pyi", ".pxd", ".h", ".a", ".png", ".xml", ".ttf")):
                 continue
             content = old.read(name)
-            if name.endswith(".py"):
+            if name.endswith(".py") and not name.startswith("assets/"):  # those are shown as text
                 source.write_bytes(content)
                 py_compile.compile(source, bytecode, name, True, 2, mode)  # 2: no docstrings
                 name, content = name + "c", bytecode.read_bytes()

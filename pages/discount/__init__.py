@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from ...engine.analysis.switching.bands import Band
 from ...engine.analysis.switching.switches import SearchProgress
+from ...engine.worlds.editing import list_painted_ice
 from ...viewmodel.formatting import format_setting
 from ...viewmodel.messages import N_, _, translate_text
 from ...viewmodel.payload.blocks import (
@@ -106,6 +107,7 @@ def _request_search(
 
 def _build_controls(state: SessionState, selection: Selection) -> list[Block]:
     labels = {name: translate_text(label) for name, label in DIALS.items()}
+    labels |= {"slip": _("Slip on ice")} if list_painted_ice(state.world) else {}
     event = {"kind": "set_value", "name": "dial"}
     switch = build_segments("dial", _("Vary"), event, state.settings.dial, labels)
     switch["style"] = ""

@@ -45,7 +45,7 @@ def test_example_notebook_runs(browser, notebook_url):
         page.keyboard.press("1")  # JupyterLab's key for a heading
         page.keyboard.press("PageDown")
         expect(board).to_have_attribute("data-step", "1")
-        expect(page.locator(".jp-CodeCell")).to_have_count(5)
+        expect(page.locator(".jp-CodeCell")).to_have_count(7)
 
         editor = page.locator(".jp-CodeCell .cm-content").nth(2)
         editor.click()

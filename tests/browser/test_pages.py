@@ -41,7 +41,8 @@ def test_boards_share_timeline(open_app):
     app = open_app(page="compare")
     app.get_slider("Timeline").fill("7")
     app.expect_step(7)
-    assert app.read_board().count("Sweep 7") == 3
+    assert app.read_board().startswith("Sweep 7. ")
+    assert app.read_board().count("5 by 7 gridworld") == 3
 
 
 def test_world_file_upload_escapes_text_and_is_undoable(open_app):

@@ -142,7 +142,7 @@ def test_touch_gestures(open_app):
     touch_screen(app, [app.get_point(1, 1)], hold_ms=700)
     x, y = app.get_point(2, 0)
     touch_screen(app, [(x, y - offset) for offset in range(0, 200, 20)])
-    world, settings, _ = app.read_link()
+    world, settings, *_ = app.read_link()
     assert (world.rows, settings.cell) == (("S.H.", "....", "...G"), 5)
 
     app.page.locator(".inspector").scroll_into_view_if_needed()

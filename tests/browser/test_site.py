@@ -142,7 +142,7 @@ def test_webkit_paints_and_runs_program(server):
         webkit.check_program(browser, server.site_url)
 
 
-@pytest.mark.parametrize("fragment", ["#page=discount", "#page=lessons&lesson=ice&slide=2"])
+@pytest.mark.parametrize("fragment", ["#page=discount", "#page=lessons&lesson=rewards&slide=2"])
 def test_link_is_drawn_before_python_loads(page, server, fragment):
     session = Session()
     apply_event(session.state, {"kind": "open_url", "value": fragment})
