@@ -37,7 +37,7 @@ _TAB_LABELS = {
     "own": N_("Your code"),
     "algorithm": N_("Algorithm"),
     "solution": N_("Solution"),
-    "shared": N_("Shared code"),
+    "shared": N_("Shared"),
 }
 _ARGUMENTS = {
     "P": N_("P[s][a] lists the outcomes of an action, each as (p, s2, r, terminated)."),

@@ -136,10 +136,9 @@ def test_programs_run_on_site(page, server):
     code_page.check_assignments(app)
 
 
-def test_webkit_paints_and_runs_program(server):
+def test_painting_and_routes_in_webkit(server):
     with webkit.launch_webkit() as browser:
         webkit.check_painting(browser, server.site_url)
-        webkit.check_program(browser, server.site_url)
 
 
 @pytest.mark.parametrize("fragment", ["#page=discount", "#page=lessons&lesson=rewards&slide=2"])

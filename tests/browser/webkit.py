@@ -37,25 +37,28 @@ def wait_until(browser, condition):
     return WebDriverWait(browser, LOAD_TIMEOUT_MS / 1000, 0.1).until(lambda _: condition())
 
 
-def find_all(browser, selector):
-    return browser.find_elements("css selector", selector)
+def list_widths(browser, selector):
+    """In one script, since the board may replace an element between two commands."""
+    script = "return [...document.querySelectorAll(arguments[0])].map((one) => one.offsetWidth)"
+    return browser.execute_script(script, selector)
 
 
 def wait_for_element(browser, selector):
-    return wait_until(browser, lambda: find_all(browser, selector))[0]
+    wait_until(browser, lambda: list_widths(browser, selector))
 
 
 def check_painting(browser, url):
     browser.get(url + build_fragment("three-routes"))
-    board = wait_for_element(browser, '[data-status="full"][data-pending="0"]')
-    wait_until(browser, lambda: len(find_all(browser, ".band")) == 3)
+    wait_for_element(browser, '[data-status="full"][data-pending="0"]')
+    board = browser.find_element("css selector", "[data-testid=board]")
+    wait_until(browser, lambda: len(list_widths(browser, ".band")) == 3)
     x, y, size = map(float, board.get_attribute("data-grid").split(","))
     box = board.rect
     offset = x + 3.5 * size - box["width"] / 2, y + 0.5 * size - box["height"] / 2
     ActionChains(browser).move_to_element_with_offset(board, *map(round, offset)).click().perform()
     wait_until(browser, lambda: "hole" in board.get_attribute("aria-label").split("Row ")[1])
-    wait_until(browser, lambda: len(find_all(browser, ".band")) == 5)
-    widths = [menu.rect["width"] for menu in find_all(browser, ".segments > select")]
+    wait_until(browser, lambda: len(list_widths(browser, ".band")) == 5)
+    widths = list_widths(browser, ".segments > select")
     assert 30 < min(widths) <= max(widths) < 65  # of "More", and not of its longest option
 
 
@@ -64,7 +67,7 @@ def check_program(browser, url):
     browser.get("about:blank")
     browser.get(url + state.build_url(load_assignments()[state.code.assignment].solution))
     wait_for_element(browser, '.code-status[data-state="ready"]')
-    wait_for_element(browser, ".cm-content").click()
+    browser.find_element("css selector", ".cm-content").click()
     keys = ActionChains(browser).key_down(Keys.CONTROL).send_keys(Keys.ENTER)
     keys.key_up(Keys.CONTROL).perform()
     read_verdict = "return document.querySelector('[data-testid=verdict]')?.textContent ?? ''"
