@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 from gridsweep import engine
 from gridsweep.viewmodel.state.links import decode_link
 
-world, settings, _ = decode_link(st.query_params["w"])
+world, settings, *_ = decode_link(st.query_params["w"])
 edits = st.session_state["edits"] = st.session_state.get("edits", 0) + st.button("Edit")
 world = engine.paint(world, [world.shape[1] + 1], "hole" if edits % 2 else "floor")
 run = engine.run(engine.value_iteration(world.mdp, settings.gamma), settings["theta"])
