@@ -122,9 +122,9 @@ class Agent(UpdateRecorder):
             elif next_action is None:
                 next_action = self.select_action(next_state)
             step = *step[:5], next_action
-        self.learn(step)
+        self.learn_from_step(step)
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         """The update rule: `observe_transition`, for valid arguments."""
         raise NotImplementedError(f"{type(self).__name__} must define observe_transition.")
 

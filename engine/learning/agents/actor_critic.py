@@ -41,7 +41,7 @@ class ActorCritic(Agent):
     def sample_action(self, state: int) -> int:
         return sample_index(compute_softmax(self.table[state][:V]), self.random())
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         state, action, reward, next_state, terminated, _ = experience
         row, alpha = self.table[state], self.count_update(state, V)
         next_value = 0.0 if terminated else self.table[next_state][V]

@@ -17,7 +17,7 @@ class DoubleQLearning(ControlAgent):
         self.q1 = [row.copy() for row in self.table]
         self.q2 = [row.copy() for row in self.table]
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         state, action, reward, next_state, terminated, _ = experience
         name, alpha = "q1" if self.random() < 0.5 else "q2", self.count_update(state, action)
         q1, q2 = self._get_tables(name)

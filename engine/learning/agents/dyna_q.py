@@ -30,7 +30,7 @@ class DynaQ(ControlAgent):
         self.planning_steps = int(self.planning_steps)
         self.model = LearnedModel(self.model_window)
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         state, action, reward, next_state, terminated, _ = experience
         self._update_q(experience, self.count_update(state, action))
         if self.exploration_bonus:

@@ -10,7 +10,7 @@ class ExpectedSarsa(ControlAgent):
     Arguments and errors are those of `Agent` and `ControlAgent`.
     """
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         state, action, reward, next_state, terminated, _ = experience
         q, alpha = self.table, self.count_update(state, action)
         old = q[state][action]

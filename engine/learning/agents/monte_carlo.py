@@ -46,7 +46,7 @@ class MonteCarloPrediction(PredictionAgent):
         check_flag("first_visit", self.first_visit)
         self.episode: list[Experience] = []
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         self.episode.append(experience)
 
     def end_episode(self) -> None:
@@ -74,7 +74,7 @@ class MonteCarloControl(ControlAgent):
         check_flag("bootstrap_truncated", self.bootstrap_truncated)
         self.episode: list[Experience] = []
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         self.episode.append(experience)
 
     def end_episode(self) -> None:

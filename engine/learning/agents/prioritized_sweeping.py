@@ -36,7 +36,7 @@ class PrioritizedSweeping(ControlAgent):
         self.model = LearnedModel(self.model_window)
         self.queue = PriorityQueue()
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         state, action, reward, next_state, terminated, _ = experience
         self.count_update(state, action)
         self.model.add_outcome(state, action, (next_state, reward, terminated))

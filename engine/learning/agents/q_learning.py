@@ -30,7 +30,7 @@ class QLearning(ControlAgent):
         check_integer("target_interval", self.target_interval)
         self.target_table = TargetTable()
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         state, action, reward, next_state, terminated, _ = experience
         q, alpha = self.table, self.count_update(state, action)
         old, next_q = q[state][action], q[next_state]

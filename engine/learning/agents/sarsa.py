@@ -29,7 +29,7 @@ class Sarsa(ControlAgent):
         check_integer("n_steps", self.n_steps)
         self.n_step_backup = NStepBackup()
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         if self.n_steps > 1:
             self.n_step_backup.add_step(self, experience, self.n_steps)
             return
@@ -61,5 +61,5 @@ class SarsaLambda(ControlAgent):
     def initialize_memory(self) -> None:
         check_unit_interval("trace_decay", self.trace_decay)
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         backup_traces(self, experience, self.trace_decay)

@@ -77,7 +77,7 @@ class SemiGradientTD(TDPrediction):
         super().__post_init__(mdp)
         self.linear_table, self.bound = replace_table(self, mdp)
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         if self.n_steps > 1:
             self.n_step_backup.add_step(self, experience, self.n_steps)
             return
@@ -115,7 +115,7 @@ class SemiGradientQLearning(QLearning):
         self.target_weights = TargetWeights(self.linear_table)
         self.rows: tuple[Row | None, Row | None] = None, None  # before the latest update
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         state, action, reward, next_state, terminated, _ = experience
         q, interval = self.linear_table, self.target_interval
         if interval > 1:

@@ -25,5 +25,5 @@ class TDLambda(PredictionAgent):
     def initialize_memory(self) -> None:
         check_unit_interval("trace_decay", self.trace_decay)
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         backup_traces(self, experience, self.trace_decay)

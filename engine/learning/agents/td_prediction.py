@@ -24,7 +24,7 @@ class TDPrediction(PredictionAgent):
         check_integer("n_steps", self.n_steps)
         self.n_step_backup = NStepBackup()
 
-    def learn(self, experience: Experience) -> None:
+    def learn_from_step(self, experience: Experience) -> None:
         if self.n_steps > 1:
             self.n_step_backup.add_step(self, experience, self.n_steps)
             return
