@@ -8,6 +8,7 @@ const BUNDLES: Record<string, [string, string[]]> = {
   "board.js": ["main.ts", ["katex", "marked", "@fontsource-variable/source-sans-3"]],
   "editor.js": ["code/editor.ts", CODEMIRROR],
   "program-worker.js": ["code/worker.ts", []],
+  "site-worker.js": ["transport/site_worker.ts", []],
 };
 
 /** Import a style sheet as minified text, with its fonts inlined, so that the bundle has no URL. */

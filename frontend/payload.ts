@@ -458,6 +458,7 @@ export interface Program {
   fileName: string;
   mainBlock: string;
   maxLength: number;
+  memoryLimitBytes: number;
   timeLimitSeconds: number;
   submissionId: string;
   setups: string;

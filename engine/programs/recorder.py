@@ -98,7 +98,8 @@ class RecordUpdates(gymnasium.Wrapper[Any, Any, Any, Any]):
         if not self._steps:
             self._initial = table
             return
-        entries = np.flatnonzero(table.view(np.int64) != previous.view(np.int64)).tolist()
+        # By bits, so that NaN equals NaN.
+        entries = (table.view(np.int64) != previous.view(np.int64)).ravel().nonzero()[0].tolist()
         if len(self._writes) + len(entries) > MAX_WRITES:
             self._is_complete = False
             return

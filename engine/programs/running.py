@@ -147,6 +147,7 @@ class _MonitoredEnvironment(RecordUpdates):
         self.action_space.seed(setup.seed)
         self._monitor, self._remaining_resets = monitor, 3 * setup.episodes + 10
         self._store_line, self._content = 0, table.tobytes()
+        self._recorded_content = b""
         monitor.on_store = self._note_store
 
     def reset(self, **options: Any) -> tuple[Any, dict[str, Any]]:
@@ -173,7 +174,9 @@ class _MonitoredEnvironment(RecordUpdates):
 
     def _record_writes(self) -> None:
         self._note_store(0)
-        super()._record_writes()
+        if self._content != self._recorded_content:
+            super()._record_writes()
+        self._recorded_content = self._content
 
 
 def _run_learner(function: Program, setup: ProgramSetup) -> UpdateRecording:

@@ -29,6 +29,7 @@ class TableReader:
                 f"the limit for their product is {MAX_ENTRIES:,}."
             )
         self.table_type = "float"
+        self._note_type(table)
         self._indices: dict[Any, int] = {}
 
     def get_index(self, observation: Any) -> int:
@@ -49,8 +50,6 @@ class TableReader:
         """(S, A) or (S, 1), as a copy. NaN is an entry that a dict lacks."""
         if isinstance(self.table, Mapping):
             return self._read_mapping()
-        if isinstance(self.table, np.ndarray):
-            self._note_type(self.table)
         array, shape = convert_to_floats("table", self.table), (self.state_count, self.action_count)
         if array.shape == shape[::-1] != shape:
             return array.T.copy()

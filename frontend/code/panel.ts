@@ -39,7 +39,11 @@ export class CodePanel {
     readonly context: ViewContext,
     readonly host: CodeHost,
   ) {
-    this.#runner = new Runner(host, (key, fraction) => this.#showStatus(key, fraction));
+    this.#runner = new Runner(
+      host,
+      () => this.#program.memoryLimitBytes,
+      (key, fraction) => this.#showStatus(key, fraction),
+    );
     this.#fileInput.onchange = () => this.#openFile();
     // Another tab may have edited the code.
     const { signal } = context;

@@ -1,9 +1,6 @@
 // Keeps one worker with Python ready, and replaces it when a program has to be stopped.
-export interface RuntimeUrls {
-  /** A directory, with its final slash. */
-  runtime: string;
-  source: string;
-}
+import type { RuntimeUrls } from "../transport/pyodide.ts";
+import type { WorkerSettings } from "./worker.ts";
 
 /** What a host provides for the Code page. */
 export interface CodeHost {
@@ -27,6 +24,7 @@ export class Runner {
 
   constructor(
     readonly host: CodeHost,
+    readonly getMemoryLimit: () => number,
     /** With the key of a string, or "" when Python is ready; and a fraction, unless it failed. */
     readonly showStatus: (key: string, fraction?: number) => void,
   ) {}
@@ -74,7 +72,8 @@ export class Runner {
       event.preventDefault?.();
       this.#answer.resolve({ error: event.message ?? "The worker's script did not load." });
     };
-    const { error } = await this.#askWorker(urls);
+    const settings: WorkerSettings = { ...urls, memoryLimitBytes: this.getMemoryLimit() };
+    const { error } = await this.#askWorker(settings);
     if (error) throw new Error(error);
   }
 

@@ -1,34 +1,42 @@
 // The worker in which a student's program runs. Its first message says where Python is.
-import type { RuntimeUrls } from "./runner.ts";
+import { importPythonModule, type RuntimeUrls, reportError } from "../transport/pyodide.ts";
 
-interface Pyodide {
-  unpackArchive(archive: ArrayBuffer, format: string): void;
-  pyimport(name: string): { run_job(source: string, setups: string): string };
+export interface WorkerSettings extends RuntimeUrls {
+  memoryLimitBytes: number;
 }
 
-const reportError = (error: unknown) => postMessage({ error: String(error) });
+interface ProgramWorkerModule {
+  run_job(source: string, setups: string): string;
+}
 
-// Pyodide waits for ever if its WebAssembly cannot be fetched.
-const fetchDirectly = fetch;
-self.fetch = async (...parameters) => {
-  const response = await fetchDirectly(...parameters).catch(() => Response.error());
-  if (!response.ok) reportError(`${parameters[0]} returned status ${response.status}.`);
-  return response;
-};
+const WASM_PAGE_BYTES = 65_536;
+let hasReachedMemoryLimit = false;
 
-async function startPython({ runtime, source }: RuntimeUrls): Promise<void> {
-  const urls = [`${runtime}numpy.zip`, `${runtime}gymnasium.zip`, source];
-  const archives = Promise.all(urls.map(async (url) => (await fetch(url)).arrayBuffer()));
-  const { loadPyodide } = await import(`${runtime}pyodide.mjs`);
-  const pyodide: Pyodide = await loadPyodide({ indexURL: runtime });
-  for (const archive of await archives) pyodide.unpackArchive(archive, "zip");
-  const module = pyodide.pyimport("gridsweep.hosts.runtime.program_worker");
-  self.fetch = fetchDirectly;
+/** Pyodide would grow to 4 GB, which can crash the tab. A refusal is a MemoryError in Python. */
+function limitMemory(maxBytes: number): void {
+  const growFreely = WebAssembly.Memory.prototype.grow;
+  WebAssembly.Memory.prototype.grow = function (pageCount: number) {
+    const byteCount = this.buffer.byteLength + pageCount * WASM_PAGE_BYTES;
+    if (byteCount <= maxBytes) return growFreely.call(this, pageCount);
+    hasReachedMemoryLimit = true;
+    throw new RangeError(`${byteCount} bytes exceed the limit of ${maxBytes}.`);
+  };
+}
+
+async function startPython(settings: WorkerSettings): Promise<void> {
+  limitMemory(settings.memoryLimitBytes);
+  const module = await importPythonModule<ProgramWorkerModule>(
+    "gridsweep.hosts.runtime.program_worker",
+    settings,
+    ["numpy", "gymnasium"],
+  );
   self.onmessage = ({ data }) => {
     try {
       postMessage(JSON.parse(module.run_job(data.source, data.setups)));
     } catch (error) {
-      reportError(error);
+      // Python may have had no memory left in which to report its MemoryError.
+      if (hasReachedMemoryLimit) postMessage({ cause: "memory" });
+      else reportError(error);
     }
   };
   postMessage({});

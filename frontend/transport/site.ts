@@ -4,7 +4,9 @@ import { createElement } from "../controls/dom.ts";
 import type { Reply } from "../payload.ts";
 import type { Host, Request } from "./client.ts";
 import { decodeMessage } from "./codec.ts";
+import type { RuntimeUrls } from "./pyodide.ts";
 import { RecordedHost, type Recording } from "./recorded.ts";
+import type { WorkerMessage, WorkerSettings } from "./site_worker.ts";
 
 const POLL_DELAY_MS = 40;
 
@@ -12,16 +14,10 @@ const POLL_DELAY_MS = 40;
 export interface Site {
   appDirectory: string;
   runtimeDirectory: string;
+  /** Of the session worker's downloads. */
+  totalBytes: number;
   /** By language. */
   strings: Record<string, Record<"loading" | "failed" | "retry", string>>;
-}
-
-/** From hosts/site/static/worker.js. */
-interface WorkerMessage {
-  fraction?: number;
-  isReady?: boolean;
-  error?: string;
-  reply?: Uint8Array;
 }
 
 const waitForPoll = () => new Promise((resolve) => setTimeout(resolve, POLL_DELAY_MS));
@@ -67,10 +63,7 @@ export class SiteHost implements Host {
   readonly status = createElement("div", { id: "loading", role: "status" });
   readonly code: CodeHost = {
     getScriptUrl: (name) => new URL(`${this.site.appDirectory}/${name}`, location.href).href,
-    getRuntimeUrls: async () => ({
-      runtime: new URL(`${this.site.runtimeDirectory}/`, location.href).href,
-      source: this.code.getScriptUrl("source.zip"),
-    }),
+    getRuntimeUrls: async () => this.#getRuntimeUrls(),
   };
   readonly #strings: Site["strings"][string];
   #opening?: Promise<RecordedHost | undefined>;
@@ -113,10 +106,17 @@ export class SiteHost implements Host {
     return { appliedCount: 0, history: [], progress: null, payload };
   }
 
+  #getRuntimeUrls(): RuntimeUrls {
+    return {
+      runtime: new URL(`${this.site.runtimeDirectory}/`, location.href).href,
+      source: this.code.getScriptUrl("source.zip"),
+    };
+  }
+
   #startWorker(): void {
     const bar = createElement("progress", { value: 0, ariaLabel: this.#strings.loading });
     this.status.replaceChildren(this.#strings.loading, bar);
-    const worker = new Worker(`${this.site.appDirectory}/worker.js`, { type: "module" });
+    const worker = new Worker(this.code.getScriptUrl("site-worker.js"), { type: "module" });
     worker.onerror = () => this.#showFailure(worker);
     worker.onmessage = ({ data }: MessageEvent<WorkerMessage>) => {
       if (data.reply) this.#awaitedReply?.resolve(decodeMessage(data.reply));
@@ -124,6 +124,8 @@ export class SiteHost implements Host {
       else if (data.isReady) this.#finishLoading(worker);
       else if (data.error) this.#showFailure(worker, data.error);
     };
+    const { totalBytes } = this.site;
+    worker.postMessage({ ...this.#getRuntimeUrls(), totalBytes } satisfies WorkerSettings);
   }
 
   #finishLoading(worker: Worker): void {

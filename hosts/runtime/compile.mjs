@@ -9,7 +9,9 @@ import pathlib, py_compile, zipfile
 
 UNUSED_PACKAGES = ("numpy/f2py/", "numpy/fft/", "numpy/testing/")
 
-def compile_archive():
+def compile_archive(is_standard_library):
+    # engine/programs/tracing.py tells a library from a student's program by its code's full path.
+    root = pathlib.Path(zipfile.__file__).parents[1] if is_standard_library else pathlib.Path.cwd()
     source, bytecode = pathlib.Path("module.py"), pathlib.Path("module.pyc")
     mode = py_compile.PycInvalidationMode.UNCHECKED_HASH
     with zipfile.ZipFile("input.zip") as old, zipfile.ZipFile("output.zip", "w") as new:
@@ -20,7 +22,8 @@ def compile_archive():
             content = old.read(name)
             if name.endswith(".py") and not name.startswith("assets/"):  # those are shown as text
                 source.write_bytes(content)
-                py_compile.compile(source, bytecode, name, True, 2, mode)  # 2: no docstrings
+                # Optimization level 2 drops the docstrings.
+                py_compile.compile(source, bytecode, str(root / name), True, 2, mode)
                 name, content = name + "c", bytecode.read_bytes()
             new.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
 
@@ -33,6 +36,6 @@ const pyodide = await loadPyodide({ indexURL: runtime, env: { PYTHONHASHSEED: "0
 const compileArchive = pyodide.runPython(COMPILE_ARCHIVE);
 for (const path of archives) {
   pyodide.FS.writeFile("input.zip", readFileSync(path));
-  compileArchive();
+  compileArchive(path.endsWith("python_stdlib.zip"));
   writeFileSync(path, pyodide.FS.readFile("output.zip"));
 }

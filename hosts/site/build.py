@@ -24,7 +24,7 @@ from ..runtime.download import compile_archives, fetch_runtime
 from .opening import translate_loading_strings
 
 _STATIC = Path(__file__).parent / "static"
-_CODE_BUNDLES = ("editor.js", "program-worker.js")
+_EXTRA_BUNDLES = ("editor.js", "program-worker.js", "site-worker.js")  # which Python never reads
 _RECORD_OPENINGS = """
 import pathlib, sys
 from gridsweep.hosts.site.opening import write_openings
@@ -55,7 +55,7 @@ def stage_source(source: Path, worlds: Path | None, lessons: Path | None) -> Non
     """The working directory of the site's Python: the app, its assets and the course's files."""
     for name in ("engine", "viewmodel", "pages", "hosts", "assets"):
         ignore = shutil.ignore_patterns(
-            "__pycache__", "*.po", "*.pot", "streamlit", "static", *_CODE_BUNDLES
+            "__pycache__", "*.po", "*.pot", "streamlit", "static", *_EXTRA_BUNDLES
         )
         shutil.copytree(ASSETS.parent / name, source / name, ignore=ignore)
     shutil.copy(ASSETS.parent / "gridsweep.py", source)
@@ -89,21 +89,20 @@ def _write_app(app: Path, source: Path, runtime: Path) -> None:
     # In the staged source, so that the recorded World menu lists the course's worlds.
     command = [sys.executable, "-E", "-c", _RECORD_OPENINGS, str(app)]
     subprocess.run(command, cwd=source, check=True)
-    for name in ("board.js", "icon.svg", *_CODE_BUNDLES):
+    for name in ("board.js", "icon.svg", *_EXTRA_BUNDLES):
         shutil.copy(ASSETS / name, app)
-    unfetched = ("*js", "gymnasium.zip")
-    fetched = [path for path in runtime.iterdir() if not any(map(path.match, unfetched))]
-    fetched.append(app / "source.zip")
-    settings = {
-        "runtimeDirectory": runtime.name,
-        "totalBytes": sum(path.stat().st_size for path in fetched),
-    }
-    _fill_template("worker.js", app / "worker.js", settings)
 
 
 def _write_pages(site: Path, app: Path, runtime: Path) -> None:
     strings = {language: translate_loading_strings(language) for language in LANGUAGES}
-    settings = {"appDirectory": app.name, "runtimeDirectory": runtime.name, "strings": strings}
+    unfetched = ("*js", "gymnasium.zip")
+    fetched = [path for path in runtime.iterdir() if not any(map(path.match, unfetched))]
+    settings = {
+        "appDirectory": app.name,
+        "runtimeDirectory": runtime.name,
+        "totalBytes": sum(path.stat().st_size for path in (*fetched, app / "source.zip")),
+        "strings": strings,
+    }
     _fill_template("index.html", site / "index.html", settings, app=app.name)
     for page in PAGES:
         (site / page).mkdir()

@@ -1,6 +1,6 @@
 """The site's Python: the session in one Web Worker, and its long jobs in others.
 
-static/worker.js calls `create_session_handler` or `run_command`.
+frontend/transport/site_worker.ts calls `create_session_handler` or `run_command`.
 """
 
 import json

@@ -22,6 +22,7 @@ from ...viewmodel.registry import ALGORITHMS
 from ...viewmodel.state.code_state import (
     FINISHED_ASSIGNMENTS,
     MAX_SOURCE_LENGTH,
+    MEMORY_LIMIT_MB,
     TIME_LIMIT_SECONDS,
     compute_setup_id,
     list_parameter_names,
@@ -62,6 +63,7 @@ def build_code_page(state: SessionState) -> PageContent:
         mainBlock=assignment.main_block,
         maxLength=MAX_SOURCE_LENGTH,
         timeLimitSeconds=TIME_LIMIT_SECONDS,
+        memoryLimitBytes=MEMORY_LIMIT_MB * 10**6,
         submissionId=submission.id if submission else "",
         setups=json.dumps(missing) if missing else "",
         markedLine=None,

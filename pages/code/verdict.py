@@ -15,12 +15,12 @@ from ...viewmodel.payload.blocks import build_button, build_group, build_text
 from ...viewmodel.payload.inspector import build_layout, build_line
 from ...viewmodel.payload.types import Block, InspectorLayout, InspectorLine, Text, Token
 from ...viewmodel.registry import ALGORITHMS
-from ...viewmodel.state.code_state import TIME_LIMIT_SECONDS, Submission
+from ...viewmodel.state.code_state import MEMORY_LIMIT_MB, TIME_LIMIT_SECONDS, Submission
 
 _STOP_MESSAGES = {
     "stopped": N_("You stopped the program."),
     "timeout": N_("The program was stopped, since it ran for more than {seconds} seconds."),
-    "memory": N_("The program was stopped, since it used all the memory that it can have."),
+    "memory": N_("The program was stopped, since it needed more than {megabytes} MB of memory."),
 }
 _CHECK_SIGNS = {"passed": "✓", "failed": "✗", "not_reached": "–"}
 
@@ -41,7 +41,9 @@ def describe_stop(submission: Submission) -> Block:
             "Check that each loop ends. A right program can also take this long: "
             "then try a smaller world, a smaller γ or fewer episodes."
         )
-    return build_verdict(style, _(message, seconds=TIME_LIMIT_SECONDS), [advice])
+    return build_verdict(
+        style, _(message, seconds=TIME_LIMIT_SECONDS, megabytes=MEMORY_LIMIT_MB), [advice]
+    )
 
 
 def describe_gap(line: int) -> Block:

@@ -48,10 +48,18 @@ def check_faulty_programs(app):
     run_program(app, "print('<b>text</b>')\nx = 1 / 0", "ZeroDivisionError")
     expect(app.page.locator("pre")).to_have_text("<b>text</b>")
     expect(marked).to_have_text("x = 1 / 0")
+    for source, expected in (  # each is raised inside a library
+        ("import random\nrandom.choice([])", "IndexError"),
+        ("import numpy\nnumpy.argmax([])", "argmax of an empty sequence"),
+        ("def q_learning(env, *_):\n    env.reset(); env.step(4)", "action must be"),
+    ):
+        run_program(app, source, expected)
+        expect(marked).to_have_text(source.splitlines()[1])
     run_program(app, "x = 1\ndef f(:", "SyntaxError")
     expect(marked).to_have_text("def f(:")
     run_program(app, "while True:\n    pass", "It does not end")
-    run_program(app, "x = []\nwhile True:\n    x.append(bytearray(10**9))", "all the memory")
+    # np.empty writes nothing, so the time does not depend on how fast the machine maps pages.
+    run_program(app, "import numpy as np\nx = [np.empty(10**7) for _ in range(7)]", "than 500 MB")
 
     wait_for_runtime(app)
     enter_code(app, "sum(iter(int, 1))")  # a loop that no line of Python is part of

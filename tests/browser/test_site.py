@@ -157,7 +157,7 @@ def test_link_is_drawn_before_python_loads(page, server, fragment):
 
 def test_link_with_other_world_shows_no_recording(page, server):
     server.wasm_gate.clear()
-    with page.expect_request("**/worker.js"):  # which follows the recording's check
+    with page.expect_request("**/site-worker.js"):  # which follows the recording's check
         page.goto(server.site_url + build_fragment("bridge", "discount"))
     page.wait_for_timeout(300)
     expect(page.locator("canvas[data-run]")).to_have_count(0)

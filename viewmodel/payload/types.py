@@ -452,6 +452,7 @@ class Program(TypedDict):
     fileName: str
     mainBlock: str  # added to a saved file
     maxLength: int
+    memoryLimitBytes: int
     timeLimitSeconds: int
     submissionId: str
     setups: str  # JSON: the runs that the submission still needs; "" if none

@@ -10,6 +10,7 @@ from .settings import Settings
 
 MAX_SOURCE_LENGTH = 20_000
 TIME_LIMIT_SECONDS = 15
+MEMORY_LIMIT_MB = 500  # of the worker, with Python itself
 FINISHED_ASSIGNMENTS = "finished-assignments"  # a list of names in the browser's storage
 TABS = ("own", "algorithm", "solution", "shared")
 
