@@ -229,6 +229,7 @@ export class Board implements ViewContext, StageContext, InputTarget, Listener {
     const { animation, download, program } = payload;
     if (program) this.code?.showProgram(program);
     if (animation && this.#isNewId(animation.id)) this.stage.animatePaths([animation.path]);
+    if (previous?.animation && !animation) this.stage.animatePaths([]);
     if (download && this.#isNewId(download.id)) {
       downloadBlob(new Blob([download.data.slice()], { type: download.mediaType }), download.name);
     }

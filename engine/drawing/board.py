@@ -75,8 +75,8 @@ class BoardPainter:
         for state in () if board.marked is None else np.flatnonzero(board.marked).tolist():
             parts.append(svg.draw_dashed_box(self._get_point(state), _INNER, COLORS["error"]))
         for state, weight in board.highlights:
-            center, radius = self._get_point(state, -1 + 1j), 0.11 * SIDE * weight**0.5
-            parts.append(svg.draw_circle(center, radius, inspected))
+            center, side = self._get_point(state, -1 + 1j), 0.16 * SIDE * weight**0.5
+            parts.append(svg.draw_box(center, side * (1 + 1j), inspected))
         if board.agent is not None:
             center = self._get_point(board.agent, 1 + 1j)
             parts.append(svg.draw_circle(center, CELL["agentRadius"] * SIDE, inspected))

@@ -91,6 +91,6 @@ def _draw_symbols() -> dict[str, str]:
         "marked": svg.draw_dashed_box(0, square, COLORS["error"]),
         "hint": svg.draw_arrow(0, 1, 12, inspected),
         "agent": svg.draw_circle(0, 6.5, inspected),
-        "highlight": svg.draw_circle(0, 4, inspected),
+        "highlight": svg.draw_box(0, 0.6 * square, inspected),
         "unknown": svg.draw_box(0, square, COLORS["unknown"], stroke=COLORS["border"], rx=3),
     }

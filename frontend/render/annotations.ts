@@ -92,10 +92,10 @@ function drawLabels(renderer: Renderer, grid: Grid, frame: Frame, labels: CellLa
       if (style === "tag" || hasNumber) {
         const fontSize = Math.max(0.072 * grid.cellSize, MIN_FONT_SIZE);
         const fits = measurePill(renderer, text, fontSize) <= maxWidth;
-        // In a small tile it covers the icon, and not the reward.
-        const isAbove = style === "tag" && grid.cellSize < MIN_TAGGED_CELL_SIZE;
-        const [x, bottom] = grid.getPoint(state, 0, isAbove ? -0.05 : 0.47);
-        const center = [x, bottom - fontSize * (0.8 + 1.6 * (stack.length - 1 - index))];
+        // In a small tile it lies on the border, clear of the reward.
+        const inset = style === "tag" && grid.cellSize < MIN_TAGGED_CELL_SIZE ? 0 : 0.8;
+        const [x, bottom] = grid.getPoint(state, 0, 0.47);
+        const center = [x, bottom - fontSize * (inset + 1.6 * (stack.length - 1 - index))];
         drawPill(renderer, fits ? text : text.replace(/.*[:：] ?/, ""), center, fontSize, color);
         continue;
       }

@@ -205,7 +205,7 @@ export class CellPainter {
     }
     if (reward === null || size < MIN_ARROW_CELL_SIZE) return;
     const [text, fill] = [formatSigned(reward), colors[reward > 0 ? "goal" : "hole"]];
-    const [width, height] = [renderer.measureText(text) * fontSize + 5, fontSize + 2];
+    const [width, height] = [(renderer.measureText(text) + 0.42) * fontSize, 1.17 * fontSize];
     if (width > 0.42 * size || this.frame.q) {
       const corners = [
         [0.2, -0.48],

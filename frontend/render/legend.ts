@@ -75,7 +75,7 @@ function drawSymbol(renderer: Renderer, symbol: string, [x, y]: Point, size: num
     marked: () => drawDashes(error),
     changed: () => drawDashes(muted),
     agent: () => renderer.fillCircle(center, size * 0.45, inspected),
-    highlight: () => renderer.fillCircle(center, size * 0.28, inspected),
+    highlight: () => renderer.drawBox(center, [0.6 * size, 0.6 * size], 0, inspected),
     unknown: () => renderer.drawBox(center, square, 3, unknown, { color: border, width: 1 }),
   };
   painters[symbol]?.();

@@ -117,12 +117,12 @@ export function drawAims(renderer: Renderer, grid: Grid, frame: Frame, color: st
   }
 }
 
-/** A dot in each cell's corner, whose area is proportional to its weight from 0 to 1. */
+/** A square in each cell's corner, whose area is proportional to its weight from 0 to 1. */
 export function drawHighlights(renderer: Renderer, grid: Grid, highlights: number[][]): void {
   for (const [state, weight] of highlights) {
     const center = grid.getPoint(state, -CELL.badgeOffset, CELL.badgeOffset);
-    const radius = Math.max(grid.cellSize * 0.11, 3) * Math.sqrt(weight);
-    renderer.fillCircle(center, radius, renderer.theme.colors.inspected);
+    const side = Math.max(grid.cellSize * 0.16, 5) * Math.sqrt(weight);
+    renderer.drawBox(center, [side, side], 0, renderer.theme.colors.inspected);
   }
 }
 

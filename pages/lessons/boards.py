@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -104,8 +105,11 @@ def _build_runs_page(state: SessionState, slide: Slide, is_hidden: bool) -> Page
 
     def build_picture() -> PictureData:
         data = picture.build()
+        is_solved = [_is_one_solve(one) for _world, one in boards]
         if is_hidden:
-            return _hide_answer(data)
+            return _hide_answer(data, is_solved)
+        for panel in compress(data.panels, is_solved):
+            panel.captions = [_("Exact values")] * len(panel.steps)
         for panel in data.panels if slide.arrows == "none" else ():
             _remove_arrows(panel)
         for panel, run in zip(data.panels, runs.started, strict=False):
@@ -164,14 +168,14 @@ def _remove_arrows(panel: PanelData) -> None:
     panel.marked = panel.hints = panel.probabilities = None
 
 
-def _hide_answer(picture: PictureData) -> PictureData:
+def _hide_answer(picture: PictureData, is_solved: list[bool]) -> PictureData:
     """Only the first frame: the others, greedy arrows and timeline marks give answers away."""
     is_full = picture.status == "full"
     for index, whole in enumerate(picture.panels):
         picture.panels[index] = panel = whole.select_step(0)
         if not (is_full and (panel.steps[0] or panel.probabilities is not None)):
             _remove_arrows(panel)  # unless they are the policy to evaluate
-        if not is_full or panel.steps[0]:  # a preview, or a drawn policy, has only its result
+        if not is_full or is_solved[index]:  # a preview, or a linear solve, has only its result
             panel.values, panel.captions = panel.values * np.nan, [""]
         panel.steps, panel.notes, panel.hints, panel.marked = [0], (), None, None
     picture.marks, picture.improvement_steps, picture.step_caption = [], [], ""

@@ -11,7 +11,7 @@ from ...viewmodel.lessons.lesson import Slide
 from ...viewmodel.messages import _, ngettext
 from ...viewmodel.payload.blocks import build_button, build_group, build_slider, build_text
 from ...viewmodel.payload.picture import PictureData, create_empty_panel
-from ...viewmodel.payload.types import Block, PanelCard
+from ...viewmodel.payload.types import Annotations, Block, CellLabel, PanelCard
 from ...viewmodel.state.session_state import SessionState
 from ..brushes import list_tile_brushes
 from ..content import Deferred, PageContent
@@ -49,8 +49,8 @@ def _build_controls(challenge: Challenge, world: World, painted_count: int) -> l
         blocks.append(slider | {"event": {"kind": "set_challenge_rule", "name": name}})
     if challenge.cells:
         text = ngettext(
-            "You may paint {count} cell beside the route. Painted so far: {painted}.",
-            "You may paint {count} cells beside the route. Painted so far: {painted}.",
+            "You may paint {count} cell outside the route. Painted so far: {painted}.",
+            "You may paint {count} cells outside the route. Painted so far: {painted}.",
             challenge.cells,
             painted=painted_count,
         )
@@ -110,5 +110,12 @@ def _build_picture(world: World, comparison: Comparison, version: str) -> Pictur
         panel = create_empty_panel(world, titles[index])
         panels.append(
             replace(panel, routes=[comparison.routes[index]], card=card, captions=[caption])
+        )
+    state = comparison.tied_state if comparison.wrong_state is None else comparison.wrong_state
+    if state is not None:  # the verdict names it, and a card has no axes
+        name = format_cell_name(state, world.shape[1])
+        labels = [CellLabel(state=state, text=name, style="current")]
+        panels[0].annotations = Annotations(
+            arrows=[], labels=labels, outlinedStates=[], outlinedActions=[]
         )
     return PictureData(panels, version, description="", has_legend=False)

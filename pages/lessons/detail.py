@@ -50,8 +50,9 @@ def show_detail(
             page.figures = [run_charts.build_error_figure(planned, titles)]
         case "experience":
             page.figures = [run_charts.build_curve_figure("policy_value", learners, by_steps=True)]
-            if 0 in learned and (record := learned[0].record):
-                run_charts.add_optimum(page.figures[0], record, by_steps=True)
+            if records := [run.record for run in learned.values() if run.record]:
+                longest = max(records, key=lambda one: one.curves["total_steps"][1][-1])
+                run_charts.add_optimum(page.figures[0], longest, by_steps=True)
         case "timing":
             page.figures = [_build_timing_figure(min(first.setup.world.shape[0], 50))]
     page.footer = [*build_charts("lesson", [figure.build_chart() for figure in page.figures])]
@@ -92,7 +93,8 @@ def _build_timing_figure(side: int) -> Figure:
     """The time of a sweep and of a dense solve up to this side, and extrapolated from there."""
     measured = [measure_timings(length) for length in sorted({*range(5, side, 5), side})]
     extrapolated = [measured[-1], measured[-1].extrapolate_to(10**6)]
-    figure = Figure(_("Time in seconds"), _("states"), True, x_axis={"type": "log", "dtick": 1})
+    x_axis = {"type": "log", "tickvals": [10**k for k in range(2, 6)], "tickformat": ","}
+    figure = Figure(_("Time in seconds"), _("states"), True, x_axis=x_axis)
     for index, name in enumerate((_("sweep"), _("dense solve"))):
         for timings, label, dash in ((measured, name, "solid"), (extrapolated, "", "dot")):
             x, y = [one.state_count for one in timings], [one[1 + index] for one in timings]

@@ -1,6 +1,9 @@
 """One slide: its text and its question, beside its boards or its exercise."""
 
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from ...viewmodel.lessons import glossary
 from ...viewmodel.lessons.catalog import DRAFT
@@ -17,11 +20,13 @@ from ...viewmodel.payload.blocks import (
     build_text,
 )
 from ...viewmodel.payload.diagnostics import Diagnostic
+from ...viewmodel.payload.picture import PictureData
 from ...viewmodel.payload.pseudocode import build_pseudocode
 from ...viewmodel.payload.types import Answer, Block, SlideLayout, Text
+from ...viewmodel.registry import Values
 from ...viewmodel.state.session_state import SessionState
 from ...viewmodel.state.settings import POSITIONS
-from ..content import PageContent
+from ..content import Deferred, PageContent
 from .boards import build_boards_page
 from .challenge import build_challenge_page
 from .example import build_example_page
@@ -41,6 +46,7 @@ def build_slide_page(state: SessionState, lesson: Lesson, slide: Slide) -> PageC
         page = build_example_page(state, slide, slide.example)
     else:
         page = build_boards_page(state, slide, is_hidden)
+    _state_gamma(page, slide, work.changes)
     has_own_board = slide.is_exercise or slide.example or (slide.textbook and not is_hidden)
     has_board = slide.show != "none" or bool(has_own_board)
     if slide.graph and not slide.exercise:
@@ -80,6 +86,24 @@ def build_slide_page(state: SessionState, lesson: Lesson, slide: Slide) -> PageC
         (page.footer if has_board else page.controls).append(drawing)
     _show_live_line(state, page, slide, fixed)
     return page
+
+
+def _state_gamma(page: PageContent, slide: Slide, changes: Values) -> None:
+    """Under boards whose numbers are computed with γ, unless a control shows it."""
+    gammas = {slide.set_up_board(index, changes)[1].gamma for index in range(len(slide.boards))}
+    controls = slide.challenge.controls if slide.challenge else slide.controls
+    has_control = "gamma" in controls or slide.show == "discount"
+    is_given = slide.exercise or slide.textbook or (slide.example and slide.example.q)
+    if has_control or is_given or len(gammas) > 1:
+        return
+    picture, (gamma,) = page.picture, gammas
+
+    def build_picture() -> PictureData:
+        data = picture.build()
+        has_values = any(np.isfinite(panel.values).any() for panel in data.panels)
+        return replace(data, gamma=gamma) if has_values or slide.challenge else data
+
+    page.picture = Deferred(f"{picture.version} {gamma}", build_picture)
 
 
 def _build_prose(slide: Slide, text: str, style: str, entries: list[GlossaryEntry]) -> list[Block]:

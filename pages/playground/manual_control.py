@@ -56,7 +56,7 @@ def _show_walk(state: SessionState, page: PageContent, trail: list[int], version
         else:
             picture = PictureData([create_empty_panel(state.world)], version)
             picture.caption = describe_setup(state.setup, with_method=False)
-            picture.description = _("Choose the actions yourself, and try to get a high return.")
+            picture.description = _("Choose the actions yourself, and collect rewards.")
             picture.panels[0].captions = [_("Your turn")]
         picture.panels[0].trails = [trail]
         return picture

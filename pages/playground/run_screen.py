@@ -29,7 +29,8 @@ def build_run_screen(state: SessionState) -> PageContent:
     for run in runs.views:
         page.run, page.screen = run, describe_frame(run.result, settings.frame, view)
         page.parts = {"inspector": [{"kind": "inspector"}]}
-        page.add_diagnostics([*run.diagnose_run(state.jobs), *describe_gamma(settings.gamma)])
+        if not (state.manual_control or settings.opened):  # these show no verdict on the whole run
+            page.add_diagnostics([*run.diagnose_run(state.jobs), *describe_gamma(settings.gamma)])
         page.set_charts(*run.build_charts(state.jobs, settings.runs))
 
     if state.manual_control:

@@ -56,8 +56,7 @@ def show_opened_step(state: SessionState, page: PageContent, run: AnyView, view:
     page.inspector = Deferred(step.version, step.build_inspector)
     page.timeline = build_substep_timeline(substep, step.substeps, step.substep_count, opened, last)
     page.screen, page.is_inspectable, page.current_lines = step.screen, False, step.current_lines
-    # The sentences on the whole run say nothing of this step.
-    page.parts, page.banner = {"inspector": [{"kind": "inspector"}]}, []
+    page.parts = {"inspector": [{"kind": "inspector"}]}
     for figure in page.figures:
         figure.cursor = opened
     page.set_charts(page.figures)

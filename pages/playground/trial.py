@@ -84,7 +84,8 @@ def _build_histogram(result: TrialResult) -> Figure:
     for name, x, dash in (mark for mark in marks if np.isfinite(mark[1])):
         is_right = x > marks[0][1] or (name == marks[0][0] and not result.value > x)
         figure.add_vertical_rule(x, INK, dash)
-        figure.add_label(name, x, 1.1 * counts.max(), INK, xanchor="left" if is_right else "right")
+        anchor = "left" if is_right else "right"
+        figure.add_label(name, x, 1.1 * counts.max(), INK, xanchor=anchor, borderpad=4)
     return figure
 
 

@@ -59,7 +59,7 @@ def test_tie_does_not_count(gamma, verdict):
 
 def test_painting_keeps_to_limit_and_off_the_route():
     driver = open_lesson("challenges", 6)
-    assert "not a floor cell beside the route" in driver.paint_cells("wall", (0, 1)).text
+    assert "not a floor cell outside the route" in driver.paint_cells("wall", (0, 1)).text
     assert "Erase one first" in driver.paint_cells("wall", (1, 0), (2, 0), (0, 2)).text
     assert "Painted so far: 2" in driver.paint_cells("wall", (1, 0), (2, 0)).text
     assert "Solved" in driver.paint_cells("floor", (2, 0)).paint_cells("wall", (1, 2)).text

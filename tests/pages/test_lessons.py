@@ -213,6 +213,29 @@ def test_legend_gives_whole_reward_of_blocked_move():
     assert "A blocked move's reward is −1." in str(open_lesson("linear-system").picture)
 
 
+@pytest.mark.parametrize(
+    ("name", "number", "rules"),
+    [
+        ("states", 2, ["A move slips sideways with probability 0.2."]),
+        ("expectation", 3, ["γ = 0.9.", "A step's reward is −1."]),
+        ("challenges", 2, ["γ = 0.9."]),
+        ("challenges", 1, []),
+    ],
+)
+def test_rules_state_gamma_under_values_if_no_control_shows_it(name, number, rules):
+    assert open_lesson(name, number).picture["rules"] == rules
+
+
+def test_legend_names_no_start_that_board_lacks():
+    labels = [entry["label"] for entry in open_lesson("many-policies").picture["legend"]]
+    assert "Route from one cell" in labels
+
+
+@pytest.mark.parametrize("number", [2, 4])
+def test_slide_without_verdict_starts_no_search_for_cause(number):
+    assert not open_lesson("n-steps", number).state.jobs.unfinished_jobs
+
+
 def test_weight_label_rounds_half_up():
     assert "'0.13'" in str(open_lesson("return").set_value("gamma", 0.5).blocks)
 

@@ -56,7 +56,7 @@ KINDS = {
         N_("Discounted returns"),
         "Gₜ = Rₜ₊₁ + γ Rₜ₊₂ + γ² Rₜ₊₃ + …",
         N_(
-            "Compute the return Gₜ from each step to the end of the list. "
+            "Compute the return Gₜ from each step onwards. "
             "Round only the final answers, to {decimals} decimals."
         ),
     ),

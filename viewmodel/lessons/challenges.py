@@ -86,7 +86,7 @@ def change_world(
         is_floor = 0 <= state < len(symbols) and world.get_role(symbols[state]) == "floor"
         if state in challenge.route.states or not is_floor:
             cell = format_cell_name(state, world.shape[1])
-            raise ValueError(_("Cell {cell} is not a floor cell beside the route.", cell=cell))
+            raise ValueError(_("Cell {cell} is not a floor cell outside the route.", cell=cell))
     for name, value in rules.items():
         if name not in challenge.controls:
             raise ValueError(_("There is no control called {name}.", name=format_value(name)))

@@ -71,6 +71,8 @@ def build_legend(
     used = [symbol for symbol in _LABELS if any(masks[symbol].any() for masks in found)]
     if any(route.slips for panel in panels for route in panel.routes):
         labels = {"route": _("Most probable route"), **labels}
+    elif not any("S" in row for panel in panels for row in panel.worlds[-1].rows):
+        labels = {"route": _("Route from one cell"), **labels}
     bits = [
         sum((masks[s] * (1 << bit) for bit, s in enumerate(used)), np.zeros(len(panel.steps), int))
         for panel, masks in zip(panels, found, strict=True)

@@ -10,7 +10,7 @@ from ...engine.drawing.legend import list_scale_labels
 from ...engine.drawing.route_shape import MAX_OUTLINED_CELLS, build_route_shape
 from ...engine.drawing.scale import Scale, choose_decimals, fit_scale, round_outwards
 from ...engine.worlds.world import World
-from ..formatting import format_number
+from ..formatting import format_number, format_setting
 from ..messages import N_, _, translate_text
 from . import types
 from .codec import encode_floats
@@ -51,6 +51,7 @@ class PictureData:
     step_caption: str = ""
     description: str | None = None  # what the numbers mean; by default the quantity's sentence
     has_rules: bool = True  # whether the legend states the rules, if all panels share them
+    gamma: float | None = None  # the rules state it, on a page that has no control for it
     has_legend: bool = True  # without one, only the rules stand under the boards
     decimals: int | None = None  # fixed, as in a printed table
     labels: dict[str, str] = field(default_factory=dict)  # of legend symbols that need their own
@@ -93,7 +94,10 @@ def encode_picture(data: PictureData) -> types.Picture:
 
 def list_rules(data: PictureData) -> list[str]:
     first, *others = (describe_rules(world) for panel in data.panels for world in panel.worlds)
-    return [rule for rule in first if data.has_rules and all(rule in other for other in others)]
+    rules = [rule for rule in first if data.has_rules and all(rule in other for other in others)]
+    if data.gamma is None:
+        return rules
+    return [_("{clause}.", clause=f"γ = {format_setting(data.gamma)}"), *rules]
 
 
 def encode_world(world: World) -> types.World:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ..messages import translate_text
+from ..messages import _, translate_text
 from ..registry.pseudocode import list_pseudocode
 from ..state.settings import Settings
 from .types import Listing, ListingLine
@@ -12,9 +12,12 @@ def build_pseudocode(settings: Settings, current_lines: Iterable[str] = ()) -> L
     """`current_lines` names the marked line in each frame of the first panel, or once for all."""
     lines = list_pseudocode(settings.method, settings.parameter_values)
     indices = {line.name: index for index, line in enumerate(lines) if line.name}
+    title, values = translate_text(settings.algorithm.label), settings.parameter_values
+    if values.get("n_steps", 1) > 1:
+        title = _("n-step {method}", method=title)
     return Listing(
         kind="listing",
-        title=translate_text(settings.algorithm.label),
+        title=title + "+" * bool(values.get("exploration_bonus")),
         style="pseudocode",
         lines=[
             ListingLine(

@@ -52,7 +52,7 @@ _UNTIL_TERMINAL = N_("Repeat until $s$ is terminal:")
 _RECORD = Line(N_("Record $r$ and $s'$ in the model, for $s$ and $a$"), "record")
 _RESET_RETURN = N_(r"$G \gets$ the last state's value, which is 0 if it is terminal")
 _RESET_TRACES = N_(r"$z \gets 0$ for every trace")
-_WAIT_N_STEPS = N_("Let the index 0 mark the step that is $n$ steps back")
+_WAIT_N_STEPS = N_(r"Call the last $n$ steps $s_0, a_0, r_1, \dots, r_n$")
 _FLUSH_N_STEPS = N_("Update the last states from the remaining rewards")
 
 
@@ -111,10 +111,10 @@ def _write_sarsa_episodes(*updates: Item, reset: str = "", flush: str = "") -> L
     return _INITIALIZE_Q, _FOR_EPISODES, body
 
 
-def _write_returns(initialize: Line, play: str, reset: str, *updates: Item) -> Lines:
+def _write_returns(initialize: Line, play: str, *updates: Item, reset: str = "") -> Lines:
     loop = N_("For each step $s, a, r$, from the last to the first:")
     step: list[Item] = [Line(r"$G \gets r + \gamma\, G$", "return"), *updates]
-    return initialize, _FOR_EPISODES, [Line(play, "step"), reset, loop, step]
+    return initialize, _FOR_EPISODES, [Line(play, "step"), _RESET_RETURN, reset, loop, step]
 
 
 def _write_monte_carlo(values: Values, estimate: str) -> Lines:
@@ -130,7 +130,6 @@ def _write_monte_carlo(values: Values, estimate: str) -> Lines:
     return _write_returns(
         _INITIALIZE_Q if is_control else _INITIALIZE_V,
         N_("Play the episode from $Q$, exploring at times") if is_control else play,
-        _RESET_RETURN,
         *((condition, [update]) if values["first_visit"] else (update,)),
     )
 
@@ -140,9 +139,9 @@ def _write_importance_sampling(values: Values) -> Lines:
     return _write_returns(
         _INITIALIZE_V,
         N_("Play the episode with the behaviour policy $b$"),
-        N_(r"$\rho \gets 1$, and $G \gets$ the last state's value"),
         Line(r"$\rho \gets \rho\; \pi(a \mid s) \,/\, b(a \mid s)$", "ratio"),
         Line(rf"$V(s) \gets \sum \rho\, G \,/\, {denominator}$", "update"),
+        reset=r"$\rho \gets 1$",
     )
 
 

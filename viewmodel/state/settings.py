@@ -140,7 +140,7 @@ class Settings:
     scale: float = _define_setting(
         1.0, N_("Multiply rewards by a"), 0.1, 100, step=0.5
     )  # in lessons
-    shift: float = _define_setting(0.0, N_("Then add b"), -100, 100, step=0.5)
+    shift: float = _define_setting(0.0, N_("Add b to rewards"), -100, 100, step=0.5)
     size: int = _define_setting(10, N_("Cells on each side"), 5, 50, step=5)
 
     def __getitem__(self, name: str) -> Any:
