@@ -5,20 +5,22 @@ import re
 from urllib.parse import urlencode, urlsplit
 
 import streamlit as st
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from ...pages.session import check_request
 from ...viewmodel.payload.codec import encode_message
 from ...viewmodel.state.session_state import PAGES
 from ..plotly_script import PLOTLY_PATH
 from . import code_routes
+from .scheduler import RequestScheduler
 from .sessions import store
 
 MAX_REQUEST_BYTES = 8_000_000  # a program's longest recording takes 6 MB
 _LOCAL_HOSTNAMES = ("localhost", "127.0.0.1", "::1")
 _ALLOWED_ORIGINS = ("localhost", "127.0.0.1", "0.0.0.0")
+_scheduler = RequestScheduler()
 
 
 def _is_host_allowed(host: str) -> bool:
@@ -74,8 +76,10 @@ async def handle_events(request: Request) -> Response:
     if not length.isdecimal() or int(length) > MAX_REQUEST_BYTES:
         return Response(f"Content-Length must be at most {MAX_REQUEST_BYTES:,}.", 413)
     try:
-        body = await request.body()
-        reply = await run_in_threadpool(store.handle_request, json.loads(body))
+        message = check_request(json.loads(await request.body()))
+        reply = await _scheduler.run_request(
+            lambda: encode_message(store.handle_request(message)), is_poll=not message["events"]
+        )
     except ClientDisconnect:
         return Response(status_code=400)
     except (ValueError, RecursionError) as error:
@@ -83,7 +87,7 @@ async def handle_events(request: Request) -> Response:
     # On one machine, compressing a large run's frames takes longer than sending them.
     is_local = request.url.hostname in _LOCAL_HOSTNAMES
     encoding = {"content-encoding": "identity"} if is_local else {}
-    return Response(encode_message(reply), 200, encoding, "application/octet-stream")
+    return Response(reply, 200, encoding, "application/octet-stream")
 
 
 async def serve_plotly(_request: Request) -> Response:
