@@ -1,6 +1,7 @@
 """Timed calls of the public API, which `benchmarks.compare` runs in two versions of gridsweep."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -46,5 +47,13 @@ def generate_workloads() -> Iterator[tuple[str, Callable[[], object]]]:
     yield "diagnose_values, 8×8", partial(engine.diagnose_values, lake, 0.9, values)
 
 
+def serve_timings() -> None:
+    """Print the names; then time the workload that each line of stdin names."""
+    workloads = dict(generate_workloads())
+    print(json.dumps(list(workloads)), flush=True)
+    for line in sys.stdin:
+        print(measure_minimum(workloads[json.loads(line)], seconds=0.1)[0], flush=True)
+
+
 if __name__ == "__main__":
-    print(json.dumps({name: measure_minimum(call)[0] for name, call in generate_workloads()}))
+    serve_timings()
