@@ -59,9 +59,9 @@ class BoardPainter:
         self.has_text = len(self.tiles) <= MAX_LABELLED_CELLS
         self.font_size = self._choose_font_size()
         self.route = RouteShape("", "", [], [])
-        if len(self.tiles) <= MAX_OUTLINED_CELLS and board.q is None:
-            steps = board.route, board.route_actions
-            self.route = build_route_shape(*steps, layout.cells.shape[1], layout.directions)
+        if len(self.tiles) <= MAX_OUTLINED_CELLS:
+            steps, width = (board.route, board.route_actions), layout.cells.shape[1]
+            self.route = build_route_shape(*steps, width, layout.directions, board.q is not None)
 
     def draw_board(self) -> str:
         board, inspected = self.board, COLORS["inspected"]

@@ -18,8 +18,13 @@ class RouteShape(NamedTuple):
 
 
 def build_route_shape(
-    states: Sequence[int], actions: Sequence[int], width: int, directions: Sequence[Sequence[int]]
+    states: Sequence[int],
+    actions: Sequence[int],
+    width: int,
+    directions: Sequence[Sequence[int]],
+    has_q: bool = False,
 ) -> RouteShape:
+    """With `has_q`, there are no discs or dots, since action values stand at the borders."""
     centers = [complex(state % width + 0.5, state // width + 0.5) for state in states]
     crossed, shape, dotted = set[tuple[complex, complex]](), RouteShape("", "", [], []), []
     for (start, end), state, action in zip(pairwise(centers), states, actions, strict=False):
@@ -35,7 +40,8 @@ def build_route_shape(
             shape.dots.extend((point.real, point.imag) for point in (first, last))
             dotted.append(f"M{_format_point(first)}H{last.real:g}V{last.imag:g}")
     outline = "".join(_trace_cell(center, crossed) for center in dict.fromkeys(centers))
-    return shape._replace(outline=outline if len(states) > 1 else "", dotted="".join(dotted))
+    shape = shape._replace(outline=outline if len(states) > 1 else "", dotted="".join(dotted))
+    return shape._replace(discs=[], dots=[]) if has_q else shape
 
 
 def _find_facing_corners(start: complex, end: complex) -> tuple[complex, complex]:

@@ -53,12 +53,11 @@ export class CellPainter {
 
   /** An action that a disc of the route shows needs no arrow. */
   #listArrowMasks(): Uint16Array {
-    const { actionMasks, route, panel, q } = this.frame;
+    const { actionMasks, route, panel } = this.frame;
     const masks = actionMasks.slice();
     if (panel.walk) masks.fill(0);
     if (panel.card && this.#size < MIN_CARD_ARROW_CELL_SIZE && this.#fontSize) masks.fill(0);
-    for (const [, , state, action] of (!q && route.shape?.discs) || [])
-      masks[state] &= ~(1 << action);
+    for (const [, , state, action] of route.shape?.discs ?? []) masks[state] &= ~(1 << action);
     return masks;
   }
 

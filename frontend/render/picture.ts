@@ -43,7 +43,7 @@ export function drawPicture(
       ? theme.colors[getRouteColorName(card.colorIndex)]
       : getMethodColor(theme, colorIndex, frame.walls.some(Boolean) ? "muted" : "ink");
     if (walk) drawWalk(renderer, grid, walk, frame.index, routeColor);
-    if (!frame.q) drawRoute(renderer, grid, frame.route, routeColor);
+    drawRoute(renderer, grid, frame.route, routeColor);
     drawWalls(renderer, grid, frame.walls);
     if (card) drawAims(renderer, grid, frame, routeColor);
     annotateGrid?.(index);

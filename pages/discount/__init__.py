@@ -10,9 +10,11 @@ from ...viewmodel.messages import N_, _, translate_text
 from ...viewmodel.payload.blocks import (
     build_button,
     build_charts,
+    build_group,
     build_input,
     build_segments,
     build_slider,
+    build_text,
 )
 from ...viewmodel.payload.diagnostics import Diagnostic, describe_no_limit
 from ...viewmodel.payload.run_picture import describe_world
@@ -26,7 +28,7 @@ from ..content import PageContent
 from .boards import defer_picture, request_boards
 from .charts import build_outcome_figures, build_return_figure
 from .selection import Selection, create_selection
-from .summary import build_summary, build_term_table
+from .summary import build_summary, build_term_table, describe_variant
 
 _MAX_TICKS = 400
 
@@ -77,7 +79,9 @@ def _build_screen(state: SessionState) -> tuple[PageContent, Selection]:
         _build_axis(selection, switches),
     ]
     page.parts = (page.parts or {}) | {"summary": summary}
-    page.banner += summary[:1]
+    if summary:
+        variant = build_text(describe_variant(world, selection, selection.index), "variant")
+        page.banner.append(build_group("answer", "answer-row", [summary[0], variant]))
     return page, selection
 
 

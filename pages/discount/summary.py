@@ -133,27 +133,30 @@ def _describe_switches(selection: Selection, index: int, summaries: Summaries) -
     return sentences
 
 
-def _describe_variants(world: World, selection: Selection) -> Iterator[str]:
+def describe_variant(world: World, selection: Selection, index: int | None) -> str:
     """Routes that have one outline differ only in their actions."""
-    for index in selection.indices:
-        if not (variant := selection.find_variant(index)):
-            continue
-        (other, steps), route = variant, selection.bands[index].route
-        changes = [
-            _(
-                "{action} instead of {other} in {cell}",
-                action=get_sign(world, route.actions[step]),
-                other=get_sign(world, selection.bands[other].route.actions[step]),
-                cell=format_cell_name(route.states[step], world.shape[1]),
-            )
-            for step in steps[:_MAX_NAMED_CHANGES]
-        ]
-        yield _(
-            "Route {number} crosses the same cells as route {other}, but takes {changes}.",
-            number=index + 1,
-            other=other + 1,
-            changes=_(", ").join(changes + ["…"] * (len(steps) > len(changes))),
+    if index is None or not (variant := selection.find_variant(index)):
+        return ""
+    (other, steps), route = variant, selection.bands[index].route
+    changes = [
+        _(
+            "{action} instead of {other} in {cell}",
+            action=get_sign(world, route.actions[step]),
+            other=get_sign(world, selection.bands[other].route.actions[step]),
+            cell=format_cell_name(route.states[step], world.shape[1]),
         )
+        for step in steps[:_MAX_NAMED_CHANGES]
+    ]
+    return _(
+        "Route {number} crosses the same cells as route {other}, but takes {changes}.",
+        number=index + 1,
+        other=other + 1,
+        changes=_(", ").join(changes + ["…"] * (len(steps) > len(changes))),
+    )
+
+
+def _describe_variants(world: World, selection: Selection) -> Iterator[str]:
+    yield from filter(None, (describe_variant(world, selection, one) for one in selection.indices))
     if any(selection.bands[index].route.slips for index in selection.indices):
         yield _("At a dot, the agent aims in another direction, and moves on only when it slips.")
 

@@ -47,7 +47,7 @@ QUANTITIES = {
 def find_symbols(panel: PanelData) -> dict[str, Array]:
     """For each symbol, a mask of the frames that draw it."""
     frame_count, table = len(panel.steps), panel.values if panel.q is None else panel.q
-    has_route = np.array([len(route.states) > 1 and panel.q is None for route in panel.routes])
+    has_route = np.array([len(route.states) > 1 for route in panel.routes])
     masks, is_last = panel.action_masks.reshape(frame_count, -1), np.arange(frame_count)[::-1] == 0
     has_changed = (masks[1:] != masks[:-1]).any(axis=1) & panel.shows_changes
     is_unknown = np.isnan(table.reshape(frame_count, -1))

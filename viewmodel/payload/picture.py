@@ -123,10 +123,12 @@ def encode_world(world: World) -> types.World:
     )
 
 
-def encode_route(route: Route, world: World) -> types.Route:
+def encode_route(route: Route, world: World, has_q: bool) -> types.Route:
     if len(route.states) < 2 or world.mdp.states > MAX_OUTLINED_CELLS:
         return types.Route(states=route.states, shape=None)
-    shape = build_route_shape(route.states, route.actions, world.shape[1], world.action_directions)
+    shape = build_route_shape(
+        route.states, route.actions, world.shape[1], world.action_directions, has_q
+    )
     return types.Route(states=route.states, shape=types.RouteShape(**shape._asdict()))  # type: ignore[typeddict-item]
 
 
@@ -155,7 +157,9 @@ def _encode_panel(panel: PanelData, quantity: str, symbol_masks: list[int]) -> t
         actionMasks=masks,
         probabilities=None if probabilities is None else np.ceil(255 * probabilities).astype("u1"),
         hints=None if panel.hints is None else panel.hints @ bits,
-        routes=[encode_route(route, panel.worlds[-1]) for route in panel.routes],
+        routes=[
+            encode_route(route, panel.worlds[-1], panel.q is not None) for route in panel.routes
+        ],
         routeIndices=list(panel.route_indices or zeros),
         episodes=panel.episodes,
         trails=panel.trails,

@@ -15,7 +15,6 @@ MAX_STEPS, MAX_WRITES = 100_000, 200_000  # of a learner; later ones are not rec
 MAX_SWEEPS, MAX_SWEEP_ENTRIES = 2000, 500_000  # of a planner; later ones, but the last, are dropped
 MAX_DETAIL_LENGTH = 500
 FAILURE_CAUSES = ("exception", "endless_loop", "step_after_end", "wrong_shape", "missing_function")
-TABLE_TYPES = ("float", "float16", "integer")
 
 STEP = np.dtype(
     [
@@ -48,7 +47,7 @@ class UpdateRecording:
         steps: An array of `STEP`. Episodes count from 1.
         writes: An array of `WRITE`, in order of time.
         state_shape: The shape in which a state is an index: of the grid, or of the observation.
-        table_type: One of `TABLE_TYPES`.
+        table_type: "float", "float16" or "integer".
         is_complete: False if the run went on after `MAX_STEPS` or `MAX_WRITES`.
     """
 

@@ -113,6 +113,8 @@ def test_tints_mix_by_power_of_three_quarters():
 def test_route_has_discs_on_intended_moves_and_dots_elsewhere():
     directions = engine.World.parse("SG").action_directions
     shape = build_route_shape([12, 13, 2], [2, 2], 4, directions)  # right; right with a wind of 3
+    beside_q = build_route_shape([12, 13, 2], [2, 2], 4, directions, has_q=True)
+    assert beside_q == (shape.outline, shape.dotted, [], [])
     assert shape.discs == [(1, 3.5, 12, 2)]
     assert (shape.dots, shape.dotted) == ([(2, 3), (2, 1)], "M2 3H2V1")
     assert shape.outline.count("L") == 3 + 3 + 4
