@@ -211,7 +211,7 @@ def test_routes_through_same_cells_are_told_apart():
         "Route 4 crosses the same cells as route 3, but takes ↑ instead of → in (2, 3)"
         in driver.text
     )
-    assert "takes ↑ instead of → in (2, 3)" in driver.payload["banner"][-1]["blocks"][1]["text"]
+    assert "↑ instead of → in (2,\xa03)" in driver.payload["banner"][-1]["blocks"][1]["text"]
     assert [panel["hints"].nonzero()[0].tolist() for panel in driver.picture["panels"]] == [
         [16],
         [17],
