@@ -157,10 +157,12 @@ def check_no_limit(facts, row, column):
 
 
 def check_remedy(facts, number):
-    """The button must give the promised number, and end the warning."""
+    """The button must give the promised number, and end the warning or leave the on-policy one."""
     button = next(block for block in facts.driver.blocks if block.get("key") == "remedy")
     text = facts.driver.send_event(**button["event"]).text
-    return f" is {number}." in text and not facts.driver.payload["banner"][1:]
+    return f" is {number}." in text and (
+        not facts.driver.payload["banner"][1:] or "on-policy" in text
+    )
 
 
 def check_best_fit(facts, error):
@@ -230,6 +232,9 @@ CLAIMS = {
     r"The estimates diverged, so learning stopped in episode (\S+):.*?reached\.": lambda f, k: (
         engine.run(f.frames, cap=f.last_step).reason == "diverged" and read_number(k) == f.last_step
     ),
+    r"The greedy policy can run in a loop[^.]*\.": lambda f: (
+        engine.prospects(f.mdp, engine.policy_of(f.last_frame().action_mask)).never > 0
+    ),
     r"At α = 0, no update changes an estimate\.": lambda f: np.array_equal(
         *(frame.values for frame in islice(f.frames, 0, 7, 6)), equal_nan=True
     ),
@@ -295,6 +300,7 @@ def test_claims_hold_where_rewards_have_no_limit(method):
     ("world", "changes", "cause"),
     [
         ("cliff", {"method": "sarsa", "example": "cliff"}, "The method is on-policy"),
+        ("cliff", {"method": "sarsa_lambda", "example": "cliff"}, "A constant step size"),
         ("cliff", {"method": "td_prediction", "episodes": 20}, "takes 6,453 steps on average"),
         ("S....G", {"method": "td_prediction", "episodes": 10}, "needs more episodes"),
         ("S#G\n...", {"method": "semi_gradient_td", "features": "blocks"}, "share their weights"),

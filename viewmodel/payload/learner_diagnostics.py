@@ -1,5 +1,7 @@
 """The sentences on how well a learner did, and on what would help."""
 
+import math
+
 from ...engine.learning.agents.semi_gradient import DIVERGENCE_FACTOR
 from ..formatting import format_number
 from ..messages import N_, _, ngettext, translate_text
@@ -39,13 +41,21 @@ _TESTED_CAUSES = {
     "epsilon": (N_("The agent explores too little."), N_("Use a larger ε")),
     "smaller_alpha": (N_("The step size is too large."), N_("Use a smaller α")),
     "larger_alpha": (N_("The step size is too small."), N_("Use a larger α")),
+    "decaying_alpha": (
+        N_("A constant step size keeps the estimates noisy, so a worse action can look best."),
+        N_("Let α decay"),
+    ),
+    "sample_mean": (
+        N_("The mean of all returns still counts those of the first, poor policies."),
+        N_("Keep α constant"),
+    ),
     "constant_alpha": (N_("The step size decays too fast."), N_("Keep α constant")),
     "ratios": (
         N_("Few long episodes follow the target policy to their end, so few returns count."),
         N_("Cut episodes off sooner"),
     ),
     "episodes": (N_("The agent needs more episodes."), N_("Run more episodes")),
-    "recommended": (N_("Other settings suit this world better."), _RECOMMENDED),
+    "recommended": (N_("No single setting was found to be the cause."), _RECOMMENDED),
 }
 
 
@@ -78,6 +88,8 @@ def diagnose_learner(result: LearnerRun, shortfall: Shortfall | None) -> list[Di
             value=format_number(result.policy_value),
             optimum=format_number(reference.optimal_start_value),
         )
+        if result.policy_value == -math.inf < reference.optimal_start_value:
+            text += " " + _("The greedy policy can run in a loop, and never end the episode.")
     if shortfall is None:
         return [*diagnostics, Diagnostic(text, "quiet")]
     cause, remedy = _explain_shortfall(result, shortfall)

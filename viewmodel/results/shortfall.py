@@ -70,7 +70,7 @@ def prove_cause(
         elif ALGORITHMS[setup.method].is_on_policy and epsilon and reference.optimum:
             soft, masks = exploring(mdp, epsilon), (frame.action_mask, reference.optimum.best)
             own, optimal = (evaluate_from_start(soft, mask, gamma) for mask in masks)
-            if own > optimal:
+            if own > optimal and np.isfinite(evaluate_from_start(mdp, masks[0], gamma)):
                 return Shortfall("on_policy", (epsilon, own, optimal))
     return Shortfall("")
 
@@ -82,6 +82,10 @@ def list_experiments(setup: RunSetup) -> Iterator[tuple[str, dict[str, Value]]]:
         yield "weighted", {"weighted": True}
     if values.get("features", "cells") != "cells":
         yield "features", {"features": "cells"}
+    if values.get("alpha_exponent") == 0:
+        yield "decaying_alpha", {"alpha_exponent": 0.5}
+    if values.get("sample_mean") and not algorithm.evaluates:
+        yield "sample_mean", {"sample_mean": False}
     for name in values.keys() & {"start_anywhere", "exploring_starts"}:
         yield "starts", {name: True}
     if "epsilon" in values:
@@ -119,6 +123,8 @@ def search_cause(setup: RunSetup) -> Iterator[Report[Shortfall]]:
                 )
             step_count += frame.total_step_count
             outcome, is_near = measure_outcome(frame, reference)
+            if not is_near and cause != "seed":  # the safe route is an on-policy method's own limit
+                is_near = prove_cause(run, frame, reference, frame.epsilon).cause == "on_policy"
             if frame.has_diverged or frame.episode < run.episode_count or not is_near:
                 break
             outcomes.append(outcome)

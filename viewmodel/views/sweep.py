@@ -58,7 +58,11 @@ def open_sweep(
             for index in substeps
         ]
         labels = {"policy": _("The evaluated policy") if shows_policy else _("Policy")}
-        return PictureData([panel], version, caption=describe_setup(setup), labels=labels)
+        picture = PictureData([panel], version, caption=describe_setup(setup), labels=labels)
+        picture.description = _(
+            "Each number estimates the value V(s): the discounted reward to expect from there."
+        )
+        return picture
 
     def build_inspector() -> Inspector:
         builder = InspectorBuilder()
