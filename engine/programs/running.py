@@ -194,8 +194,8 @@ def _run_learner(function: Program, setup: ProgramSetup) -> UpdateRecording:
 def _run_planner(function: Program, setup: ProgramSetup) -> SweepRecording:
     mdp, max_sweeps = setup.world.mdp, _bound_sweeps(setup)
     p = {
-        s: {a: list(map(tuple, row)) for a, row in rows.items()}
-        for s, rows in WorldEnv(setup.world).P.items()
+        s: {a: list(map(tuple, setup.list_outcomes(s, a))) for a in range(mdp.actions)}
+        for s in range(mdp.states)
     }
     has_policy = setup.algorithm == "policy_iteration"
     outcome_count = sum(len(row) + 1 for rows in p.values() for row in rows.values())

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.arrays import Array
-from ...model.mdp import MDP
+from .setups import ProgramSetup
 from .verdicts import fill_terms
 
 _MAX_SHOWN_TERMS = 6
@@ -55,6 +55,7 @@ def list_mistaken_backups(has_policy: bool) -> list[Backup]:
             "missing_probability", "({r} + {g} × {v})", lambda p, r, g, v: (p > 0) * (r + g * v)
         ),
         Backup("missing_reward", "{p} × {g} × {v}", lambda p, r, g, v: p * g * v),
+        Backup("missing_next_value", "{p} × {r}", lambda p, r, g, v: p * r),
         Backup("last_outcome_only", outcomes="last"),
         Backup("first_outcome_only", outcomes="first"),
         Backup("first_outcome_only", "{r} + {g} × {v}", lambda p, r, g, v: r + g * v, "first"),
@@ -103,8 +104,9 @@ def list_mistaken_backups(has_policy: bool) -> list[Backup]:
 class OutcomeTable:
     """P as (S, A, K) arrays, in the order in which a program's loops meet the outcomes."""
 
-    def __init__(self, mdp: MDP, gamma: float) -> None:
-        rows = [mdp.get_outcomes(*pair) for pair in np.ndindex(mdp.states, mdp.actions)]
+    def __init__(self, setup: ProgramSetup) -> None:
+        mdp, gamma = setup.world.mdp, setup.gamma
+        rows = [setup.list_outcomes(*pair) for pair in np.ndindex(mdp.states, mdp.actions)]
         width = max(map(len, rows))
         padded = np.array([[*row, *[(0, 0, 0, True)] * (width - len(row))] for row in rows], float)
         columns = np.moveaxis(padded.reshape(mdp.states, mdp.actions, width, 4), 3, 0)

@@ -7,6 +7,7 @@ from .recordings import UpdateRecording
 from .verdicts import Check, ProgramDiagnosis, Sentence, get_status
 
 _MIN_SURPRISE = 21  # a right program exceeds it with a probability below e^−21, about 1e-9
+_MIN_REPEAT_SHARE = 0.6  # chance gives at most 0.5, with three actions or more
 
 
 def compute_surprise(count: Array | float, expected: Array | float) -> Array:
@@ -34,7 +35,8 @@ def diagnose_exploration(recording: UpdateRecording, epsilon: float | None) -> P
     actions, action_count = recording.steps["action"][is_stable], rows.shape[1]
     is_greedy = rows[is_stable] == rows[is_stable].max(axis=1, keepdims=True)
     shares = 1 - is_greedy.mean(axis=1)  # of random actions that are not greedy
-    count = int((~is_greedy[np.arange(len(actions)), actions]).sum())
+    is_exploring = ~is_greedy[np.arange(len(actions)), actions]
+    count = int(is_exploring.sum())
     # Some programs draw the random action from the non-greedy ones only.
     least, most = float(shares.sum()), int(np.count_nonzero(shares))
 
@@ -47,7 +49,8 @@ def diagnose_exploration(recording: UpdateRecording, epsilon: float | None) -> P
             "ε gives about {expected}.",
             **fields,
         )
-        if count > epsilon * most and compute_surprise(count, epsilon * most) > _MIN_SURPRISE:
+        is_high = _is_excessive(count, epsilon * most)
+        if is_high and _is_excessive(_count_unmasked(recording, rows, is_stable), epsilon * most):
             cause, remarks = "wrong_exploration", [counts]
         is_low = (
             count < epsilon * least and compute_surprise(count, epsilon * least) > _MIN_SURPRISE
@@ -58,8 +61,26 @@ def diagnose_exploration(recording: UpdateRecording, epsilon: float | None) -> P
             remarks = [counts]  # no mistake, if ε decays
         is_reversible = cause == "wrong_exploration" or (is_low and epsilon > 0.5)
         if is_reversible and compute_surprise(count, (1 - epsilon) * least) < 6:
-            advice = Sentence("Its test is reversed: explore when the random number is below ε.")
+            advice = Sentence("That fits a reversed test: explore when random() is below ε.")
             cause, remarks = "reversed_epsilon", [counts, advice]
+        # Of the actions that are not greedy, a random choice gives each an equal share.
+        others = ~is_greedy[is_exploring]
+        expected = (others / others.sum(axis=1, keepdims=True)).sum(axis=0)
+        is_unused = np.bincount(actions[is_exploring], minlength=action_count) == 0
+        is_due = expected > _MIN_SURPRISE + np.log(action_count)
+        previous_greedy = np.roll(rows.argmax(axis=1), 1)[is_stable]
+        repeat_count = (actions == previous_greedy)[is_exploring].sum()
+        if cause and action_count > 2 and repeat_count > _MIN_REPEAT_SHARE * count:
+            advice = Sentence(
+                "It chooses by the previous state's entries: choose a′ from Q(s′, ·)."
+            )
+            cause, remarks = "wrong_exploration", [counts, advice]
+        elif not (cause or is_high) and (is_unused & is_due).any():
+            advice = Sentence(
+                "Its random choice never gives the action {action}. Check its range.",
+                action=int((is_unused * expected).argmax()),
+            )
+            cause, remarks = "wrong_exploration", [advice]
 
     is_tied = is_greedy.all(axis=1)
     first_count, tie_count = (actions[is_tied] == 0).sum(), is_tied.sum()
@@ -77,6 +98,19 @@ def diagnose_exploration(recording: UpdateRecording, epsilon: float | None) -> P
     is_reached = epsilon is not None and most > 2 * _MIN_SURPRISE
     checks = [Check(Sentence("Actions are ε-greedy"), get_status(cause, is_reached))]
     return ProgramDiagnosis(not cause, headline, remarks, cause, checks=checks)
+
+
+def _is_excessive(count: int, expected: float) -> bool:
+    return bool(count > expected and compute_surprise(count, expected) > _MIN_SURPRISE)
+
+
+def _count_unmasked(recording: UpdateRecording, rows: Array, is_stable: Array) -> int:
+    """The actions that are not greedy among those ever taken in their state, as under a mask."""
+    states, actions = recording.steps["state"], recording.steps["action"]
+    is_taken = np.zeros(recording.initial.shape, bool)
+    is_taken[states, actions] = True
+    largest = rows.max(axis=1, where=is_taken[states], initial=-np.inf)
+    return int((is_stable & (rows[np.arange(len(rows)), actions] < largest)).sum())
 
 
 def _read_rows_at_choice(recording: UpdateRecording) -> tuple[Array, Array]:

@@ -15,6 +15,9 @@ CAUSES = {
         "Your calculation adds a next value after the episode has terminated. "
         "Use the reward alone when terminated is true."
     ),
+    "missing_next_value": Sentence(
+        "Your calculation leaves out the next value. Leave it out only when terminated is true."
+    ),
     "current_state_target": Sentence(
         "Your calculation reads the current state s, where it needs the next state s′."
     ),

@@ -140,7 +140,7 @@ def _diagnose_learner(
             diagnosis = diagnose_td(recording, algorithm, gamma, alpha, notation)
     is_zero = not (recording.writes["value"].any() or np.nan_to_num(recording.initial).any())
     is_unchanged = is_zero or not len(recording.writes)
-    if is_unchanged and diagnosis.cause not in (None, "integer_table"):
+    if is_unchanged and diagnosis.cause and recording.table_type != "integer":
         advice = Sentence("Check that it updates this table in place, and not a copy.")
         is_reward = diagnosis.cause == "missing_reward"  # which keeps a table of zeros as it is
         diagnosis = replace(

@@ -155,10 +155,12 @@ class _Episodes:
         later = self.episodes[len(self.episodes) // 2 :]
         return self.recording.is_complete and len(later) > 2 and not any(e.writes for e in later)
 
-    def find_mismatch(self, method: Method) -> Average | None:
+    def find_mismatch(self, method: Method, is_final: bool = False) -> Average | None:
+        """With `is_final`, among the last average of each state."""
         scale = float(abs(self.recording.steps["reward"]).max())
         precision = 10 * float(compute_tolerance(self.recording.table_type, np.ones(())))
-        for one in self.generate_averages(method):
+        averages = self.generate_averages(method)
+        for one in {one.state: one for one in averages}.values() if is_final else averages:
             magnitude = abs(one.expected) + scale * 0.1 + sum(map(abs, one.returns))
             if not abs(one.actual - one.expected) <= precision * magnitude:
                 return one
@@ -209,7 +211,12 @@ def diagnose_monte_carlo(
     is_truncated = not all(episode.terminated for episode in run.episodes)
     treatments = ("is", "skipped", "bootstrapped") if is_truncated else ("is",)
     methods = list(map(Method._make, product(_RETURNS, _VISITS, _AVERAGES, treatments)))
-    right = [(run.find_mismatch(method), method) for method in methods if not method.causes]
+    # The last table decides, since a program may keep its sums in V, and divide them at the end.
+    right = [
+        (run.find_mismatch(method, is_final=True) and run.find_mismatch(method), method)
+        for method in methods
+        if not method.causes
+    ]
     mismatches = [(average, method) for average, method in right if average]
     passed = [Check(_LABEL, "passed")]
 

@@ -35,7 +35,7 @@ _ROUNDING = 2e-5  # relative to the largest value: float32, and np.allclose as a
 class _Planner:
     def __init__(self, setup: ProgramSetup, recording: SweepRecording) -> None:
         self.setup, self.recording, self.mdp = setup, recording, setup.world.mdp
-        self.table = OutcomeTable(self.mdp, setup.gamma)
+        self.table = OutcomeTable(setup)
         self.notation = Notation(setup.world.shape, setup.world.action_directions)
 
     def mask_different(self, actual: Array, expected: Array, margin: float = 0) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 from ...learning.training import get_default_max_steps
 from ...markov.evaluation import uniform_policy
 from ...model.arrays import Array
+from ...model.mdp import Outcome
 from ...validation import check_integer, check_minimum, check_unit_interval, format_value
 from ...worlds.motion import Slip
 from ...worlds.tiles import Tile
@@ -85,6 +86,16 @@ class ProgramSetup:
             policy = parts[0][self._draw_numbers(policy.shape).argsort(axis=1)] / parts[0].sum()
         return np.array(policy)
 
+    def list_outcomes(self, state: int, action: int) -> list[Outcome]:
+        """P[state][action]. If `is_randomized`, a next state can repeat, as in FrozenLake's P."""
+        mdp = self.world.mdp
+        if not self.is_randomized:
+            return mdp.get_outcomes(state, action)
+        return [
+            Outcome(p, mdp.next_state.item(m), mdp.reward.item(m), mdp.terminated.item(m))
+            for p, m in sorted(mdp.moves.list_moves(state, action), reverse=True)
+        ]
+
     def build_table(self) -> Array:
         """(S, columns): a learner's first table. It is 0 in terminal states, as the book's is."""
         mdp = self.world.mdp
@@ -125,7 +136,7 @@ def list_checker_setups(algorithm: str) -> tuple[ProgramSetup, ...]:
     }
     costly = World(("aS.H", "b.a.", "Gb.a"), tiles, gamma=0.6, step=-2.0, slip=slip)
     # Monte Carlo needs complete episodes, and the others must meet a time limit.
-    episodes, max_steps = 50, 1000 if algorithm == "monte_carlo_prediction" else 10
+    episodes, max_steps = (50, 1000) if algorithm == "monte_carlo_prediction" else (120, 10)
     return tuple(
         ProgramSetup(algorithm, world, world.gamma, alpha, 0.3, 1e-4, episodes, 0, max_steps, True)
         for world, alpha in ((mixed, 0.25), (costly, 0.4))

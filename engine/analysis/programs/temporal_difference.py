@@ -60,6 +60,7 @@ _ERRORS: list[tuple[str | None, str, ErrorFunction]] = [
     ("wrong_sign", "{r} + {g} × {v} + {q}", lambda r, g, v, q: r + g * v + q),
     ("wrong_sign", "{r} − {g} × {v} − {q}", lambda r, g, v, q: r - g * v - q),
 ]
+_MIN_TRAINING_EPISODES = 10
 _FORMULAS = [
     *(Formula(cause, "{q} + {alpha} × (" + text + ")", error) for cause, text, error in _ERRORS),
     Formula("overwritten_estimate", "{alpha} × (" + _RIGHT_ERROR + ")", _ERRORS[0][2], False),
@@ -112,6 +113,7 @@ _MASKS: list[tuple[str | None, Reader]] = [
     ("truncation_as_termination", lambda t: t.terminated | t.truncated),
     ("truncation_as_termination", lambda t: t.terminated | t.is_last),
     ("missing_termination", lambda t: np.zeros_like(t.terminated)),
+    ("missing_next_value", lambda t: ~t.terminated),
 ]
 
 
@@ -216,9 +218,14 @@ def diagnose_td(
         return _describe_stray_write(recording, t, notation, checks)
 
     fit, notes = updates.fit_rule(right), []
+    if (fit.is_wrong & (is_evaluation := _mask_evaluation_steps(recording))).any():
+        notes.append(Sentence("Episodes with no update were taken as evaluation, and not checked."))
+        t = replace(t, is_excused=t.is_excused | is_evaluation)
+        updates = replace(updates, transitions=t)
+        fit = updates.fit_rule(right)
     mistake = _find_mistake(updates, algorithm, fit)
     if mistake and mistake.cause == "decaying_step_size":
-        notes = [Sentence("The step size decays, so it was inferred from the updates.")]
+        notes.append(Sentence("The step size decays, so it was inferred from the updates."))
         mistake, alpha, fit = None, None, fit._replace(is_wrong=np.zeros_like(fit.is_wrong))
     elif mistake and mistake.cause == "irregular_step_size":
         reason = Sentence("The updates fit only a step size that rises at times. Pass alpha.")
@@ -239,6 +246,13 @@ def diagnose_td(
         reason = Sentence("Too few updates read a next value other than 0. Run more episodes.")
         return describe_thin_evidence(reason, labels)
     return ProgramDiagnosis(True, ALL_UPDATES_RIGHT, notes, checks=checks)
+
+
+def _mask_evaluation_steps(recording: UpdateRecording) -> Array:
+    """The steps of episodes with no update, if enough other episodes show that the loop learns."""
+    episode = recording.steps["episode"]
+    trained = np.unique(episode[recording.writes["time"] - 1])
+    return ~np.isin(episode, trained) & (len(trained) >= _MIN_TRAINING_EPISODES)
 
 
 def describe_thin_evidence(reason: Sentence, labels: tuple[Sentence, ...]) -> ProgramDiagnosis:

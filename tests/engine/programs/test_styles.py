@@ -173,6 +173,9 @@ LEARNERS = [
     (None, Q_LEARNING, "+= alpha", "+= alpha / (1 + episode / 9)"),
     (None, Q_LEARNING, "Q[s], epsilon", "Q[s], epsilon * 0.97**episode"),
     (None, SARSA, "            a2 =", "            if truncated: break\n            a2 ="),
+    (None, Q_LEARNING, UPDATE, f"if episode < 20: {UPDATE}"),
+    ("missing_next_value", Q_LEARNING, "0 if terminated", "0 if not terminated"),
+    ("missing_discount", Q_LEARNING, UPDATE, f"if episode < 20: {UPDATE}", "gamma * future", "future"),
     ("missing_discount", Q_LEARNING, "gamma * future", "future"),
     ("missing_discount", DELAYED_SARSA, "gamma * future", "future"),
     ("missing_reward", Q_LEARNING, "r + gamma", "gamma"),
@@ -205,6 +208,9 @@ PROGRAMS = [
     ("stopped_early", Q_LEARNING, "break", "return"),
     ("integer_table", Q_LEARNING, "+= alpha * (r + gamma * future - Q[s][a])", "= int(Q[s][a] + alpha * (r + gamma * future - Q[s][a]))"),
     ("missing_discount", Q_LEARNING, "gamma * future", "future", "0 if terminated", "0 if terminated or truncated"),
+    ("missing_update", Q_LEARNING, UPDATE, f"if episode < 2: {UPDATE}"),
+    ("wrong_exploration", SARSA, "a2 = choose(Q[s2]", "a2 = choose(Q[s]"),
+    ("wrong_exploration", Q_LEARNING, "randrange(len(row))", "randrange(3)"),
     (None, TD),
     ("current_state_target", TD, "V[s2]", "V[s]"),
     ("truncation_as_termination", TD, "not terminated", "not (terminated or truncated)"),
@@ -215,6 +221,7 @@ PROGRAMS = [
     (None, MONTE_CARLO, MEAN, "V[s] += 0.1 * (G - V[s])"),
     (None, MONTE_CARLO, MEAN, "V[s] += 0.1 * (G - V[s])", "s not in states[:t]", "True"),
     (None, MONTE_CARLO, f"                {MEAN}", f"    for s in returns:\n        {MEAN}"),
+    (None, MONTE_CARLO, MEAN, "V[s] += G\n    for s in returns:\n        V[s] /= len(returns[s])"),
     ("last_visit", MONTE_CARLO, "states[:t]", "states[t + 1:]"),
     ("last_visit", MONTE_CARLO, "states[:t]", "states[t + 1:]", MEAN, "V[s] += 0.1 * (G - V[s])"),
     ("missing_discount", MONTE_CARLO, "gamma * G", "G"),
@@ -345,6 +352,27 @@ def test_recorded_loop(index, case):
     ):
         inferred = diagnose_updates(recording, algorithm, gamma=0.9)
         assert inferred.cause == case[0], inferred.message
+
+
+def test_action_mask_is_no_mistake():
+    choice = "a = choose(Q[s][:3], epsilon)"  # the untried last action always looks best
+    _, function, _ = build_program(Q_LEARNING, "a = choose(Q[s], epsilon)", choice)
+    recording = record_cliff(function, np.zeros((48, 4)))
+    assert not diagnose_updates(recording, "q_learning", gamma=0.9, alpha=0.3, epsilon=0.2).cause
+
+
+def test_repeated_next_states_must_add_up():
+    def value_iteration(P, gamma, theta):  # noqa: N803
+        values = np.zeros(len(P))
+        for _sweep in range(200):
+            terms = [
+                [{n: p * (r + gamma * values[n]) for p, n, r, _ in row} for row in P[s].values()]
+                for s in P
+            ]
+            values = np.array([max(sum(one.values()) for one in rows) for rows in terms])
+        return values
+
+    assert check_program(value_iteration, "value_iteration").is_correct is False
 
 
 def test_recorded_loop_names_line_and_numbers():
