@@ -20,7 +20,7 @@ class _Piece(NamedTuple):
 
 
 def draw_legend(scale: Scale, labels: Mapping[str, str], width: float) -> tuple[str, float]:
-    """The markup and its height. `labels` is keyed by symbol, and "rules" is a plain sentence."""
+    """The markup and its height. `labels` is keyed by symbol, and "rules" has a sentence a line."""
     symbols = _draw_symbols()
     entries = [_build_color_bar(scale)] if scale.label and scale.low < scale.high else []
     entries += [
@@ -28,7 +28,7 @@ def draw_legend(scale: Scale, labels: Mapping[str, str], width: float) -> tuple[
         for name, label in labels.items()
         if name in symbols
     ]
-    entries += [_build_label(labels["rules"], width)] if labels.get("rules") else []
+    entries += [_build_label(rule, width) for rule in labels.get("rules", "").splitlines()]
     rows: list[_Piece] = []
     for entry in entries:
         if rows and rows[-1].width + _SIZE + entry.width <= width:

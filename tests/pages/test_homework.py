@@ -39,6 +39,19 @@ def test_wrong_values_show_their_cause_and_backup():
     assert driver.press_button("Clear").find_control("Check my values")
 
 
+def test_constant_table_gets_no_false_cause():
+    text = check_text(Driver("frozen-lake-4x4", gamma=0.9999), "5.00 " * 16)
+    assert "None of the common mistakes" in text
+
+
+def test_every_cell_of_table_for_other_gamma_is_wrong():
+    values = engine.solve(engine.preset("frozen-lake-4x4").mdp, 0.985).values.round(3)
+    assert (
+        int(re.search(r"(\d+) cells are", check_text(Driver("frozen-lake-4x4"), str(values)))[1])
+        > 8
+    )
+
+
 def test_check_follows_method_and_frame():
     driver = Driver("sutton-barto-4-1", method="policy_evaluation")
     assert "Every value is right" in check_text(driver, FIGURE_4_1)

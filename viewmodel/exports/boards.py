@@ -36,7 +36,7 @@ class Drawing:
             [replace(panel, card=None) for panel in panels], self.picture.labels
         )[0]
         legend = dict(list(symbols.items())[:MAX_SYMBOL_COUNT])
-        legend["rules"] = " ".join(list_rules(self.picture))
+        legend["rules"] = "\n".join(list_rules(self.picture))
         caption, language = self.picture.caption, current_language.get()
         column_count = column_count or count_columns(boards)
         return draw_document(boards, self.scale, caption, legend, column_count, language)
@@ -85,6 +85,7 @@ def build_board(panel: PanelData, quantity: str) -> Board:
     route, card = panel.routes[panel.route_indices[0] if panel.route_indices else 0], panel.card
     title = " · ".join(filter(None, [panel.title, card and card["subtitle"]]))
     caption = " · ".join(filter(None, [panel.captions[0], *panel.notes]))
+    color = "muted" if world.walls else "ink"  # in ink, a route would look like one more thin wall
     return Board(
         world.layout,
         panel.values[0],
@@ -96,7 +97,7 @@ def build_board(panel: PanelData, quantity: str) -> Board:
         marked=panel.marked,
         route=route.states,
         route_actions=route.actions,
-        route_color=f"series{card['colorIndex'] % ROUTE_COLOR_COUNT}" if card else "ink",
+        route_color=f"series{card['colorIndex'] % ROUTE_COLOR_COUNT}" if card else color,
         highlights=panel.highlights[0] if panel.highlights else (),
         agent=panel.trails[0][-1] if panel.trails and panel.trails[0] else None,
         terminal_text=get_terminal_text(panel, quantity),

@@ -291,7 +291,7 @@ class _Comparison:
         """Two mistakes can differ only in the terminal states, which then decide."""
         fallback = None
         for cause, mistake in generate_mistakes(problem):
-            if self.is_match(mistake):
+            if self.is_match(mistake) and self._may_be_limit(mistake):
                 values = matching.fill_unchecked(mistake, self.table)
                 margin = self.max_residual + 0.01 * abs(values[np.isfinite(values)]).max()
                 is_other = self.table.mask_outside((values, values), margin)
@@ -320,14 +320,17 @@ class _Comparison:
         return None
 
     def mask_wrong(self, problem: Problem, expected: Array) -> Array:
-        """At least one entry of a table that is not right, and none that may be."""
+        """At least one entry of a table that is not right, and none that a run stopped at θ has."""
         table, checked = self.table, self.table.checked_mask
         if self.sweep is not None:
             masks = (
                 table.mask_outside(bounds) & checked for bounds in self._list_expected(problem)
             )
             return min(masks, key=np.count_nonzero)
-        margin = self.max_residual * matching.compute_horizon(problem)
+        margin = min(
+            self.max_residual * matching.compute_horizon(problem),
+            matching.compute_stopping_error(problem, self.theta) + 10 * self.max_residual,
+        )
         if self.is_match(problem):  # its residual is small, and its distance is not
             margin = 10 * self.max_residual
         if (wrong := table.mask_outside((expected, expected), margin) & checked).any():
@@ -348,6 +351,13 @@ class _Comparison:
         limit = matching.convert_values(problem, self.table, problem.limit)
         margin = 3 * matching.compute_stopping_error(problem, self.theta) + 10 * self.max_residual
         return self.table.is_within((limit, limit), margin)
+
+    def _may_be_limit(self, mistake: Problem) -> bool:
+        """Near γ = 1, any constant table has a small residual under some mistake."""
+        try:
+            return self._is_as_near(mistake)
+        except NoLimitError:
+            return True
 
     def _is_final(self, problem: Problem) -> bool:
         try:
