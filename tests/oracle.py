@@ -132,10 +132,13 @@ def build_deterministic_policy(moves, actions):
     return [[int(a == action) for a in range(len(moves[0]))] for action in actions]
 
 
-def solve_world(world, gamma):
-    """Optimal values, and each state's optimal actions as a list of booleans."""
+def solve_world(world, gamma, actions=None):
+    """Optimal values, and each state's optimal actions as a list of booleans.
+
+    `actions` is an initial policy, which affects only the time.
+    """
     moves = build_transition_table(world)
-    actions = [0] * len(moves)
+    actions = actions or [0] * len(moves)
     while True:
         values = evaluate_policy(moves, build_deterministic_policy(moves, actions), gamma)
         q = [

@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import ActionStateArray, Array, MoveArray, StateArray, StateIndex, pad_terminal
 from .mdp import MDP
-from .moves import Expectation, select_states
+from .moves import Expectation
 
 type Backup = Callable[[Array], ActionStateArray]
 
@@ -31,15 +31,14 @@ def create_expectation(
 
 
 def create_backup(
-    mdp: MDP,
-    gamma: float,
-    reward: ActionStateArray,
-    successor: MoveArray | None = None,
-    states: StateIndex | None = None,
+    mdp: MDP, gamma: float, reward: ActionStateArray, successor: MoveArray | None = None
 ) -> Backup:
     """v ↦ reward + γPv, with the arguments of `create_expectation`."""
-    expect_values = create_expectation(mdp, gamma, successor, states)
-    if states is not None and not (reward := select_states(reward, states)).any():
+    return add_reward(create_expectation(mdp, gamma, successor), reward)
+
+
+def add_reward(expect_values: Expectation, reward: ActionStateArray) -> Backup:
+    if not np.count_nonzero(reward):
         return expect_values
 
     def back_up(values: Array) -> ActionStateArray:
@@ -59,7 +58,7 @@ def select_dense_rows(mdp: MDP, actions: StateArray) -> Array:
 
 def expect_next(mdp: MDP, values: StateArray) -> ActionStateArray:
     """E[values(s′)], where termination counts as 0."""
-    return mdp.moves.compute_expectation(pad_terminal(values)[mdp.successor])
+    return mdp.moves.compute_expectation(pad_terminal(values).take(mdp.successor, mode="wrap"))
 
 
 def can_make(mdp: MDP, move_mask: MoveArray) -> ActionStateArray:

@@ -75,6 +75,7 @@ class MDP(Displayable):
     failure_mask: MoveArray | bool = False  # terminating moves that fail, even in a goal state
     layout: GridLayout | None = None  # of a world, for drawing
     names: Names = (None, None)
+    rule_index: StateArray | int = 0  # states with one index repeat the same moves; only for speed
 
     # Every algorithm reads these, so they are computed with the MDP.
     moves: SharedMoves | ListedMoves = field(init=False)

@@ -60,8 +60,9 @@ class SharedMoves:
     def sum_by_state(self, per_move: MoveArray) -> StateArray:
         return np.add.reduce(per_move)
 
-    def normalize_probability(self, probability: Array) -> Array:
-        return probability / probability.sum(axis=1, keepdims=True)
+    def sum_by_action(self, probability: Array) -> Array:
+        """Each action's total, which broadcasts against `probability`."""
+        return probability.sum(axis=1, keepdims=True)
 
     def list_moves(self, state: int, action: int) -> list[tuple[float, int]]:
         """The probability and the flat index of each move that `action` can make."""
@@ -76,15 +77,9 @@ class SharedMoves:
     def bind_expectation(
         self, gamma: float, successor: MoveArray, states: StateIndex | None
     ) -> Expectation:
-        """v ↦ γ · E[v(successor)], for `states`. No index wraps, but that mode is the fastest."""
-        if states is not None:
-            successor = select_states(successor, states)
-        if not self.is_deterministic:
-            multiply = (gamma * self.probability).dot
-            return lambda values: multiply(values.take(successor, mode="wrap"))
-        if gamma == 1:
-            return lambda values: values.take(successor, mode="wrap")
-        return lambda values: gamma * values.take(successor, mode="wrap")
+        """v ↦ γ · E[v(successor)], for `states`."""
+        reads = successor if states is None else select_states(successor, states)
+        return bind_product(self.probability, gamma, reads)
 
 
 class TableIndex(NamedTuple):
@@ -133,9 +128,8 @@ class ListedMoves:
     def sum_by_state(self, per_move: MoveArray) -> StateArray:
         return np.add.reduceat(per_move, self._state_starts[:-1], dtype=float)
 
-    def normalize_probability(self, probability: MoveArray) -> MoveArray:
-        totals = np.add.reduceat(probability, self._row_starts[:-1])
-        return probability / totals.repeat(self._row_lengths)
+    def sum_by_action(self, probability: MoveArray) -> MoveArray:
+        return np.add.reduceat(probability, self._row_starts[:-1]).repeat(self._row_lengths)
 
     def list_moves(self, state: int, action: int) -> list[tuple[float, int]]:
         row = self.rows.item(action, state)
@@ -176,6 +170,16 @@ class ListedMoves:
         return lambda values: (
             gamma * sum_rows(probability * values.take(successor, mode="wrap"))
         ).take(rows)
+
+
+def bind_product(weights: Array, gamma: float, reads: Array) -> Expectation:
+    """v ↦ γ · weights @ v[reads]. No index wraps, but that mode is the fastest."""
+    if weights.tolist() != np.eye(len(weights)).tolist():
+        multiply = (gamma * weights).dot
+        return lambda values: multiply(values.take(reads, mode="wrap"))
+    if gamma == 1:
+        return lambda values: values.take(reads, mode="wrap")
+    return lambda values: gamma * values.take(reads, mode="wrap")
 
 
 def select_states(array: Array, states: StateIndex) -> Array:

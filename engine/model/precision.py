@@ -8,6 +8,9 @@ float64 has a relative rounding error of 1.1e-16, and keeps all its digits from 
 # which covers a linear solve of a well-conditioned chain.
 TIE_TOLERANCE = 1e-12
 
+# Above the threshold at which a policy is improved, so that a test with it includes every tie.
+WIDE_TOLERANCE = 10 * TIE_TOLERANCE
+
 # A few dozen rounding errors. A sum or a residual that is smaller, relative to its terms, is noise.
 ROUNDING_NOISE = 1e-14
 

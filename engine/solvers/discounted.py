@@ -32,7 +32,7 @@ from ..model.precision import (
 )
 from .iteration import find_stable_policy, iterate_policies
 from .lookahead import count_lookahead_sweeps, estimate_solve_cost, improve_actions
-from .relaxation import Relaxation, choose_relaxation_factor
+from .relaxation import Relaxation
 
 _MIN_IMPROVEMENT = 2 * ROUNDING_NOISE  # far below TIE_TOLERANCE, so that no near tie is missed
 _MAX_RELAXATION_NOISE = 10 * ROUNDING_NOISE  # the change at which over-relaxation stalls
@@ -156,13 +156,12 @@ def run_sweeps(
     is_guess: bool = False,
 ) -> tuple[StateArray, bool]:
     """Sweep while that is cheaper than linear solves. Also returns whether values converged."""
-    # Near γ = 1 an overshoot lasts, and makes the greedy policy stay where it is.
-    omega = 1.0 if is_guess else choose_relaxation_factor(mdp, gamma)
-    sweeps = Relaxation(mdp, gamma, reward, omega, floor, tolerance)
+    sweeps = Relaxation(mdp, gamma, reward, floor, tolerance)
     stopping = _StoppingRule(mdp, gamma, reward, is_guess)
-    if omega > 1:
+    # Near γ = 1 an overshoot lasts, and makes the greedy policy of a guess stay where it is.
+    if sweeps.max_omega > 1 and not is_guess:
         bound = _DIVERGENCE_FACTOR * abs(reward).max() / (1 - gamma)
-        for index, change in enumerate(sweeps.iterate_rounds()):
+        for index, change in enumerate(sweeps.iterate_rounds(is_relaxed=True)):
             has_diverged = abs(sweeps.values).max() > bound
             if has_diverged or change < _MAX_RELAXATION_NOISE or index > _choose_round_limit(mdp):
                 break
@@ -171,10 +170,10 @@ def run_sweeps(
         else:
             return sweeps.get_values(), True
         # Over-relaxation can amplify its own rounding errors. Plain sweeps always converge.
-        relaxed, sweeps = sweeps, Relaxation(mdp, gamma, reward, 1.0, floor, tolerance)
-        sweeps.values[:] = 0 if has_diverged else relaxed.values
+        if has_diverged:
+            sweeps.values[:] = 0
 
-    for change in sweeps.iterate_rounds():
+    for change in sweeps.iterate_rounds(is_relaxed=False):
         if stopping.prefers_linear_solves(sweeps, change):
             return sweeps.get_values(), False
     return sweeps.get_values(), True

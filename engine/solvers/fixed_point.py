@@ -92,9 +92,10 @@ def recover_fraction(number: float) -> Fraction:
 def _convert_probabilities(mdp: MDP, bits: int) -> tuple[Array, int]:
     """Integer numerators and their denominator: exact if that fits in `bits` bits."""
     levels, index = np.unique(mdp.probability, return_inverse=True)
-    fractions = np.array(list(map(recover_fraction, levels.tolist())), object)[index]
-    fractions = mdp.moves.normalize_probability(fractions)
-    denominator = 1
-    for fraction in fractions.flat:
-        denominator = min(math.lcm(denominator, fraction.denominator), 1 << bits)
-    return _to_integers(fractions * denominator), denominator
+    fractions = list(map(recover_fraction, levels.tolist()))
+    scale = math.lcm(*(fraction.denominator for fraction in fractions))
+    numerators = np.array([int(fraction * scale) for fraction in fractions], object)[index]
+    totals, denominator = mdp.moves.sum_by_action(numerators), 1
+    for total in set(totals.flat):
+        denominator = min(math.lcm(denominator, total), 1 << bits)
+    return numerators * denominator // totals, denominator

@@ -42,54 +42,66 @@ _MAX_ANCHORED_TIES = 64
 _MAX_ESTIMATE_GAMMA, _ESTIMATE_TOLERANCE = 0.99, 0.1  # for an order of magnitude, from below
 
 
-def count_required_digits(
-    mdp: MDP,
-    gamma: float,
-    rewards: ShiftedRewards,
-    q: ActionStateArray,
-    greedy_mask: ActionStateArray,
-) -> int:
-    """The precision that the shifted `q` and `greedy_mask` need; 0 if float64 is enough."""
-    # Where slips are rare, an action may be better only through several of them in a row.
-    has_rare_slips = (
-        not mdp.is_deterministic
-        and mdp.states <= _MAX_RARE_SLIP_STATES
-        and gamma * mdp.min_probability < _RARE_PROBABILITY
-    )
-    is_ill_conditioned = gamma >= ILL_CONDITIONED_GAMMA
-    if gamma == 0 or (mdp.has_single_reward and not (is_ill_conditioned or has_rare_slips)):
-        return 0
-    if mdp.table_index is not None and mdp.reward.size > _MAX_TABLE_MOVES:
-        return 0
-    is_taken = mdp.moves.weight_by_policy(greedy_mask | ~mdp.decision_mask) > 0
-    reward = rewards.per_move * is_taken
-    levels = np.unique(reward[reward != 0])
-    if not len(levels):
-        return 0
-    # A value is inexact where large terms cancel: a reward and later ones, or the baseline.
-    values, continues = q.max(axis=0), mdp.moves.sum_by_state(is_taken & ~mdp.terminated) > 0
-    cancels = abs(values) < _MAX_CANCELLATION * (rewards.magnitude * greedy_mask).sum(axis=0)
-    baseline = rewards.baseline
-    cancels |= continues & (abs(values + baseline) < _MAX_BASELINE_CANCELLATION * abs(baseline))
-    is_inexact = is_ill_conditioned or cancels.any()
+class PrecisionCheck:
+    """Whether float64 may be too coarse for the shifted `q` or for its `greedy_mask`."""
 
-    # A tie is uncertain where a value sums rewards with very different weights.
-    sums_rewards = reward[~mdp.terminated].any() or (len(levels) > 1 and not mdp.is_deterministic)
-    if not (
-        is_inexact
-        or ((has_rare_slips or sums_rewards) and _mask_distinct_ties(mdp, greedy_mask).any())
-    ):
-        return 0
-    largest = math.log10(abs(levels).max())
-    digits = largest - min(
-        _estimate_min_contribution(mdp, gamma, abs(level) * (reward == level))
-        for level in levels[:_MAX_REWARD_LEVELS]
-    )
-    digits = 4 * digits + _FLOAT_DIGITS if has_rare_slips else digits
-    if digits < _FLOAT_DIGITS and not is_inexact:
-        return 0
-    digits += max(math.log10(abs(mdp.reward).max()) - largest, 0) - 2 * math.log10(1 - gamma)
-    return min(math.ceil(digits), _MAX_DIGITS) + _GUARD_DIGITS
+    def __init__(
+        self,
+        mdp: MDP,
+        gamma: float,
+        rewards: ShiftedRewards,
+        q: ActionStateArray,
+        greedy_mask: ActionStateArray,
+    ) -> None:
+        self._mdp, self._gamma = mdp, gamma
+        self.has_inexact_values = self.has_uncertain_ties = False
+        # Where slips are rare, an action may be better only through several of them in a row.
+        self._has_rare_slips = (
+            not mdp.is_deterministic
+            and mdp.states <= _MAX_RARE_SLIP_STATES
+            and gamma * mdp.min_probability < _RARE_PROBABILITY
+        )
+        is_ill_conditioned = gamma >= ILL_CONDITIONED_GAMMA
+        if gamma == 0 or (
+            mdp.has_single_reward and not (is_ill_conditioned or self._has_rare_slips)
+        ):
+            return
+        if mdp.table_index is not None and mdp.reward.size > _MAX_TABLE_MOVES:
+            return
+        is_taken = mdp.moves.weight_by_policy(greedy_mask | ~mdp.decision_mask) > 0
+        self._reward = rewards.per_move * is_taken
+        has_reward, continues = self._reward != 0, is_taken & ~mdp.terminated
+        self._levels = np.unique(self._reward[has_reward])
+        if not len(self._levels):
+            return
+        # A value is inexact where large terms cancel: a reward and later ones, or the baseline.
+        values, baseline = q.max(axis=0), rewards.baseline
+        cancels = abs(values) < _MAX_CANCELLATION * (rewards.magnitude * greedy_mask).sum(axis=0)
+        is_near_zero = abs(values + baseline) < _MAX_BASELINE_CANCELLATION * abs(baseline)
+        cancels_baseline = (continues & is_near_zero[mdp.moves.origin]).any()
+        self.has_inexact_values = is_ill_conditioned or cancels.any() or cancels_baseline
+
+        # A tie is uncertain where a value sums rewards with very different weights.
+        sums_rewards = (has_reward & continues).any() or (
+            len(self._levels) > 1 and not mdp.is_deterministic
+        )
+        if (self._has_rare_slips or sums_rewards) and not self.has_inexact_values:
+            self.has_uncertain_ties = _mask_distinct_ties(mdp, greedy_mask).any()
+
+    def count_required_digits(self) -> float:
+        """The precision that refinement needs, below the largest reward; 0 if it is not needed."""
+        if not (self.has_inexact_values or self.has_uncertain_ties):
+            return 0
+        mdp, gamma, largest = self._mdp, self._gamma, math.log10(abs(self._levels).max())
+        digits = largest - min(
+            _estimate_min_contribution(mdp, gamma, abs(level) * (self._reward == level))
+            for level in self._levels[:_MAX_REWARD_LEVELS]
+        )
+        digits = 4 * digits + _FLOAT_DIGITS if self._has_rare_slips else digits
+        if digits < _FLOAT_DIGITS and not self.has_inexact_values:
+            return 0
+        digits += max(math.log10(abs(mdp.reward).max()) - largest, 0) - 2 * math.log10(1 - gamma)
+        return max(digits, 1)
 
 
 def _estimate_min_contribution(mdp: MDP, gamma: float, reward: MoveArray) -> float:
@@ -101,15 +113,21 @@ def _estimate_min_contribution(mdp: MDP, gamma: float, reward: MoveArray) -> flo
 
 def _mask_distinct_ties(mdp: MDP, greedy_mask: ActionStateArray) -> StateArray:
     """The states whose tied actions have different next-state distributions."""
-    q = expect_next(mdp, np.random.default_rng(0).random(mdp.states))
-    spread = np.where(greedy_mask, q, 0).max(axis=0) - np.where(greedy_mask, q, 1).min(axis=0)
-    return spread > ROUNDING_NOISE
+    signature = expect_next(mdp, np.random.default_rng(0).random(mdp.states))
+    return mask_unequal(signature, greedy_mask)[0]
+
+
+def mask_unequal(q: ActionStateArray, mask: ActionStateArray) -> tuple[StateArray, StateArray]:
+    """The states where a positive `q` differs among the actions in `mask`; and its maxima there."""
+    maximum = np.maximum.reduce(q * mask)
+    return np.logical_or.reduce((q < maximum - ROUNDING_NOISE) & mask), maximum
 
 
 def refine_values(
-    evaluator: ActionEvaluator, values: StateArray, digits: int
+    evaluator: ActionEvaluator, values: StateArray, digits: float
 ) -> tuple[StateArray, ActionStateArray]:
     """v* and the optimal actions for γ < 1, to `digits` digits below the largest reward."""
+    digits = min(math.ceil(digits), _MAX_DIGITS) + _GUARD_DIGITS
     exact = FixedPointResidual(evaluator.mdp, evaluator.gamma, digits)
     exact.add_correction(np.ldexp(values, -exact.exponent))
     while exact.correct_digits < digits:

@@ -3,20 +3,23 @@
 Three techniques save sweeps on a large grid. Red-black ordering propagates values by two cells
 a sweep. Successive over-relaxation multiplies each change by a factor ω. And the states are
 sorted into blocks by distance from the largest reward, so that converged blocks are skipped.
-The first two are from Young, Iterative Solution of Large Linear Systems, 1971.
+The first two are from Young, Iterative Solution of Large Linear Systems, 1971. States that follow
+one rule, such as ice, are updated together, with their own ω and each distinct move once.
 
 Invariant: none of the three moves the fixed point, and every round ends with a check of all
 blocks, the skipped ones too. So the loop ends only where one more sweep changes nothing.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from ..model.arrays import ActionStateArray, Array, StateArray, split_range
-from ..model.backups import Backup, create_backup
+from ..model.backups import Backup, add_reward, create_backup
 from ..model.mdp import MDP
-from ..model.moves import select_states
+from ..model.moves import bind_product
 from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE
 
 _MAX_UNORDERED_STATES = 128  # up to here, the number of numpy calls dominates the cost
@@ -27,121 +30,126 @@ _MIN_TOLERANCE = 1.5e-15  # the rounding error of one backup, which no sweep rem
 _MAX_SIDEWAYS = 0.4  # the estimate of the drift fails as it approaches 0, at 0.5
 _STABILITY_MARGIN = 0.95  # the fraction of the largest stable over-relaxation that is used
 
-type Segment = tuple[Array, Backup]  # a view of some states' values, and their backup
 
+class _Segment(NamedTuple):
+    """States that are updated together."""
 
-def choose_relaxation_factor(mdp: MDP, gamma: float) -> float:
-    """ω < 2 / (1 + drift) is stable, where drift is a good policy's discounted progress a step.
-
-    The estimate holds for four moves between adjacent cells. Any other MDP gets ω = 1.
-    """
-    if mdp.is_deterministic or mdp.shape is None or mdp.states <= _MAX_UNORDERED_STATES:
-        return 1.0
-    stride = abs(mdp.next_state - mdp.moves.origin)
-    if mdp.actions < 4 or not ((stride <= 1) | (stride == mdp.shape[1])).all():
-        return 1.0
-    sideways = min(mdp.probability.item(0, 1), mdp.probability.item(0, 3), _MAX_SIDEWAYS)
-    drift = (1 - 4 * gamma**2 * sideways * (1 - sideways)) ** 0.5
-    return 1 + _STABILITY_MARGIN * (1 - drift) / (1 + drift)
+    values: Array  # a view
+    backups: tuple[Backup, Backup]  # the plain one, and the over-relaxed one
+    omega: float = 1.0
 
 
 class Relaxation:
     def __init__(
-        self,
-        mdp: MDP,
-        gamma: float,
-        reward: ActionStateArray,
-        omega: float,
-        floor: float,
-        tolerance: float,
+        self, mdp: MDP, gamma: float, reward: ActionStateArray, floor: float, tolerance: float
     ) -> None:
         """A value has converged when its change is within `tolerance` of |value| + `floor`.
 
         The tolerance is at least the rounding error.
         """
-        self.tolerance = max(tolerance, _TARGET_ERROR * (1 - gamma), _MIN_TOLERANCE) * omega**2
-        self.floor = floor + MAGNITUDE_FLOOR
-        self.values = np.zeros(mdp.states + 1)
-        self.position: Array | slice = slice(-1)
+        self._tolerance = max(tolerance, _TARGET_ERROR * (1 - gamma), _MIN_TOLERANCE)
+        self._floor, self.values = floor + MAGNITUDE_FLOOR, np.zeros(mdp.states + 1)
+        self._position: Array | slice = slice(-1)
         max_states = _MAX_UNORDERED_STATES * (4 if mdp.is_deterministic else 1)
         if mdp.shape is None or mdp.states <= max_states:
-            self.blocks = [[(self.values[:-1], create_backup(mdp, gamma, reward))]]
-            return
+            back_up = create_backup(mdp, gamma, reward)
+            self._blocks = [[_Segment(self.values[:-1], (back_up, back_up))]]
+        else:
+            self._blocks = self._create_blocks(mdp, mdp.shape, gamma, reward)
+        self.max_omega = max(segment.omega for block in self._blocks for segment in block)
 
-        order, red_count = _order_states(mdp, mdp.shape, reward)
+    def _create_blocks(
+        self, mdp: MDP, shape: tuple[int, int], gamma: float, reward: ActionStateArray
+    ) -> list[list[_Segment]]:
+        """Each block has one segment for each colour and rule."""
+        order, bounds = _order_states(mdp, shape, reward)
         position = np.full(mdp.states + 1, mdp.states)
-        position[order] = np.arange(len(order))
-        successor, self.position = position.take(mdp.successor), position[:-1]
+        position[order], self._position = np.arange(len(order)), position[:-1]
+        differs = mdp.successor[mdp.actions :, None] != mdp.successor[: mdp.actions]
 
-        def create_segment(span: slice) -> Segment:
-            if omega == 1:
-                return self.values[span], create_backup(mdp, gamma, reward, successor, order[span])
-            states = order[span]
-            own_position = position[states]
-            reads = np.vstack((select_states(successor, states), own_position))
-            own_reward = select_states(reward, order[span])
-            return self.values[span], _create_relaxed_backup(mdp, gamma, omega, reads, own_reward)
+        def create_segment(span: slice) -> _Segment:
+            states, view = order[span], self.values[span]
+            moves, probability = _merge_moves(mdp, differs.take(states, axis=-1).any(axis=-1))
+            successor = np.array([*(mdp.successor[move].take(states) for move in moves), states])
+            reads, own_reward = position.take(successor), reward.take(states, axis=1)
+            plain = add_reward(bind_product(probability, gamma, reads[:-1]), own_reward)
+            omega, stride = _choose_omega(gamma, probability), abs(successor - states)
+            if omega == 1 or ((stride > 1) & (stride != shape[1]) & (reads < mdp.states)).any():
+                return _Segment(view, (plain, plain))
+            # ω · q + (1 − ω) · v(s), with v(s) as one more move
+            weights = np.column_stack((omega * gamma * probability, [1 - omega] * mdp.actions))
+            relaxed = add_reward(bind_product(weights, 1.0, reads), omega * own_reward)
+            return _Segment(view, (plain, relaxed), omega)
 
         count = max(1, round(len(order) / 2 / _BLOCK_SIZE))
-        red, black = split_range(0, red_count, count), split_range(red_count, len(order), count)
-        self.blocks = [list(map(create_segment, spans)) for spans in zip(red, black, strict=True)]
+        groups = [split_range(start, stop, count) for start, stop in pairwise(bounds)]
+        return [list(map(create_segment, spans)) for spans in zip(*groups, strict=True)]
 
     def get_values(self) -> StateArray:
-        return self.values[self.position]
+        return self.values[self._position]
 
-    def iterate_rounds(self) -> Iterator[float]:
+    def iterate_rounds(self, is_relaxed: bool) -> Iterator[float]:
         """Sweep until convergence. Yields each check's largest relative change."""
         values, reduce_max = self.values, np.maximum.reduce
-        active = [segment for block in self.blocks for segment in block]
+        tolerance = self._tolerance * (self.max_omega**2 if is_relaxed else 1)
+        blocks = [
+            [(one.values, one.backups[is_relaxed]) for one in block] for block in self._blocks
+        ]
+        active = [segment for block in blocks for segment in block]
         while True:
             for view, back_up in active * _SWEEPS_BETWEEN_CHECKS:
                 reduce_max(back_up(values), out=view)
-            changes = [self._sweep_until_change(block) for block in self.blocks]
+            changes = [self._sweep_until_change(block, tolerance) for block in blocks]
             if not any(changes):
                 return
             active = [
                 segment
-                for index, block in enumerate(self.blocks)
+                for index, block in enumerate(blocks)
                 if any(changes[max(index - 1, 0) : index + 2])
                 for segment in block
             ]
             yield max(changes)
 
-    def _sweep_until_change(self, block: list[Segment]) -> float:
-        """The first relative change of a segment that is above the tolerance, or 0."""
+    def _sweep_until_change(self, block: list[tuple[Array, Backup]], tolerance: float) -> float:
+        """The first relative change of a segment that is above `tolerance`, or 0."""
         for view, back_up in block:
             new = np.maximum.reduce(back_up(self.values))
             change = abs(new - view)
-            change = np.maximum.reduce(change / (abs(new) + change + self.floor), initial=0)
+            change = np.maximum.reduce(change / (abs(new) + change + self._floor), initial=0)
             view[:] = new
-            if change > self.tolerance:
+            if change > tolerance:
                 return float(change)
         return 0.0
 
 
-def _create_relaxed_backup(
-    mdp: MDP, gamma: float, omega: float, reads: Array, reward: ActionStateArray
-) -> Backup:
-    """ω · q + (1 − ω) · v(s). The last row of `reads` locates v(s), as one more move."""
-    weights = np.hstack((omega * gamma * mdp.probability, np.full((mdp.actions, 1), 1 - omega)))
-    multiply, reward = weights.dot, omega * reward
-    if not reward.any():
-        return lambda values: multiply(values.take(reads, mode="wrap"))
-
-    def back_up(values: Array) -> ActionStateArray:
-        q = multiply(values.take(reads, mode="wrap"))
-        q += reward
-        return q
-
-    return back_up
-
-
-def _order_states(mdp: MDP, shape: tuple[int, int], reward: ActionStateArray) -> tuple[Array, int]:
-    """The active states, red before black and then by distance; and the number of red ones."""
+def _order_states(
+    mdp: MDP, shape: tuple[int, int], reward: ActionStateArray
+) -> tuple[Array, list[int]]:
+    """The active states by colour, rule and distance; and where the colour or the rule changes."""
     row, column = divmod(int(reward.argmax()) % mdp.states, shape[1])
-    grid = np.add.outer(abs(np.arange(shape[0]) - row), abs(np.arange(shape[1]) - column))
+    grid = np.add.outer(abs(np.arange(shape[0]) - row), abs(np.arange(shape[1]) - column)).ravel()
     states = np.flatnonzero(mdp.active_mask)
-    distance = grid.take(states)
-    is_black = distance & 1
-    key = (distance + is_black * sum(shape)).astype(np.min_scalar_type(2 * sum(shape)))
-    return states[key.argsort(kind="stable")], len(states) - int(np.count_nonzero(is_black))
+    group = ((grid & 1) * (np.max(mdp.rule_index) + 1) + mdp.rule_index)[states]
+    key = group * sum(shape) + grid[states]
+    order = key.astype(np.min_scalar_type(key.max(initial=0))).argsort(kind="stable")
+    return states[order], [0, *sorted(set(np.bincount(group, minlength=1).cumsum().tolist()))]
+
+
+def _merge_moves(mdp: MDP, differs: Array) -> tuple[Array, Array]:
+    """The distinct moves and their probabilities. `differs[m, a]` compares move A + m with a."""
+    extra = np.arange(mdp.actions, mdp.actions + len(differs))
+    first = np.append(range(mdp.actions), np.where(differs.all(axis=1), extra, differs.argmin(1)))
+    moves = np.unique(first)
+    return moves, mdp.probability @ (first[:, None] == moves)
+
+
+def _choose_omega(gamma: float, probability: Array) -> float:
+    """ω < 2 / (1 + drift) is stable, where drift is a good policy's discounted progress a step.
+
+    The estimate holds for four moves between adjacent cells.
+    """
+    if len(probability) < 4:
+        return 1.0
+    sideways = min(probability.item(0, 1), probability.item(0, 3), _MAX_SIDEWAYS)
+    drift = (1 - 4 * gamma**2 * sideways * (1 - sideways)) ** 0.5
+    return float(1 + _STABILITY_MARGIN * (1 - drift) / (1 + drift))

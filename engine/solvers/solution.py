@@ -11,8 +11,9 @@ from ..model.displayable import Displayable
 from ..model.mdp import MDP, validate_problem
 from ..model.precision import MAGNITUDE_FLOOR, TINY
 from .discounted import guess_actions, shift_rewards
-from .refinement import count_required_digits, refine_values
+from .refinement import PrecisionCheck, refine_values
 from .scaling import compute_scaled_q
+from .ties import decide_ties
 from .undiscounted import solve_undiscounted
 
 
@@ -69,12 +70,15 @@ def solve(mdp: MDP, gamma: float) -> Solution:
     rewards, evaluator = shift_rewards(mdp, gamma), ActionEvaluator(mdp, gamma)
     q, scaled_q, magnitude = compute_scaled_q(evaluator, rewards.expected)
     greedy_mask = mask_maxima(scaled_q, magnitude + MAGNITUDE_FLOOR) & mdp.choice_mask
-    digits = count_required_digits(mdp, gamma, rewards, q, greedy_mask)
+    check = PrecisionCheck(mdp, gamma, rewards, q, greedy_mask)
+    decided = decide_ties(mdp, gamma, q, rewards.expected) if check.has_uncertain_ties else None
     values = shifted_values = np.maximum.reduce(q)
     if rewards.baseline:
         q = mdp.compute_q(values + rewards.baseline * mdp.active_mask, gamma)
         values = np.maximum.reduce(q)
-    if digits:
+    if decided is not None:
+        greedy_mask = decided
+    elif digits := check.count_required_digits():
         # Refinement has an absolute precision, so the scaled values decide the smallest ones.
         is_tiny = abs(shifted_values) <= TINY * abs(mdp.reward).max()
         if evaluator.actions is None:  # sweeps converged without a linear solve

@@ -30,12 +30,11 @@ from ..markov.graph import Graph, find_closed_actions, find_end_components
 from ..model.arrays import ActionStateArray, Array, StateArray, pad_terminal
 from ..model.backups import can_enter, can_make, create_backup, expect_next
 from ..model.mdp import MDP
-from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE
+from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE, WIDE_TOLERANCE
 from .iteration import find_stable_policy
 from .lookahead import count_lookahead_sweeps, improve_actions
 from .refinement import refine_undiscounted
 
-_WIDE_TOLERANCE = 10 * TIE_TOLERANCE  # above the threshold of improvement, to include every tie
 _MAX_FLOAT_STEPS = 1e7  # the value, in rewards, above which float64 cannot decide ties
 _MAX_FLAT_CHANGE = 1e-4  # of a value in one step, relative to its magnitude
 _MIN_COMPARABLE_GAIN = 1e40 * MIN_GAIN  # a smaller gain may include a MIN_GAIN, so it ranks nothing
@@ -60,7 +59,7 @@ def _solve_from(mdp: MDP, actions: StateArray) -> tuple[StateArray, ActionStateA
     actions, evaluation = _find_optimal_policy(mdp, actions, components)
     is_finite, all_actions = evaluation.gain == 0, np.ones(mdp.expected_reward.shape, bool)
     greedy_mask = mask_greedy_by_bias(
-        mdp, evaluation, mdp.expected_reward, all_actions, tolerance=_WIDE_TOLERANCE
+        mdp, evaluation, mdp.expected_reward, all_actions, tolerance=WIDE_TOLERANCE
     )
     is_settled = np.zeros(mdp.states, bool)  # in an end component that attains the optimal gain
     if not is_finite.all():
@@ -180,7 +179,7 @@ class _EndComponents:
         gain, gain_magnitude, _ = self._optimum
         difference = (gain - evaluation.gain) * self.state_mask
         magnitude = gain_magnitude + evaluation.gain_magnitude
-        return np.sign(difference) * (abs(difference) > _WIDE_TOLERANCE * magnitude)
+        return np.sign(difference) * (abs(difference) > WIDE_TOLERANCE * magnitude)
 
 
 def _optimize_policy(

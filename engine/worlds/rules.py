@@ -52,8 +52,9 @@ def build_mdp(
             next_states.append(np.where(floor, after_jump[destination], states))
         else:
             next_states.append(np.where(floor, destination, after_jump))
-    next_state = next_states[0]
+    next_state, rule_index = next_states[0], slip_index
     if len(landings) > 1:
+        rule_index = 2 * slip_index + np.not_equal(next_states, next_state).any(axis=(0, 1))
         probability = np.hstack([probability * share for _, share in landings])
         next_state = np.vstack(next_states)
         terminated, reward = (np.tile(array, (len(landings), 1)) for array in (terminated, reward))
@@ -74,6 +75,7 @@ def build_mdp(
         shape=cells.shape,
         step_reward=float(step),
         layout=layout,
+        rule_index=rule_index,
     )
 
 
