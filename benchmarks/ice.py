@@ -1,5 +1,6 @@
 """`solve` at 100×100 with thin walls, ice or a jump to two cells, beside one slip everywhere."""
 
+import argparse
 from dataclasses import replace
 from functools import partial
 from itertools import product
@@ -13,8 +14,16 @@ from .common import build_lake, measure_interleaved, measure_minimum, print_head
 SIZE, SLIP = 100, 0.5
 
 
+def time_solve(world: engine.World, gamma: float) -> tuple[float, object]:
+    """Each run has a new MDP, so that it cannot reuse the layout of a factorization."""
+    return measure_minimum(lambda mdp: engine.solve(mdp, gamma), lambda: replace(world).mdp, 0.1)
+
+
 def run_benchmarks() -> None:
-    rng, lake = np.random.default_rng(2027), build_lake(SIZE, SLIP, 2027)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seed", type=int, default=2027)
+    seed = parser.parse_args().seed
+    rng, lake = np.random.default_rng(seed), build_lake(SIZE, SLIP, seed)
     positions = rng.integers(0, [SIZE, SIZE, 2], (1500, 3)).tolist()
     walls = [(row, column, ("right", "down")[side]) for row, column, side in positions]
     is_floor = np.array(list("".join(lake.rows))) == "F"
@@ -32,9 +41,8 @@ def run_benchmarks() -> None:
     }
     print_header("rules", "step", "γ", "ms", "one slip, ms", "ratio")
     for (name, world), step, gamma in product(worlds.items(), (0.0, -0.04), (0.9, 0.99, 1)):
-        mdps = (replace(one, step=step).mdp for one in (world, lake))
-        calls = [partial(engine.solve, mdp, gamma) for mdp in mdps]
-        own, plain = measure_interleaved(*(partial(measure_minimum, c, None, 0.1) for c in calls))
+        timers = (partial(time_solve, replace(one, step=step), gamma) for one in (world, lake))
+        own, plain = measure_interleaved(*timers)
         print_row(name, str(step), str(gamma), own, plain, f"{own / plain:.1f}×")
 
 

@@ -107,19 +107,21 @@ def compare_engines(name: str, size: int, slip: float, seed: int, timeout: float
     print_row(name, size, f"{slip:.2g}", seed, current, *cells)
 
 
-def count_peer_errors(size: int, slip: float, seed: int) -> None:
-    """With costly holes: the time and the suboptimal actions of QuantEcon, at each tolerance."""
-    job = JOBS["costly-holes"]
-    mdp = replace(build_lake(size, slip, seed), **job.rules).mdp
+def count_peer_errors(name: str, size: int, slip: float, seed: int) -> None:
+    """The time and the suboptimal actions of QuantEcon, at each tolerance."""
+    job = JOBS[name]
+    mdp = replace(job.build_world(size, slip, seed), **job.rules).mdp
     problem = peers.convert_to_quantecon(mdp, job.gamma)
-    solve_time, solution = measure_minimum(partial(engine.solve, mdp, job.gamma))
+    solve_time, solution = measure_minimum(
+        lambda new: engine.solve(new, job.gamma), lambda: replace(mdp)
+    )
     cells = []
     for epsilon in (peers.EPSILON, 1e-15, 1e-300):  # the last can run to `_MAX_PEER_ROUNDS`
         solver = partial(problem.solve, "mpi", None, epsilon, _MAX_PEER_ROUNDS)
         elapsed, result = measure_minimum(solver)
         is_suboptimal = mdp.decision_mask & ~solution.best[np.arange(mdp.states), result.sigma]
         cells.append(f"{elapsed:,.1f} ms, {is_suboptimal.sum():,} suboptimal")
-    print_row(size, f"{slip:.2g}", seed, solve_time, *cells)
+    print_row(name, size, f"{slip:.2g}", seed, solve_time, *cells)
 
 
 def run_benchmarks() -> None:
@@ -140,10 +142,10 @@ def run_benchmarks() -> None:
         for name, size in product(options.jobs, options.sizes):
             for slip, seed in product(JOBS[name].slips, options.seeds):
                 compare_engines(name, size, slip, seed, options.timeout)
-    if "costly-holes" in options.jobs:
-        print_header("size", "slip", "seed", "solve, ms", "QuantEcon to 1e-9", "1e-15", "1e-300")
-        for case in product(options.sizes, JOBS["costly-holes"].slips, options.seeds):
-            count_peer_errors(*case)
+    for name in sorted({"costly-holes", "maze"}.intersection(options.jobs)):
+        print_header("job", "size", "slip", "seed", "ms", "QuantEcon to 1e-9", "1e-15", "1e-300")
+        for case in product(options.sizes, JOBS[name].slips, options.seeds):
+            count_peer_errors(name, *case)
 
 
 if __name__ == "__main__":

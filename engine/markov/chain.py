@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..errors import UNKNOWN_STATE, EpisodeLengthError
-from ..model.arrays import ActionStateArray, StateArray, pad_terminal
+from ..model.arrays import ActionStateArray, Array, StateArray, pad_terminal
 from ..model.backups import select_dense_rows
 from ..model.mdp import MDP
 from ..model.precision import HUGE, MAX_SWEEP_GAMMA, ROUNDING_NOISE
@@ -11,12 +11,16 @@ from .linear import LinearSolver, create_solver
 
 
 def factor_chain(
-    mdp: MDP, policy: ActionStateArray, gamma: float, stop_mask: StateArray | None = None
+    mdp: MDP,
+    policy: ActionStateArray,
+    gamma: float,
+    stop_mask: StateArray | None = None,
+    max_steps: float = HUGE,
 ) -> LinearSolver:
     """A solver for I − γP_π, where entering a state in `stop_mask` terminates the episode.
 
     At γ = 1, `stop_mask` must hold a state of each recurrent class, and a chain whose solutions
-    could overflow raises `EpisodeLengthError`.
+    could overflow, or whose episodes exceed `max_steps`, raises `EpisodeLengthError`.
     """
     probability, stops = mdp.moves.weight_by_policy(policy), mdp.terminated
     if stop_mask is not None:
@@ -27,8 +31,8 @@ def factor_chain(
         return create_solver(mdp, gamma * (probability - stopping), deficit)
     with np.errstate(all="ignore"):
         solver = create_solver(mdp, probability - stopping, deficit)
-        bound = solver.solve(np.ones(mdp.states)).max() * max(abs(mdp.reward).max(), 1)
-    if not bound < HUGE / 10:  # a pivot that underflows gives HUGE steps, or NaN
+        steps = solver.solve(np.ones(mdp.states)).max()  # HUGE or NaN if a pivot underflows
+    if not steps < min(max_steps, HUGE / 10 / max(abs(mdp.reward).max(), 1)):
         raise EpisodeLengthError(UNKNOWN_STATE, "")
     return solver
 
@@ -48,12 +52,24 @@ class ActionEvaluator:
             self.actions, self._solver = actions, None
         if mdp.dense_rows is not None and gamma <= MAX_SWEEP_GAMMA:
             # One LU solve costs a quarter of an inverse. Accept it if every residual is tiny.
-            matrix = select_dense_rows(mdp, actions)[:, :-1]
-            matrix *= -gamma
-            matrix.flat[:: mdp.states + 1] += 1
-            values = np.linalg.solve(matrix, reward)
-            residual = abs(matrix.dot(values) - reward)
+            matrix, rows = select_dense_rows(mdp, actions)
+            values = _solve_afterstates(matrix[:, :-1], rows, gamma, reward)
+            residual = abs(reward + gamma * matrix.dot(pad_terminal(values))[rows] - values)
             if (residual <= ROUNDING_NOISE * (abs(values) + abs(reward))).all():
                 return values
         self._solver = self._solver or factor_chain(mdp, mdp.encode_one_hot(actions), gamma)
         return self._solver.solve(reward)
+
+
+def _solve_afterstates(
+    matrix: Array, rows: StateArray, gamma: float, reward: StateArray
+) -> StateArray:
+    """v = reward + γ w[rows], where w = matrix @ v has one unknown for each distinct row."""
+    representatives, states = np.empty(len(matrix), np.intp), np.arange(len(rows))
+    representatives[rows] = states
+    system = matrix[:, representatives]
+    for state in states[representatives[rows] != states].tolist():
+        system[:, rows[state]] += matrix[:, state]
+    system *= -gamma
+    system.flat[:: len(system) + 1] += 1
+    return reward + gamma * np.linalg.solve(system, matrix @ reward)[rows]

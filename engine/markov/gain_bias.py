@@ -4,10 +4,12 @@ Comparing policies by gain first and bias second is Howard's multichain policy i
 which every number is finite (Puterman, Markov Decision Processes, 1994, section 9.2).
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..errors import EpisodeLengthError
 from ..model.arrays import (
     ActionStateArray,
     StateArray,
@@ -19,17 +21,18 @@ from ..model.mdp import MDP
 from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE, TINY
 from .chain import factor_chain
 from .graph import Graph, find_closed_actions
-from .linear import propagate_backward
+from .linear import FrontalSolver, LinearSolver, choose_solver, propagate_backward
 
 MIN_GAIN = MAGNITUDE_FLOOR  # replaces a gain that the graph proves nonzero, but that underflows
+_MAX_CERTAIN_STEPS = 1e10  # rounding errors could end an endless episode after 1e15 steps
 _ANCHOR_GAMMA = 1 - 1e-9  # visits at this γ are finite, and nearly proportional to long-run shares
 
 
 @dataclass(frozen=True)
 class GainBias:
     gain: StateArray
+    gain_magnitude: StateArray  # the same sum over |reward|: the scale of its rounding error
     bias: StateArray
-    gain_magnitude: StateArray  # the same sums over |reward|: the scale of their rounding errors
     bias_magnitude: StateArray
     class_labels: StateArray  # of each state's recurrent class, or −1 if it is transient
 
@@ -47,15 +50,26 @@ def compute_gain_and_bias(
     policy: ActionStateArray,
     reward: ActionStateArray,
     stop_mask: StateArray | None = None,
+    expects_termination: bool = False,
 ) -> GainBias:
-    """Entering a state in `stop_mask` terminates the episode."""
+    """Entering a state in `stop_mask` terminates the episode.
+
+    `expects_termination` affects only the time. If the expected steps are few, there is no
+    recurrent class, and the search for one is saved.
+    """
     mean, magnitude = (policy * reward).sum(axis=0), (policy * abs(reward)).sum(axis=0)
     stop_mask = np.zeros(mdp.states, bool) if stop_mask is None else stop_mask
+    gain = gain_magnitude = np.zeros(mdp.states)
+    if expects_termination and choose_solver(mdp, mdp.is_deterministic) is FrontalSolver:
+        with suppress(EpisodeLengthError):
+            chain = factor_chain(mdp, policy, 1.0, stop_mask, _MAX_CERTAIN_STEPS)
+            return GainBias(
+                gain, gain, *_compute_bias(chain, mean, magnitude), np.full(mdp.states, -1)
+            )
     probability = mdp.moves.weight_by_policy(policy)
     successor = np.where(stop_mask[mdp.next_state], mdp.states, mdp.successor)
     graph = Graph(mdp, probability > 0, successor)
     labels = graph.label_recurrent_classes()
-    gain = gain_magnitude = np.zeros(mdp.states)
     if not magnitude[labels >= 0].any():
         chain = factor_chain(mdp, policy, 1.0, stop_mask | (labels >= 0))
     else:
@@ -77,9 +91,19 @@ def compute_gain_and_bias(
         if class_gain.any() and (underflows & leads_to_gain).any():
             sign = graph.can_reach(class_gain > 0) * 1.0 - graph.can_reach(class_gain < 0)
             gain = np.where(underflows, sign * MIN_GAIN, gain)
-    bias_magnitude = chain.solve(magnitude + abs(gain))
-    bias = flush_to_zero(chain.solve(mean - gain), bias_magnitude)
-    return GainBias(gain, bias, gain_magnitude, bias_magnitude, labels)
+    bias = _compute_bias(chain, mean - gain, magnitude + abs(gain))
+    return GainBias(gain, gain_magnitude, *bias, labels)
+
+
+def _compute_bias(
+    chain: LinearSolver, reward: StateArray, magnitude: StateArray
+) -> tuple[StateArray, StateArray]:
+    """The sums of `reward` and of `magnitude`. Rewards of one sign need only one solve."""
+    bias = chain.solve(reward)
+    if (reward == magnitude).all() or (reward == -magnitude).all():
+        return bias + 0.0, abs(bias)  # no negative zeros
+    bias_magnitude = chain.solve(magnitude)
+    return flush_to_zero(bias, bias_magnitude), bias_magnitude
 
 
 def _choose_anchors(mdp: MDP, policy: ActionStateArray, labels: StateArray) -> StateArray:

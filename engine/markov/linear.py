@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from ..errors import UNKNOWN_STATE, EpisodeLengthError
 from ..model.arrays import Array, MoveArray, StateArray, pad_terminal
 from ..model.mdp import MDP
 from ..model.precision import TINY
@@ -136,6 +137,8 @@ class DoublingSolver(LinearSolver):
         weight = mdp.moves.sum_by_state(weights)
         self._powers: list[tuple[StateArray, StateArray]] = []
         while weight.any():  # invariant: after k passes, these describe P^(2^k)
+            if len(self._powers) == mdp.states.bit_length() and not deficit.all():
+                raise EpisodeLengthError(UNKNOWN_STATE, "")  # a cycle with no deficit
             self._powers.append((successor, weight))
             # Near 1, a product of weights loses digits that the sum of deficits keeps.
             deficit = deficit + weight * deficit[successor]

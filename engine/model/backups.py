@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import ActionStateArray, Array, MoveArray, StateArray, StateIndex, pad_terminal
 from .mdp import MDP
-from .moves import Expectation
+from .moves import DenseRows, Expectation
 
 type Backup = Callable[[Array], ActionStateArray]
 
@@ -49,11 +49,13 @@ def add_reward(expect_values: Expectation, reward: ActionStateArray) -> Backup:
     return back_up
 
 
-def select_dense_rows(mdp: MDP, actions: StateArray) -> Array:
-    """(S, S + 1): a copy of the rows of `mdp.dense_rows` for a deterministic policy."""
+def select_dense_rows(mdp: MDP, actions: StateArray) -> DenseRows:
+    """The distinct rows of `mdp.dense_rows` that `actions` use, and each state's index in them."""
     assert mdp.dense_rows is not None
     matrix, rows = mdp.dense_rows
-    return matrix.take(rows[actions, np.arange(mdp.states)], axis=0)
+    rows = rows[actions, np.arange(mdp.states)]
+    is_used = np.bincount(rows) > 0
+    return DenseRows(matrix.compress(is_used, axis=0), is_used.cumsum()[rows] - 1)
 
 
 def expect_next(mdp: MDP, values: StateArray) -> ActionStateArray:

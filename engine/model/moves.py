@@ -43,7 +43,7 @@ class SharedMoves:
 
     def __init__(self, probability: Array, state_count: int) -> None:
         self.probability, self.action_count = probability, len(probability)
-        self.is_deterministic = np.array_equal(probability, np.eye(self.action_count))
+        self.is_deterministic = probability.tolist() == np.eye(self.action_count).tolist()
         self.origin = np.arange(state_count)  # of each move; broadcasts against move arrays
         self._move_probabilities = [
             [(p, move * state_count) for move, p in enumerate(row) if p]
@@ -77,9 +77,16 @@ class SharedMoves:
     def bind_expectation(
         self, gamma: float, successor: MoveArray, states: StateIndex | None
     ) -> Expectation:
-        """v ↦ γ · E[v(successor)], for `states`."""
-        reads = successor if states is None else select_states(successor, states)
-        return bind_product(self.probability, gamma, reads)
+        """v ↦ γ · E[v(successor)], for `states`. No index wraps, but that mode is the fastest."""
+        if states is not None:
+            successor = select_states(successor, states)
+        if not self.is_deterministic:
+            multiply = (gamma * self.probability).dot
+            return lambda values: multiply(values.take(successor, mode="wrap"))
+        if gamma == 1:
+            return lambda values: values.take(successor, mode="wrap")
+        discount = np.array(gamma)  # numpy would convert a float at every call
+        return lambda values: discount * values.take(successor, mode="wrap")
 
 
 class TableIndex(NamedTuple):
@@ -170,16 +177,6 @@ class ListedMoves:
         return lambda values: (
             gamma * sum_rows(probability * values.take(successor, mode="wrap"))
         ).take(rows)
-
-
-def bind_product(weights: Array, gamma: float, reads: Array) -> Expectation:
-    """v ↦ γ · weights @ v[reads]. No index wraps, but that mode is the fastest."""
-    if weights.tolist() != np.eye(len(weights)).tolist():
-        multiply = (gamma * weights).dot
-        return lambda values: multiply(values.take(reads, mode="wrap"))
-    if gamma == 1:
-        return lambda values: values.take(reads, mode="wrap")
-    return lambda values: gamma * values.take(reads, mode="wrap")
 
 
 def select_states(array: Array, states: StateIndex) -> Array:

@@ -39,7 +39,7 @@ _MAX_RELAXATION_NOISE = 10 * ROUNDING_NOISE  # the change at which over-relaxati
 _DIVERGENCE_FACTOR = 1e6  # times max |r| / (1 − γ), which bounds every true value
 
 # Costs, fitted to `benchmarks.solving` and `benchmarks.tables`. A round is 16 sweeps.
-_GUESS_GAMMA = ILL_CONDITIONED_GAMMA  # its greedy policy is close to that of any larger γ
+_MAX_GUESS_GAMMA = ILL_CONDITIONED_GAMMA  # its greedy policy is close to that of any larger γ
 _ROUNDS_PER_SOLVE = 16  # rounds of sweeps that cost as much as a first linear solve
 _DENSE_ROUND_LIMIT, _DETERMINISTIC_ROUND_LIMIT = 3, 4  # their linear solves are cheap
 _BASE_ROUND_LIMIT = 12  # for the fixed cost of a sparse factorization
@@ -83,7 +83,7 @@ def compute_optimal_q(
     if actions is None and mdp.dense_rows is not None:
         actions = _guess_dense_actions(mdp, gamma, reward)
     elif actions is None and gamma > MAX_SWEEP_GAMMA:
-        actions = guess_actions(mdp)
+        actions = guess_actions(mdp, gamma)
     elif actions is None:
         values, has_converged = run_sweeps(mdp, gamma, reward, floor)
         q = back_up(pad_terminal(values))
@@ -108,9 +108,10 @@ def _guess_dense_actions(mdp: MDP, gamma: float, reward: ActionStateArray) -> St
     back_up, values = create_backup(mdp, gamma, reward), pad_terminal(np.maximum.reduce(reward))
 
     def evaluate_policy(actions: StateArray) -> ActionStateArray:
-        rows, own_reward = select_dense_rows(mdp, actions), reward[actions, np.arange(mdp.states)]
+        matrix, rows = select_dense_rows(mdp, actions)
+        own_reward = reward[actions, np.arange(mdp.states)]
         for _ in range(_DENSE_GUESS_SWEEPS):
-            values[:-1] = own_reward + gamma * rows.dot(values)
+            values[:-1] = own_reward + gamma * matrix.dot(values)[rows]
         return back_up(values)
 
     rounds = iterate_policies(
@@ -138,13 +139,14 @@ def find_maze_actions(mdp: MDP, reward: ActionStateArray) -> StateArray | None:
     return (closeness + np.sign(reward) * (mdp.states + 1)).argmax(axis=0)
 
 
-def guess_actions(mdp: MDP) -> StateArray:
+def guess_actions(mdp: MDP, gamma: float = 1.0) -> StateArray:
     """An initial policy for γ near 1: greedy for the values at which sweeps become slow."""
-    reward = shift_rewards(mdp, _GUESS_GAMMA, _GUESS_GAMMA).expected
+    gamma = min(gamma, _MAX_GUESS_GAMMA)
+    reward = shift_rewards(mdp, gamma, gamma).expected
     if (actions := find_maze_actions(mdp, reward)) is not None:
         return actions
-    values, _ = run_sweeps(mdp, _GUESS_GAMMA, reward, is_guess=True)
-    return create_backup(mdp, _GUESS_GAMMA, reward)(pad_terminal(values)).argmax(axis=0)
+    values, _ = run_sweeps(mdp, gamma, reward, is_guess=True)
+    return create_backup(mdp, gamma, reward)(pad_terminal(values)).argmax(axis=0)
 
 
 def run_sweeps(
@@ -157,13 +159,13 @@ def run_sweeps(
 ) -> tuple[StateArray, bool]:
     """Sweep while that is cheaper than linear solves. Also returns whether values converged."""
     sweeps = Relaxation(mdp, gamma, reward, floor, tolerance)
-    stopping = _StoppingRule(mdp, gamma, reward, is_guess)
+    stopping = _StoppingRule(mdp, gamma, reward, limit := _choose_round_limit(mdp, is_guess))
     # Near γ = 1 an overshoot lasts, and makes the greedy policy of a guess stay where it is.
     if sweeps.max_omega > 1 and not is_guess:
         bound = _DIVERGENCE_FACTOR * abs(reward).max() / (1 - gamma)
         for index, change in enumerate(sweeps.iterate_rounds(is_relaxed=True)):
             has_diverged = abs(sweeps.values).max() > bound
-            if has_diverged or change < _MAX_RELAXATION_NOISE or index > _choose_round_limit(mdp):
+            if has_diverged or change < _MAX_RELAXATION_NOISE or index > limit:
                 break
             if stopping.prefers_linear_solves(sweeps, change):
                 return sweeps.get_values(), False
@@ -180,10 +182,10 @@ def run_sweeps(
 
 
 class _StoppingRule:
-    """Sweeps end at a limit, or once they are slow and, except in a guess, the policy stable."""
+    """Sweeps end at a limit, or once they are slow and the policy is stable."""
 
-    def __init__(self, mdp: MDP, gamma: float, reward: ActionStateArray, is_guess: bool) -> None:
-        self._mdp, self._gamma, self._reward, self._is_guess = mdp, gamma, reward, is_guess
+    def __init__(self, mdp: MDP, gamma: float, reward: ActionStateArray, round_limit: int) -> None:
+        self._mdp, self._gamma, self._reward, self._round_limit = mdp, gamma, reward, round_limit
         self._changes: list[float] = []
         self._nonzero_count, self._actions = 0, np.zeros(mdp.states, np.intp)
 
@@ -194,8 +196,8 @@ class _StoppingRule:
         if self._nonzero_count > previous_count and not is_small:
             return False  # policy iteration would propagate a reward by few states an iteration
         self._changes.append(change)
-        is_due = len(self._changes) >= _choose_round_limit(mdp) or (
-            self._is_slow() and (self._is_guess or self._is_stable(sweeps))
+        is_due = len(self._changes) >= self._round_limit or (
+            self._is_slow() and self._is_stable(sweeps)
         )
         return is_due and choose_solver(mdp, mdp.is_deterministic) is not IterativeSolver
 
@@ -214,10 +216,10 @@ class _StoppingRule:
         return bool(mask_maxima(q, abs(self._reward))[actions, np.arange(len(actions))].all())
 
 
-def _choose_round_limit(mdp: MDP) -> int:
-    """The number of rounds of sweeps that cost about as much as several linear solves."""
+def _choose_round_limit(mdp: MDP, is_guess: bool) -> int:
+    """The rounds of sweeps that cost about as much as several linear solves; for a guess, one."""
     if mdp.states <= MAX_DENSE_STATES or mdp.dense_rows is not None:
         return _DENSE_ROUND_LIMIT
     if mdp.is_deterministic:
         return _DETERMINISTIC_ROUND_LIMIT
-    return _BASE_ROUND_LIMIT + estimate_solve_cost(mdp)
+    return _BASE_ROUND_LIMIT + (0 if is_guess else estimate_solve_cost(mdp))

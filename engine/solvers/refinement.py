@@ -29,7 +29,7 @@ from .fixed_point import FixedPointResidual
 from .iteration import find_stable_policy
 
 _FLOAT_DIGITS = 8  # digits below a value's magnitude at which float64 still separates actions
-_MAX_DIGITS = 325  # float64 holds nothing smaller than 5e-324
+MAX_DIGITS = 325  # float64 holds nothing smaller than 5e-324
 _GUARD_DIGITS = 16  # so that the smallest contribution has the full precision of float64
 _MAX_CANCELLATION = 1e-4  # of a value, relative to its terms: below it, a tie's 12 digits are lost
 _MAX_BASELINE_CANCELLATION = 1e-5  # likewise for the baseline, whose error is one rounding
@@ -86,7 +86,7 @@ class PrecisionCheck:
             len(self._levels) > 1 and not mdp.is_deterministic
         )
         if (self._has_rare_slips or sums_rewards) and not self.has_inexact_values:
-            self.has_uncertain_ties = _mask_distinct_ties(mdp, greedy_mask).any()
+            self.has_uncertain_ties = bool(_mask_distinct_ties(mdp, greedy_mask).any())
 
     def count_required_digits(self) -> float:
         """The precision that refinement needs, below the largest reward; 0 if it is not needed."""
@@ -127,7 +127,7 @@ def refine_values(
     evaluator: ActionEvaluator, values: StateArray, digits: float
 ) -> tuple[StateArray, ActionStateArray]:
     """v* and the optimal actions for γ < 1, to `digits` digits below the largest reward."""
-    digits = min(math.ceil(digits), _MAX_DIGITS) + _GUARD_DIGITS
+    digits = min(math.ceil(digits), MAX_DIGITS) + _GUARD_DIGITS
     exact = FixedPointResidual(evaluator.mdp, evaluator.gamma, digits)
     exact.add_correction(np.ldexp(values, -exact.exponent))
     while exact.correct_digits < digits:

@@ -19,7 +19,7 @@ import numpy as np
 from ..model.arrays import ActionStateArray, Array, StateArray, split_range
 from ..model.backups import Backup, add_reward, create_backup
 from ..model.mdp import MDP
-from ..model.moves import bind_product
+from ..model.moves import SharedMoves
 from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE
 
 _MAX_UNORDERED_STATES = 128  # up to here, the number of numpy calls dominates the cost
@@ -69,16 +69,16 @@ class Relaxation:
 
         def create_segment(span: slice) -> _Segment:
             states, view = order[span], self.values[span]
-            moves, probability = _merge_moves(mdp, differs.take(states, axis=-1).any(axis=-1))
+            moves, probability = _merge_moves(mdp, differs.take(states, axis=-1))
             successor = np.array([*(mdp.successor[move].take(states) for move in moves), states])
             reads, own_reward = position.take(successor), reward.take(states, axis=1)
-            plain = add_reward(bind_product(probability, gamma, reads[:-1]), own_reward)
-            omega, stride = _choose_omega(gamma, probability), abs(successor - states)
-            if omega == 1 or ((stride > 1) & (stride != shape[1]) & (reads < mdp.states)).any():
+            plain = _bind_backup(probability, gamma, reads[:-1], own_reward)
+            omega = _choose_omega(gamma, probability)
+            if omega == 1 or (_mask_jumps(successor - states, shape) & (reads < mdp.states)).any():
                 return _Segment(view, (plain, plain))
             # ω · q + (1 − ω) · v(s), with v(s) as one more move
             weights = np.column_stack((omega * gamma * probability, [1 - omega] * mdp.actions))
-            relaxed = add_reward(bind_product(weights, 1.0, reads), omega * own_reward)
+            relaxed = _bind_backup(weights, 1.0, reads, omega * own_reward)
             return _Segment(view, (plain, relaxed), omega)
 
         count = max(1, round(len(order) / 2 / _BLOCK_SIZE))
@@ -135,12 +135,26 @@ def _order_states(
     return states[order], [0, *sorted(set(np.bincount(group, minlength=1).cumsum().tolist()))]
 
 
-def _merge_moves(mdp: MDP, differs: Array) -> tuple[Array, Array]:
+def _merge_moves(mdp: MDP, differs: Array) -> tuple[list[int], Array]:
     """The distinct moves and their probabilities. `differs[m, a]` compares move A + m with a."""
-    extra = np.arange(mdp.actions, mdp.actions + len(differs))
-    first = np.append(range(mdp.actions), np.where(differs.all(axis=1), extra, differs.argmin(1)))
-    moves = np.unique(first)
-    return moves, mdp.probability @ (first[:, None] == moves)
+    moves, probability = list(range(mdp.actions)), mdp.probability.copy()
+    for move, row in enumerate(differs.any(axis=-1).tolist(), mdp.actions):
+        if all(row):
+            moves.append(move)
+        else:
+            probability[:, row.index(False)] += probability[:, move]
+    return moves, probability[:, moves]
+
+
+def _bind_backup(weights: Array, gamma: float, reads: Array, reward: ActionStateArray) -> Backup:
+    """v ↦ reward + γ · weights @ v[reads]"""
+    return add_reward(SharedMoves(weights, 0).bind_expectation(gamma, reads, None), reward)
+
+
+def _mask_jumps(offset: Array, shape: tuple[int, int]) -> Array:
+    """The offsets between states that are neither equal nor adjacent."""
+    stride = abs(offset)
+    return (stride > 1) & (stride != shape[1])
 
 
 def _choose_omega(gamma: float, probability: Array) -> float:

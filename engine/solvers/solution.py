@@ -71,7 +71,7 @@ def solve(mdp: MDP, gamma: float) -> Solution:
     q, scaled_q, magnitude = compute_scaled_q(evaluator, rewards.expected)
     greedy_mask = mask_maxima(scaled_q, magnitude + MAGNITUDE_FLOOR) & mdp.choice_mask
     check = PrecisionCheck(mdp, gamma, rewards, q, greedy_mask)
-    decided = decide_ties(mdp, gamma, q, rewards.expected) if check.has_uncertain_ties else None
+    decided = decide_ties(mdp, gamma, rewards, q) if check.has_uncertain_ties else None
     values = shifted_values = np.maximum.reduce(q)
     if rewards.baseline:
         q = mdp.compute_q(values + rewards.baseline * mdp.active_mask, gamma)

@@ -1,8 +1,8 @@
 """Decides the near ties of a large grid without refining all of its values.
 
 Most ties are exact by structure, such as two paths of equal length to two holes. A bisimulation
-proves those (Givan, Dean and Greig, 2003). Any other tie depends only on the states that
-near-optimal actions reach from it, and refinement is cheap if those are few.
+proves those. Any other tie depends only on the states that near-optimal actions reach from it, and
+refinement is cheap if those are few.
 """
 
 import math
@@ -15,22 +15,23 @@ from ..model.arrays import ActionStateArray, Array, StateArray, mask_maxima
 from ..model.backups import expect_next
 from ..model.mdp import MDP
 from ..model.precision import MAGNITUDE_FLOOR, MAX_SWEEP_GAMMA, ROUNDING_NOISE, WIDE_TOLERANCE
-from .refinement import mask_unequal, refine_values
+from .discounted import ShiftedRewards
+from .refinement import MAX_DIGITS, mask_unequal, refine_values
 
 _MIN_PROBABILITY = 1e-6  # a rarer move could change a signature by less than ROUNDING_NOISE
 _MAX_SPLIT_PASSES = 12  # classes that still split differ in distant rewards, which need refinement
 
 
 def decide_ties(
-    mdp: MDP, gamma: float, q: ActionStateArray, reward: ActionStateArray
+    mdp: MDP, gamma: float, rewards: ShiftedRewards, q: ActionStateArray
 ) -> ActionStateArray | None:
-    """The optimal actions, from q* in float64 for `reward`; None if refinement must find them."""
+    """The optimal actions, from the shifted q* in float64; None if refinement must find them."""
     if mdp.shape is None or mdp.states <= MAX_DENSE_STATES:
         return None
     if gamma > MAX_SWEEP_GAMMA or mdp.min_probability < _MIN_PROBABILITY:
         return None
     values = np.maximum.reduce(q)
-    magnitude = abs(reward) + expect_next(mdp, abs(values)) + MAGNITUDE_FLOOR
+    magnitude = abs(rewards.expected) + expect_next(mdp, abs(values)) + MAGNITUDE_FLOOR
     candidates = mask_maxima(q, magnitude, WIDE_TOLERANCE)
     states = np.flatnonzero(_mask_unproven_ties(mdp, values, candidates)).tolist()
     for state in states:
@@ -39,7 +40,17 @@ def decide_ties(
         is_taken = candidates[:, state] @ mdp.probability > 0
         states += set(mdp.successor[is_taken, state].tolist()) - {mdp.states, *states}
     if states:
-        candidates[:, states] = _refine_within(mdp, gamma, states, q[:, states].argmax(axis=0))
+        part = _restrict_states(mdp, gamma, states)
+        # Among n states, two actions with equal expected rewards for n steps are equal forever.
+        levels = np.log10(abs(part.reward[part.reward != 0]))
+        digits = np.ptp(levels) if len(levels) else 0
+        digits -= part.states * (math.log10(gamma) + math.log10(mdp.min_probability))
+        if digits > MAX_DIGITS:
+            return None
+        evaluator = ActionEvaluator(part, gamma, q[:, states].argmax(axis=0))
+        _, candidates[:, states] = refine_values(
+            evaluator, values[states] + rewards.baseline, digits
+        )
     return candidates & mdp.choice_mask
 
 
@@ -55,14 +66,16 @@ def _mask_unproven_ties(mdp: MDP, values: StateArray, candidates: ActionStateArr
     reward_codes[is_special] = rng.random(len(levels))[levels.searchsorted(rewards)]
     reward_signature = mdp.moves.compute_expectation(reward_codes)
     next_codes, own_codes = rng.random((2, mdp.states))
-    labels = _label_equal(values, WIDE_TOLERANCE)
+    labels, class_keys = _label_equal(values, WIDE_TOLERANCE), np.empty(mdp.states)
     for _ in range(_MAX_SPLIT_PASSES):
         signature = reward_signature + expect_next(mdp, next_codes[labels])
         is_unproven, keys = mask_unequal(signature, candidates)
         keys = np.where(is_unproven, -1 - own_codes, keys + own_codes[labels])
-        previous, labels = labels, _label_equal(keys, ROUNDING_NOISE)
-        if labels.max() == previous.max():
+        class_keys[labels] = keys  # of any one member, which stays in its class
+        is_split = abs(keys - class_keys[labels]) > ROUNDING_NOISE
+        if not is_split.any():
             return is_unproven
+        labels[is_split] = labels.max() + 1 + _label_equal(keys[is_split], ROUNDING_NOISE)
     return mdp.decision_mask
 
 
@@ -74,23 +87,18 @@ def _label_equal(numbers: Array, tolerance: float) -> Array:
     return labels
 
 
-def _refine_within(
-    mdp: MDP, gamma: float, states: list[int], actions: StateArray
-) -> ActionStateArray:
-    """The optimal actions of `states`, which no optimal action leaves. `actions` is a guess."""
+def _restrict_states(mdp: MDP, gamma: float, states: list[int]) -> MDP:
+    """The MDP of `states`, in which a move to another state costs more than any policy can lose."""
     index = np.full(mdp.states, -1)
     index[states] = range(len(states))
     next_state, terminated = index[mdp.next_state[:, states]], mdp.terminated[:, states]
-    is_exit, reward = (next_state < 0) & ~terminated, mdp.reward[:, states]
-    exit_cost = 2 * abs(mdp.reward).max() / (1 - gamma)  # more than any policy can lose
-    part = MDP(
-        mdp.probability,
-        next_state.clip(0),
-        terminated | is_exit,
-        np.where(is_exit, -exit_cost, reward),
-        *(array[states] for array in (mdp.start, mdp.decision_mask, mdp.goal)),
+    is_exit, exit_cost = (next_state < 0) & ~terminated, 2 * abs(mdp.reward).max() / (1 - gamma)
+    return MDP(
+        probability=mdp.probability,
+        next_state=next_state.clip(0),
+        terminated=terminated | is_exit,
+        reward=np.where(is_exit, -exit_cost, mdp.reward[:, states]),
+        start=mdp.start[states],
+        decision_mask=mdp.decision_mask[states],
+        goal=mdp.goal[states],
     )
-    # Among n states, actions with equal expected rewards for n steps have equal rewards for ever.
-    digits = math.log10(exit_cost) - math.log10(abs(reward[reward != 0]).min(initial=exit_cost))
-    digits -= len(states) * (math.log10(gamma) + math.log10(mdp.min_probability))
-    return refine_values(ActionEvaluator(part, gamma, actions), np.zeros(len(states)), digits)[1]

@@ -195,9 +195,16 @@ def _optimize_policy(
     if stop_mask is not None and sweep_count > 1:
         successor = np.where(stop_mask[mdp.next_state], mdp.states, mdp.successor)
     back_up = create_backup(mdp, 1.0, np.where(allowed, reward, -np.inf), successor)
+    terminates = False  # whether the previous policy does so quickly, from every state
 
     def evaluate_policy(actions: StateArray) -> GainBias:
-        return compute_gain_and_bias(mdp, mdp.encode_one_hot(actions), reward, stop_mask)
+        nonlocal terminates
+        policy = mdp.encode_one_hot(actions)
+        evaluation = compute_gain_and_bias(mdp, policy, reward, stop_mask, terminates)
+        terminates = not (
+            evaluation.recurrent_mask | _mask_long_episodes(evaluation, mdp.reward)
+        ).any()
+        return evaluation
 
     def improve_policy(actions: StateArray, evaluation: GainBias) -> StateArray:
         improved = _restrict_actions(

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from gridsweep.engine import MDP, Tile, World, evaluate, paint, random_world, uniform_policy
-from gridsweep.engine.markov import linear
+from gridsweep.engine.markov import chain, linear
 from gridsweep.engine.markov.chain import factor_chain
 from gridsweep.engine.markov.fronts import lay_out_fronts
 
@@ -99,3 +99,14 @@ def test_nested_dissection_solves_table_with_random_transitions(seed):
     assert isinstance(solver, linear.FrontalSolver)
     assert_allclose(solver.solve(b), inverse @ b, rtol=1e-11)
     assert_allclose(solver.solve_transposed(b), b @ inverse, rtol=1e-11)
+
+
+@pytest.mark.parametrize("afterstate_count", [1, 7, 90])
+def test_dense_table_with_shared_afterstates_needs_no_factorization(afterstate_count, monkeypatch):
+    rng, states = np.random.default_rng(afterstate_count), np.arange(30)
+    p = rng.dirichlet(np.ones(30), afterstate_count)[rng.integers(afterstate_count, size=(30, 3))]
+    r, actions = rng.random((30, 3)), rng.integers(3, size=30)
+    monkeypatch.delattr(chain, "factor_chain")
+    evaluator = chain.ActionEvaluator(MDP.from_arrays(p, r), 0.9)
+    expected = np.linalg.solve(np.eye(30) - 0.9 * p[states, actions], r[states, actions])
+    assert_allclose(evaluator.evaluate_actions(actions, r[states, actions]), expected, rtol=1e-12)

@@ -25,7 +25,7 @@ def solve_and_compare_with_fractions(world, gamma):
 
 def build_walled_world(rows, **rules):
     """`rows` in a corner of a map that is too large for a dense solver."""
-    padded = [row.ljust(40, "#") for row in (*rows, *[""] * 4)]
+    padded = [row.ljust(50, "#") for row in (*rows, *[""] * 4)]
     return World(tuple(padded), **rules)
 
 
@@ -56,17 +56,24 @@ def test_exact_tie_between_different_paths_is_refined_locally():
     assert refinement_counts == [1, 0]
 
 
-@pytest.mark.parametrize("distance", [5, 8, 16])
-def test_distant_reward_separates_states_with_equal_float_values(distance):
-    row = "A" + "." * distance + "XSX" + "." * distance + "B"
+@pytest.mark.parametrize("distance", [2, 8, 22])
+@pytest.mark.parametrize("gamma", [0.001, 1e-9])
+def test_distant_reward_separates_states_with_equal_float_values(gamma, distance):
+    row = "A" + "X" * (2 * distance + 1) + "B"
     tiles = {"A": Tile("terminal", 1.0), "B": Tile("terminal", 2.0), "X": Tile("floor", -1.0)}
     world = build_walled_world([row], tiles=tiles, bump=-9.0)
-    actual, *_ = solve_and_compare_with_fractions(world, 0.001)
-    assert actual.best[row.index("S")].tolist() == [False, False, True, False]
+    actual, *_ = solve_and_compare_with_fractions(world, gamma)
+    assert actual.best[distance + 1].tolist() == [False, False, True, False]
 
 
 def test_tie_above_undecided_tie_is_not_proven():
     tiles = {"X": Tile("floor", -0.5), "A": Tile("terminal", 1e-20)}
     world = build_walled_world(["H#####H", "X.....X", "H#####A"], tiles=tiles, step=-1.0)
     actual, *_ = solve_and_compare_with_fractions(world, 0.9)
-    assert actual.best[43].tolist() == [False, False, True, False]
+    assert actual.best[53].tolist() == [False, False, True, False]
+
+
+def test_actions_whose_values_underflow_are_ranked_beside_tie():
+    world = build_walled_world(["S" + "." * 41 + "G", "", "GX.XG"], tiles={"X": Tile("floor", 0.5)})
+    actual, *_ = solve_and_compare_with_fractions(world, 1e-9)
+    assert actual.best[0].tolist() == [False, False, True, False]
