@@ -1,4 +1,4 @@
-"""Timed calls of the public API, which `benchmarks.compare` runs in two versions of gridsweep."""
+"""Timed calls, which `benchmarks.compare` runs in two versions of gridsweep."""
 
 import json
 import sys
@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gridsweep import engine
+from tests.driver import Driver
 
 from .common import build_lake, build_maze, measure_minimum
 
@@ -20,6 +21,12 @@ from .common import build_lake, build_maze, measure_minimum
 def consume_frames(create_frames: Callable[[], Iterator[Any]], count: int) -> None:
     for _ in islice(create_frames(), count):
         pass
+
+
+def paint_strokes(driver: Driver) -> None:
+    """Six different worlds, which is more than a session keeps. It ends as it began."""
+    for role, cell in product(("hole", "floor"), ([1, 1], [3, 3], [4, 6])):
+        driver.paint_cells(role, cell).wait_for_jobs()
 
 
 def generate_workloads() -> Iterator[tuple[str, Callable[[], object]]]:
@@ -45,6 +52,10 @@ def generate_workloads() -> Iterator[tuple[str, Callable[[], object]]]:
         yield f"route_bands, {size}×{size}", partial(engine.route_bands, dial)
     values = np.round(engine.solve(lake, 0.9).values * 0.9, 4)
     yield "diagnose_values, 8×8", partial(engine.diagnose_values, lake, 0.9, values)
+    yield (
+        "all the page's work for 6 strokes, 8×8",
+        partial(paint_strokes, Driver("frozen-lake-8x8")),
+    )
 
 
 def serve_timings() -> None:

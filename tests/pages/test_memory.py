@@ -1,4 +1,4 @@
-"""The bound of docs/limits.md on what a session keeps, on the inputs that keep the most."""
+"""What one session keeps is bounded, on the inputs that keep the most."""
 
 import gc
 import tracemalloc
