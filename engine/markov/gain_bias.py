@@ -21,7 +21,7 @@ from ..model.mdp import MDP
 from ..model.precision import MAGNITUDE_FLOOR, TIE_TOLERANCE, TINY
 from .chain import factor_chain
 from .graph import Graph, find_closed_actions
-from .linear import FrontalSolver, LinearSolver, choose_solver, propagate_backward
+from .linear import IterativeSolver, LinearSolver, choose_solver, propagate_backward
 
 MIN_GAIN = MAGNITUDE_FLOOR  # replaces a gain that the graph proves nonzero, but that underflows
 _MAX_CERTAIN_STEPS = 1e10  # rounding errors could end an endless episode after 1e15 steps
@@ -60,7 +60,7 @@ def compute_gain_and_bias(
     mean, magnitude = (policy * reward).sum(axis=0), (policy * abs(reward)).sum(axis=0)
     stop_mask = np.zeros(mdp.states, bool) if stop_mask is None else stop_mask
     gain = gain_magnitude = np.zeros(mdp.states)
-    if expects_termination and choose_solver(mdp, mdp.is_deterministic) is FrontalSolver:
+    if expects_termination and choose_solver(mdp, mdp.is_deterministic) is not IterativeSolver:
         with suppress(EpisodeLengthError):
             chain = factor_chain(mdp, policy, 1.0, stop_mask, _MAX_CERTAIN_STEPS)
             return GainBias(

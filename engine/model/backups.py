@@ -38,9 +38,6 @@ def create_backup(
 
 
 def add_reward(expect_values: Expectation, reward: ActionStateArray) -> Backup:
-    if not np.count_nonzero(reward):
-        return expect_values
-
     def back_up(values: Array) -> ActionStateArray:
         q = expect_values(values)
         q += reward

@@ -41,7 +41,7 @@ _DIVERGENCE_FACTOR = 1e6  # times max |r| / (1 − γ), which bounds every true 
 # Costs, fitted to `benchmarks.solving` and `benchmarks.tables`. A round is 16 sweeps.
 _MAX_GUESS_GAMMA = ILL_CONDITIONED_GAMMA  # its greedy policy is close to that of any larger γ
 _ROUNDS_PER_SOLVE = 16  # rounds of sweeps that cost as much as a first linear solve
-_DENSE_ROUND_LIMIT, _DETERMINISTIC_ROUND_LIMIT = 3, 4  # their linear solves are cheap
+_DENSE_ROUND_LIMIT, _DETERMINISTIC_ROUND_LIMIT = 2, 4  # their linear solves are cheap
 _BASE_ROUND_LIMIT = 12  # for the fixed cost of a sparse factorization
 _MAX_STEADY_CHANGE = 0.01  # above this, changes do not yet decay at a steady rate
 _DENSE_GUESS_ROUNDS, _DENSE_GUESS_SWEEPS = 8, 10
@@ -192,9 +192,10 @@ class _StoppingRule:
     def prefers_linear_solves(self, sweeps: Relaxation, change: float) -> bool:
         mdp, previous_count = self._mdp, self._nonzero_count
         self._nonzero_count = int(np.count_nonzero(sweeps.values))
-        is_small = mdp.states <= MAX_DENSE_STATES and not mdp.is_deterministic
-        if self._nonzero_count > previous_count and not is_small:
-            return False  # policy iteration would propagate a reward by few states an iteration
+        if self._nonzero_count > previous_count:
+            # Policy iteration would propagate a reward by few states an iteration. And an estimate
+            # of a reward's smallest contribution must reach the most distant state.
+            return False
         self._changes.append(change)
         is_due = len(self._changes) >= self._round_limit or (
             self._is_slow() and self._is_stable(sweeps)
@@ -217,7 +218,7 @@ class _StoppingRule:
 
 
 def _choose_round_limit(mdp: MDP, is_guess: bool) -> int:
-    """The rounds of sweeps that cost about as much as several linear solves; for a guess, one."""
+    """The rounds of sweeps, after rewards have reached every state, before linear solves."""
     if mdp.states <= MAX_DENSE_STATES or mdp.dense_rows is not None:
         return _DENSE_ROUND_LIMIT
     if mdp.is_deterministic:

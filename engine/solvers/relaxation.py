@@ -148,7 +148,8 @@ def _merge_moves(mdp: MDP, differs: Array) -> tuple[list[int], Array]:
 
 def _bind_backup(weights: Array, gamma: float, reads: Array, reward: ActionStateArray) -> Backup:
     """v ↦ reward + γ · weights @ v[reads]"""
-    return add_reward(SharedMoves(weights, 0).bind_expectation(gamma, reads, None), reward)
+    expect_values = SharedMoves(weights, 0).bind_expectation(gamma, reads, None)
+    return add_reward(expect_values, reward) if reward.any() else expect_values
 
 
 def _mask_jumps(offset: Array, shape: tuple[int, int]) -> Array:

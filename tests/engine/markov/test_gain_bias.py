@@ -11,10 +11,11 @@ from gridsweep.engine.markov.gain_bias import compute_gain_and_bias
 @pytest.mark.parametrize("step", [0.0, -1.0])
 @pytest.mark.parametrize("slip", [0.0, 0.2, 1e-9])
 @pytest.mark.parametrize("hole_share", [0.0, 0.3])
-def test_expected_termination_changes_no_result(hole_share, slip, step):
+@pytest.mark.parametrize("side", [6, 13])
+def test_expected_termination_changes_no_result(side, hole_share, slip, step):
     rng, recurrent_counts = np.random.default_rng(0), []
     for seed in range(6):
-        world = engine.random_world(13, 13, hole_share, seed)
+        world = engine.random_world(side, side, hole_share, seed)
         rows = ("..#" + world.rows[0][3:], "###" + world.rows[1][3:], *world.rows[2:])
         tiles = {"I": engine.Tile("floor", slip=0.5)}
         rows = (*(rows if seed % 2 else world.rows)[:-1], "IH" + world.rows[-1][2:])

@@ -342,3 +342,9 @@ def test_staying_is_not_optimal_where_large_terms_nearly_cancel():
     rows, wind = tuple(map("".join, cells.tolist())), tuple(map(int, "101111000001000"))
     world = World(rows, {"H": Tile("terminal", -100)}, wind=wind, **rules)
     check_any_choice_attains_values(world.mdp)
+
+
+@pytest.mark.parametrize("length", [100, 127])
+def test_distant_reward_decides_actions_in_long_slippery_corridor(length):
+    tiles = {"X": Tile("floor", -2.0), ".": Tile("floor", -1.0)}
+    assert_exact(World((".X" + "." * (length - 3) + "G",), tiles, slip=2 / 3), 0.5)
