@@ -39,7 +39,7 @@ class RecordUpdates(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._writes: list[tuple[int, int, int, int, float]] = []
         self._episode, self._state = 0, 0
         self._is_new_episode = self._is_running = False
-        self._is_complete = True
+        self._is_complete, self._max_steps = True, MAX_STEPS
         self._failure: Failure | None = None
         self._line: int | None = None  # of the next writes
 
@@ -65,7 +65,7 @@ class RecordUpdates(gymnasium.Wrapper[Any, Any, Any, Any]):
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         """As the environment's own."""
         self._record_writes()
-        self._is_complete &= len(self._steps) < MAX_STEPS
+        self._is_complete &= len(self._steps) < self._max_steps
         result = observation, reward, terminated, truncated, _ = self.env.step(action)
         if self._failure or not self._is_complete:
             return result

@@ -3,6 +3,7 @@
 import inspect
 import math
 import random
+import time
 import traceback
 import warnings
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
@@ -74,7 +75,7 @@ def check_program(function: Program, algorithm: str) -> ProgramDiagnosis:
     return diagnose_runs(runs)
 
 
-def run_source(source: str, setup: ProgramSetup) -> Recording:
+def run_source(source: str, setup: ProgramSetup, max_seconds: float = math.inf) -> Recording:
     """As `run_program`, for the text of a module that defines the algorithm's function."""
 
     def run_module(*arguments: Any) -> Any:
@@ -84,12 +85,15 @@ def run_source(source: str, setup: ProgramSetup) -> Recording:
             raise StopProgram("missing_function")
         return _call_function(function, arguments)
 
-    return run_program(run_module, setup)
+    return run_program(run_module, setup, max_seconds)
 
 
-def run_program(function: Program, setup: ProgramSetup) -> Recording:
-    """Call `function` with the arguments of `setup`. Whatever goes wrong is in `.failure`."""
-    return (_run_learner if setup.is_learner else _run_planner)(function, setup)
+def run_program(function: Program, setup: ProgramSetup, max_seconds: float = math.inf) -> Recording:
+    """Call `function` with the arguments of `setup`. Whatever goes wrong is in `.failure`.
+
+    After `max_seconds`, a planner ends as in an endless loop, and a learner's recording is full.
+    """
+    return (_run_learner if setup.is_learner else _run_planner)(function, setup, max_seconds)
 
 
 def _call_function(function: Program, arguments: Sequence[Any]) -> Any:
@@ -141,13 +145,15 @@ def _catch_failure(monitor: Monitor, seed: int) -> Iterator[list[Failure]]:
 class _MonitoredEnvironment(RecordUpdates):
     """It stops a program that steps outside an episode, or runs far too many episodes."""
 
-    def __init__(self, setup: ProgramSetup, table: Array, monitor: Monitor) -> None:
+    def __init__(
+        self, setup: ProgramSetup, table: Array, monitor: Monitor, deadline: float
+    ) -> None:
         super().__init__(TimeLimit(WorldEnv(setup.world), setup.get_max_steps()), table)
         self.env.reset(seed=setup.seed)
         self.action_space.seed(setup.seed)
         self._monitor, self._remaining_resets = monitor, 3 * setup.episodes + 10
         self._store_line, self._content = 0, table.tobytes()
-        self._recorded_content = b""
+        self._recorded_content, self._deadline = b"", deadline
         monitor.on_store = self._note_store
 
     def reset(self, **options: Any) -> tuple[Any, dict[str, Any]]:
@@ -159,6 +165,8 @@ class _MonitoredEnvironment(RecordUpdates):
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
         if not self._is_running:
             raise StopProgram("step_after_end")
+        if time.monotonic() > self._deadline:
+            self._max_steps = 1
         result = super().step(action)
         if not self._is_complete:
             raise StopProgram(None)
@@ -179,10 +187,10 @@ class _MonitoredEnvironment(RecordUpdates):
         self._recorded_content = self._content
 
 
-def _run_learner(function: Program, setup: ProgramSetup) -> UpdateRecording:
+def _run_learner(function: Program, setup: ProgramSetup, max_seconds: float) -> UpdateRecording:
     table, monitor = setup.build_table(), Monitor(_MIN_ITERATIONS)
     table = table if setup.column_count > 1 else table.ravel()
-    env = _MonitoredEnvironment(setup, table, monitor)
+    env = _MonitoredEnvironment(setup, table, monitor, time.monotonic() + max_seconds)
     with _catch_failure(monitor, setup.seed) as failures:
         result = _call_function(function, _list_arguments(setup, env=env, Q=table, V=table))
         for _ in result if inspect.isgenerator(result) else ():
@@ -191,7 +199,7 @@ def _run_learner(function: Program, setup: ProgramSetup) -> UpdateRecording:
     return replace(env.recording, state_shape=setup.world.shape, failure=failure)
 
 
-def _run_planner(function: Program, setup: ProgramSetup) -> SweepRecording:
+def _run_planner(function: Program, setup: ProgramSetup, max_seconds: float) -> SweepRecording:
     mdp, max_sweeps = setup.world.mdp, _bound_sweeps(setup)
     p = {
         s: {a: list(map(tuple, setup.list_outcomes(s, a))) for a in range(mdp.actions)}
@@ -199,7 +207,8 @@ def _run_planner(function: Program, setup: ProgramSetup) -> SweepRecording:
     }
     has_policy = setup.algorithm == "policy_iteration"
     outcome_count = sum(len(row) + 1 for rows in p.values() for row in rows.values())
-    monitor = Monitor(_MIN_ITERATIONS + max_sweeps * outcome_count * (5 if has_policy else 1))
+    max_iterations = _MIN_ITERATIONS + max_sweeps * outcome_count * (5 if has_policy else 1)
+    monitor = Monitor(max_iterations, time.monotonic() + max_seconds)
     values: list[Array] = []
     policies: list[Array] = []
     count, is_generator, line, kept_count = 0, False, None, get_max_sweeps(setup)

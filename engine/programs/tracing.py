@@ -1,8 +1,10 @@
 """Which line of a student's program is running, and whether its loops end."""
 
 import dis
+import math
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -68,12 +70,13 @@ class Monitor:
 
     Attributes:
         remaining_iterations: The program is stopped when they run out.
+        deadline: A `time.monotonic()`, after which they run out.
         on_store: Called before each `x[…] = …`, with its line.
         result_frame: Of the latest function of the program that has returned or yielded.
     """
 
-    def __init__(self, max_iterations: int) -> None:
-        self.remaining_iterations = max_iterations
+    def __init__(self, max_iterations: int, deadline: float = math.inf) -> None:
+        self.remaining_iterations, self.deadline = max_iterations, deadline
         self.on_store: Callable[[int], None] | None = None
         self.result_frame: FrameType | None = None
         self.loop_line: int | None = None  # of the loop that ran out of iterations
@@ -118,6 +121,8 @@ class Monitor:
         if destination > source:
             return sys.monitoring.DISABLE
         self.remaining_iterations -= 1
+        if not self.remaining_iterations % 1024 and time.monotonic() > self.deadline:
+            self.remaining_iterations = -1
         if self.remaining_iterations < 20_000:
             self._loops[code, destination] = None
             if self.remaining_iterations < 0:

@@ -118,6 +118,13 @@ def diagnose_runs(runs: Sequence[tuple[ProgramSetup, Recording]]) -> ProgramDiag
     # The first sentence of an undecided run says why it is, which the other runs make up for.
     notes = list(diagnoses[0].details[diagnoses[0].is_correct is None :])
     notes += [Sentence("In this world it did not end in time, so it was stopped.")] * bool(slow)
+    if slow and runs[0][0].gamma == 1 and runs[0][0].algorithm == "policy_iteration":
+        notes.append(
+            Sentence(
+                "At γ = 1, the evaluation of a policy that never ends its episode can go on for "
+                "ever. Try a smaller γ."
+            )
+        )
     headline = Sentence("Your program is right.")
     return ProgramDiagnosis(True, headline, notes, checks=list(checks.values()), setup=runs[0][0])
 

@@ -48,7 +48,7 @@ class UpdateRecording:
         writes: An array of `WRITE`, in order of time.
         state_shape: The shape in which a state is an index: of the grid, or of the observation.
         table_type: "float", "float16" or "integer".
-        is_complete: False if the run went on after `MAX_STEPS` or `MAX_WRITES`.
+        is_complete: False if the run went on after `MAX_STEPS`, `MAX_WRITES` or a time limit.
     """
 
     initial: Array

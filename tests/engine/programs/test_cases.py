@@ -43,6 +43,25 @@ def test_cause_and_line(case):
             assert wrong.expected_calculation.result in diagnosis.message
 
 
+@pytest.mark.parametrize("algorithm", RIGHT)
+def test_right_program_stays_right_when_its_time_runs_out(algorithm):
+    own = ProgramSetup(algorithm, engine.preset("windy"), 1.0)  # each would run for long
+    runs = [(own, run_source(RIGHT[algorithm], own, max_seconds=0))]
+    runs += [run_through_json(RIGHT[algorithm], one) for one in list_checker_setups(algorithm)]
+    diagnosis = diagnose_runs(runs)
+    assert diagnosis.is_correct
+    assert (
+        "Only the first 1 step" if own.is_learner else "did not end in time"
+    ) in diagnosis.message
+    assert ("Try a smaller γ" in diagnosis.message) == (algorithm == "policy_iteration")
+
+
+def test_checker_setups_are_recognized_after_json():
+    for algorithm in RIGHT:
+        for setup in list_checker_setups(algorithm):
+            assert ProgramSetup.from_json(json.loads(json.dumps(setup.to_json()))) == setup
+
+
 def test_learner_frames_show_its_table():
     world = engine.preset("cliff")
     setup = ProgramSetup("q_learning", world, 0.9, episodes=3, max_steps=20)
