@@ -136,6 +136,7 @@ def _find_optimal_policy(
             )
             greedy_mask = np.where((gain > 0) & (gain < _MIN_COMPARABLE_GAIN), policy, greedy_mask)
         if greedy_mask[policy].all() and (gain.any() or components.can_repeat_reward):
+            components.exclude_finite_states(evaluation)
             return np.where(components.compare_gain(evaluation) > 0, components.greedy_mask, policy)
         return greedy_mask
 
@@ -149,6 +150,11 @@ class _EndComponents:
         self._mdp, self._actions = mdp, actions
         self._non_terminating = ~can_make(mdp, mdp.terminated)
         self.can_repeat_reward = bool((mdp.expected_reward[self._non_terminating] > 0).any())
+
+    def exclude_finite_states(self, evaluation: GainBias) -> None:
+        """If every step has a cost, no component improves on a gain of 0. This saves the search."""
+        if (self._mdp.expected_reward[self._non_terminating] < 0).all():
+            self._non_terminating &= evaluation.gain != 0
 
     @cached_property
     def _action_mask(self) -> ActionStateArray:
