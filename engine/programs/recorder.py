@@ -41,6 +41,7 @@ class RecordUpdates(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._is_new_episode = self._is_running = False
         self._is_complete, self._max_steps = True, MAX_STEPS
         self._failure: Failure | None = None
+        self._action_masks: dict[int, Any] = {}
         self._line: int | None = None  # of the next writes
 
     @property
@@ -49,9 +50,11 @@ class RecordUpdates(gymnasium.Wrapper[Any, Any, Any, Any]):
         self._record_writes()
         steps, writes = np.array(self._steps, STEP), np.array(self._writes, WRITE)
         shape, table_type = self._reader.state_shape, self._reader.table_type
-        return UpdateRecording(
-            self._initial, steps, writes, shape, table_type, self._is_complete, self._failure
-        )
+        masks = np.ones((self._reader.state_count, self._reader.action_count), bool)
+        for state, mask in self._action_masks.items():
+            masks[state] = mask if np.shape(mask) == masks.shape[1:] and np.any(mask) else True
+        outcome = self._is_complete, self._failure, None if masks.all() else masks
+        return UpdateRecording(self._initial, steps, writes, shape, table_type, *outcome)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -66,7 +69,7 @@ class RecordUpdates(gymnasium.Wrapper[Any, Any, Any, Any]):
         """As the environment's own."""
         self._record_writes()
         self._is_complete &= len(self._steps) < self._max_steps
-        result = observation, reward, terminated, truncated, _ = self.env.step(action)
+        result = observation, reward, terminated, truncated, info = self.env.step(action)
         if self._failure or not self._is_complete:
             return result
         if not self._is_running:
@@ -81,6 +84,8 @@ class RecordUpdates(gymnasium.Wrapper[Any, Any, Any, Any]):
             )
         self._episode += self._is_new_episode
         state, self._state = self._state, self._reader.get_index(observation)
+        if "action_mask" in info:  # as in Taxi
+            self._action_masks[self._state] = np.array(info["action_mask"])
         column = int(action) - self._reader.first_action
         self._steps.append(
             (self._episode, state, column, self._state, float(reward), terminated, truncated)

@@ -204,4 +204,6 @@ def _build_log_axis(traces: list[dict[str, Any]]) -> dict[str, Any]:
             trace["customdata"] = [format_number(y) for y in trace["y"].tolist()]
             trace["hovertemplate"] = "%{customdata}"
             trace["y"] = np.where(trace["y"] == 0, 10.0 ** ticks[-1], trace["y"])
-    return {"type": "log", "tickvals": [10.0**tick for tick in ticks], "ticktext": labels}
+    axis = {"type": "log", "tickvals": [10.0**tick for tick in ticks], "ticktext": labels}
+    # Within two powers of ten, a range that fits the curve may hold one tick or none.
+    return axis | {"autorangeoptions": {"include": axis["tickvals"] if high - low <= 2 else []}}

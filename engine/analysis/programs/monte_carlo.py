@@ -245,7 +245,11 @@ def diagnose_monte_carlo(
     decaying = next((m for m in plain if run.count_decay_evidence(m) >= MIN_DECAY_EVIDENCE), None)
     may_be_right = any(run.count_decay_evidence(m) >= 0 for m in plain if not m.causes)
     if decaying and not decaying.causes and alpha is None:
-        return ProgramDiagnosis(True, ALL_UPDATES_RIGHT, checks=passed)
+        note = Sentence(
+            "The step size is not 1 / N(s), so V(s) is not the plain mean of the returns. "
+            "If it should be, check the count N(s)."
+        )
+        return ProgramDiagnosis(True, ALL_UPDATES_RIGHT, [note], checks=passed)
     if not decaying and alpha is None and len(recording.writes) and may_be_right:
         reason = Sentence("There are too few updates to infer the step size. Run more episodes.")
         return describe_thin_evidence(reason, (_LABEL,))

@@ -49,6 +49,7 @@ class UpdateRecording:
         state_shape: The shape in which a state is an index: of the grid, or of the observation.
         table_type: "float", "float16" or "integer".
         is_complete: False if the run went on after `MAX_STEPS`, `MAX_WRITES` or a time limit.
+        action_masks: (S, A): the `info["action_mask"]` of each state, if the environment has one.
     """
 
     initial: Array
@@ -58,6 +59,7 @@ class UpdateRecording:
     table_type: str = "float"
     is_complete: bool = True
     failure: Failure | None = None
+    action_masks: Array | None = None
 
     @cached_property
     def episode_ends(self) -> Array:
@@ -105,12 +107,12 @@ class SweepRecording:
     line: int | None = None
     failure: Failure | None = None
 
-    @property
+    @cached_property
     def start_count(self) -> int:
         """1 if the first result is V₀ = 0, and not a sweep's; otherwise 0."""
         return int(self.count > 1 and not self.values[0].any() and not len(self.policies))
 
-    @property
+    @cached_property
     def sweeps(self) -> list[int]:
         """The number of each of `values`: its sweep, or its improvement."""
         numbers = [*range(1, len(self.values)), self.count][: len(self.values)]

@@ -123,7 +123,8 @@ def list_checker_setups(algorithm: str) -> tuple[ProgramSetup, ...]:
 
     The slip is asymmetric, so that the order of outcomes matters, and lets every policy terminate.
     The first world has both signs of reward. In the second all values are negative, and γ is small
-    enough to decide between near and distant rewards.
+    enough to decide between near and distant rewards. Its last state is terminal, so a Δ that is
+    read from that state alone stops the program at once.
     """
     slip = Slip(left=0.25, right=0.125, back=0.125)
     tiles = {"G": Tile("terminal", 10.0), "H": Tile("terminal", -10.0)}
@@ -134,7 +135,7 @@ def list_checker_setups(algorithm: str) -> tuple[ProgramSetup, ...]:
         "a": Tile("floor", -1.5),
         "b": Tile("floor", -4.0),
     }
-    costly = World(("aS.H", "b.a.", "Gb.a"), tiles, gamma=0.6, step=-2.0, slip=slip)
+    costly = World(("H.Sa", ".a.b", "a.bG"), tiles, gamma=0.6, step=-2.0, slip=slip)
     # Monte Carlo needs complete episodes, and the others must meet a time limit.
     episodes, max_steps = (50, 1000) if algorithm == "monte_carlo_prediction" else (120, 10)
     return tuple(

@@ -71,7 +71,9 @@ type Reader = Callable[[Transitions], Array]
 
 
 def _read_maximum(t: Transitions) -> Array:
-    return t.next_row.max(axis=1, keepdims=True)
+    """Over all actions, or over those that the environment's action mask allows."""
+    allowed = np.where(t.next_mask, t.next_row, -np.inf)
+    return np.stack((t.next_row.max(axis=1), allowed.max(axis=1)), axis=1)
 
 
 def _read_same_action(t: Transitions) -> Array:

@@ -36,6 +36,7 @@ class Transitions:
     is_last: Array  # of its episode
     row: Array  # of `state`, before the update
     next_row: Array
+    next_mask: Array  # the available entries of `next_row`
     old: Array
     new: Array
     line: Array
@@ -88,10 +89,12 @@ def read_transitions(recording: UpdateRecording) -> Transitions:
     )
     is_excused = is_merged | (may_skip & (old_values == new_values))
     is_batched = bool(strays) and is_last[writes["time"] - 1].all() and not is_last.all()
+    masks = recording.action_masks if row.shape[1] > 1 else None
+    next_mask = np.ones(row.shape, bool) if masks is None else masks[steps["next_state"]]
     return Transitions(
         state, steps["action"], column, steps["reward"], steps["next_state"],
         np.roll(column, -1), steps["terminated"], steps["truncated"], is_last, row, next_row,
-        old_values, new_values, np.array(lines), is_excused,
+        next_mask, old_values, new_values, np.array(lines), is_excused,
         strays[0] if strays else None, bool(is_batched) and _has_many_writes(writes),
     )  # fmt: skip
 

@@ -361,6 +361,34 @@ def test_action_mask_is_no_mistake():
     assert not diagnose_updates(recording, "q_learning", gamma=0.9, alpha=0.3, epsilon=0.2).cause
 
 
+@pytest.mark.parametrize(("reduce", "cause"), [(np.max, None), (np.mean, "unknown")])
+def test_target_may_follow_action_mask(reduce, cause):
+    q, rng = np.zeros((500, 6)), np.random.default_rng(0)
+    env = RecordUpdates(gymnasium.make("Taxi-v4"), q)
+    for episode in range(10):
+        (s, info), is_over = env.reset(seed=episode), False
+        while not is_over:
+            a = rng.choice(np.flatnonzero(info["action_mask"]))
+            s2, r, terminated, truncated, info = env.step(a)
+            next_value = 0 if terminated else reduce(q[s2][info["action_mask"] == 1])
+            q[s, a] += 0.3 * (r + 0.9 * next_value - q[s, a])
+            s, is_over = s2, terminated or truncated
+    diagnosis = diagnose_updates(env.recording, "q_learning", gamma=0.9, alpha=0.3)
+    assert (diagnosis.is_correct, diagnosis.cause) == (not cause, cause)
+
+
+def test_count_that_starts_at_one_is_pointed_out():
+    for count, is_noted in (("len(returns[s])", False), ("(len(returns[s]) + 1)", True)):
+        mean = f"V[s] = sum(returns[s]) / {count}"
+        algorithm, function, _ = build_program(MONTE_CARLO, MEAN, mean)
+        assert ("not the plain mean" in check_program(function, algorithm).message) == is_noted
+
+
+def test_change_of_last_state_alone_stops_early():
+    algorithm, function, _ = build_program(VALUE_ITERATION, "abs(V - old)", "abs(V - old)[-1:]")
+    assert check_program(function, algorithm).cause == "stopped_early"
+
+
 def test_repeated_next_states_must_add_up():
     def value_iteration(P, gamma, theta):  # noqa: N803
         values = np.zeros(len(P))
