@@ -67,14 +67,14 @@ def measure_load(browser: Any, url: str) -> list[float]:
 
 
 def measure_busy_edits(browser: Any, url: str) -> list[float]:
-    """The median edit at 48×48 when idle, and while the previous edit's run is computed.
+    """The median edit at 64×64 when idle, and while the previous edit's run is computed.
 
     At γ = 0.999 with slip, that run has an exact solve, which cannot be interrupted.
     """
     with browser.new_page(viewport=VIEWPORT, reduced_motion="reduce") as page:
-        fragment = build_fragment(build_lake(48, 2 / 3, SEED), gamma=0.999, cap=100)
+        fragment = build_fragment(build_lake(64, 2 / 3, SEED), gamma=0.999, cap=100)
         app = App(page, f"{url}/{fragment}", wait_for_picture)
-        page.wait_for_timeout(6000)  # for the job workers to load
+        page.wait_for_timeout(12_000)  # for the job workers to load
 
         def measure_click(index: int) -> float:
             click = partial(page.mouse.click, *app.get_point(10 + 3 * index, 20), delay=80)
@@ -84,7 +84,7 @@ def measure_busy_edits(browser: Any, url: str) -> list[float]:
         pairs = []
         for index in range(0, 6, 2):
             idle = measure_click(index)
-            page.wait_for_timeout(300)
+            page.wait_for_timeout(150)
             assert app.board.get_attribute("data-status") != "full", "The job has ended."
             pairs.append((idle, measure_click(index + 1)))
             wait_for_picture(app)
