@@ -206,4 +206,4 @@ def _build_log_axis(traces: list[dict[str, Any]]) -> dict[str, Any]:
             trace["y"] = np.where(trace["y"] == 0, 10.0 ** ticks[-1], trace["y"])
     axis = {"type": "log", "tickvals": [10.0**tick for tick in ticks], "ticktext": labels}
     # Within two powers of ten, a range that fits the curve may hold one tick or none.
-    return axis | {"autorangeoptions": {"include": axis["tickvals"] if high - low <= 2 else []}}
+    return axis | ({"range": [ticks[-1] - 0.05, high + 0.05]} if high - low <= 2 else {})
