@@ -29,12 +29,12 @@ def compute_scaled_q(
     """
     mdp, gamma = evaluator.mdp, evaluator.gamma
     exponent = _TOP_EXPONENT - math.frexp(abs(reward).max())[1]
-    reward = _scale(reward, exponent)
+    reward = _apply_exponent(reward, exponent)
     maze_actions = None  # these hold at every scale, so each pass starts from them
     if evaluator.actions is None:
         maze_actions = evaluator.actions = find_maze_actions(mdp, reward)
     q = scaled_q = compute_optimal_q(evaluator, reward)
-    true_q, scaled_reward = _scale(q, -exponent), abs(reward)
+    true_q, scaled_reward = _apply_exponent(q, -exponent), abs(reward)
     unresolved, decay = mdp.active_mask, gamma * mdp.min_probability
     while gamma > 0:
         values = np.maximum.reduce(q)
@@ -45,8 +45,10 @@ def compute_scaled_q(
         unresolved = unresolved & (magnitude < _MIN_RESOLVED)
         shift = _TOP_EXPONENT - math.frexp(_MIN_RESOLVED)[1]
         with np.errstate(over="ignore"):
-            boundary = _scale(values * ~unresolved, shift).clip(-HUGE, HUGE)
-            reward = _scale(reward, shift).clip(-HUGE, HUGE) + gamma * expect_next(mdp, boundary)
+            boundary = _apply_exponent(values * ~unresolved, shift).clip(-HUGE, HUGE)
+            reward = _apply_exponent(reward, shift).clip(-HUGE, HUGE) + gamma * expect_next(
+                mdp, boundary
+            )
         # A large reward here is cancelled by later ones, or belongs to a state that is resolved.
         unresolved &= np.maximum.reduce(reward) < _MAX_COST
         reward = np.maximum(reward, -_MAX_COST) * unresolved
@@ -62,6 +64,6 @@ def compute_scaled_q(
     return true_q, scaled_q, scaled_reward
 
 
-def _scale(array: Array, exponent: int) -> Array:
+def _apply_exponent(array: Array, exponent: int) -> Array:
     """array · 2^exponent, where 2^exponent alone may overflow. `np.ldexp` is ten times slower."""
     return array * 2.0 ** (exponent // 2) * 2.0 ** (exponent - exponent // 2)
